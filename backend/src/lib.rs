@@ -1,0 +1,1 @@
+//! The interpreter, JIT and runtime of loupec.

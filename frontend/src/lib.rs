@@ -1,0 +1,1 @@
+//! The front end of loupec: from C source to IR.

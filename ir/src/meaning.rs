@@ -1,0 +1,193 @@
+//! What each operation computes. The constant folder and the interpreter both ask here.
+//!
+//! A lane is held as its bits, zero-extended to a `u64`. The functions for one lane are always
+//! inlined, so that a caller that knows the opcode and the type pays for that case alone.
+
+use crate::Opcode::{self, *};
+use crate::{Constant, Scalar, Shape, Type};
+
+/// The result of a lanewise operation on constants, with a result of type `ty`.
+///
+/// There is none for any other operation, nor for a division by zero.
+pub fn evaluate(opcode: Opcode, ty: Type, operands: &[Constant]) -> Option<Constant> {
+    let bits = match (opcode.shape(), operands) {
+        (Shape::Unary, [x]) => unary(opcode, ty.scalar, x.bits()),
+        (Shape::Binary, [x, y]) => binary(opcode, ty.scalar, x.bits(), y.bits())?,
+        (Shape::Ternary, [x, y, z]) => fused_multiply_add(ty.scalar, x.bits(), y.bits(), z.bits()),
+        (Shape::Compare, [x, y]) => compare(opcode, x.ty().scalar, x.bits(), y.bits()).into(),
+        (Shape::Convert, [x]) => convert(opcode, x.ty().scalar, ty.scalar, x.bits()),
+        (Shape::Select, [condition, x, y]) => if condition.bits() != 0 { x } else { y }.bits(),
+        _ => return None,
+    };
+    Some(Constant::from_bits(ty, bits))
+}
+
+/// Evaluates an expression in the precision of a floating-point type, from bits to bits.
+macro_rules! in_precision {
+    ($scalar:expr, |$($operand:ident),+| $result:expr) => {
+        if $scalar == Scalar::F32 {
+            $(let $operand = f32::from_bits($operand as u32);)+
+            u64::from(f32::to_bits($result))
+        } else {
+            $(let $operand = f64::from_bits($operand);)+
+            f64::to_bits($result)
+        }
+    };
+}
+
+/// One lane of an operation of [`Shape::Unary`].
+#[inline(always)]
+pub fn unary(opcode: Opcode, scalar: Scalar, x: u64) -> u64 {
+    let bits = match opcode {
+        Negate => x.wrapping_neg(),
+        Not => !x,
+        Absolute => sign_extend(scalar, x).unsigned_abs(),
+        LeadingZeros => u64::from(x.leading_zeros() - (64 - scalar.bits())),
+        FloatNegate => in_precision!(scalar, |x| -x),
+        FloatAbsolute => in_precision!(scalar, |x| x.abs()),
+        SquareRoot => in_precision!(scalar, |x| x.sqrt()),
+        Floor => in_precision!(scalar, |x| x.floor()),
+        Ceiling => in_precision!(scalar, |x| x.ceil()),
+        RoundTowardZero => in_precision!(scalar, |x| x.trunc()),
+        Round => in_precision!(scalar, |x| x.round()),
+        Exponential => in_precision!(scalar, |x| x.exp()),
+        Logarithm => in_precision!(scalar, |x| x.ln()),
+        Sine => in_precision!(scalar, |x| x.sin()),
+        Cosine => in_precision!(scalar, |x| x.cos()),
+        _ => unreachable!("{opcode:?} is not unary"),
+    };
+    bits & scalar.mask()
+}
+
+/// One lane of an operation of [`Shape::Binary`]. A division by zero has no result.
+#[inline(always)]
+pub fn binary(opcode: Opcode, scalar: Scalar, x: u64, y: u64) -> Option<u64> {
+    let width = scalar.bits();
+    let (signed_x, signed_y) = (sign_extend(scalar, x), sign_extend(scalar, y));
+    let count = y as u32 & (width - 1);
+    let bits = match opcode {
+        Add => x.wrapping_add(y),
+        Subtract => x.wrapping_sub(y),
+        Multiply => x.wrapping_mul(y),
+        SignedMultiplyHigh => ((i128::from(signed_x) * i128::from(signed_y)) >> width) as u64,
+        UnsignedMultiplyHigh => ((u128::from(x) * u128::from(y)) >> width) as u64,
+        SignedDivide | SignedRemainder if y == 0 => return None,
+        SignedDivide => signed_x.wrapping_div(signed_y) as u64,
+        SignedRemainder => signed_x.wrapping_rem(signed_y) as u64,
+        UnsignedDivide => x.checked_div(y)?,
+        UnsignedRemainder => x.checked_rem(y)?,
+        And => x & y,
+        Or => x | y,
+        Xor => x ^ y,
+        ShiftLeft => x << count,
+        SignedShiftRight => (signed_x >> count) as u64,
+        UnsignedShiftRight => x >> count,
+        SignedMinimum => signed_x.min(signed_y) as u64,
+        SignedMaximum => signed_x.max(signed_y) as u64,
+        UnsignedMinimum => x.min(y),
+        UnsignedMaximum => x.max(y),
+        FloatAdd => in_precision!(scalar, |x, y| x + y),
+        FloatSubtract => in_precision!(scalar, |x, y| x - y),
+        FloatMultiply => in_precision!(scalar, |x, y| x * y),
+        FloatDivide => in_precision!(scalar, |x, y| x / y),
+        FloatRemainder => in_precision!(scalar, |x, y| x % y),
+        // Between zeros of opposite sign, glibc on x86-64 picks the second operand.
+        FloatMinimum => in_precision!(scalar, |x, y| if x < y || y.is_nan() { x } else { y }),
+        FloatMaximum => in_precision!(scalar, |x, y| if x > y || y.is_nan() { x } else { y }),
+        Power => in_precision!(scalar, |x, y| x.powf(y)),
+        _ => unreachable!("{opcode:?} is not binary"),
+    };
+    Some(bits & scalar.mask())
+}
+
+/// One lane of `fma`.
+#[inline(always)]
+pub fn fused_multiply_add(scalar: Scalar, x: u64, y: u64, z: u64) -> u64 {
+    in_precision!(scalar, |x, y, z| x.mul_add(y, z))
+}
+
+/// One lane of an operation of [`Shape::Compare`] on operands of type `scalar`.
+#[inline(always)]
+pub fn compare(opcode: Opcode, scalar: Scalar, x: u64, y: u64) -> bool {
+    let signed = |bits| sign_extend(scalar, bits);
+    let float = |bits| float_value(scalar, bits);
+    match opcode {
+        Equal => x == y,
+        NotEqual => x != y,
+        SignedLess => signed(x) < signed(y),
+        SignedLessOrEqual => signed(x) <= signed(y),
+        SignedGreater => signed(x) > signed(y),
+        SignedGreaterOrEqual => signed(x) >= signed(y),
+        UnsignedLess => x < y,
+        UnsignedLessOrEqual => x <= y,
+        UnsignedGreater => x > y,
+        UnsignedGreaterOrEqual => x >= y,
+        FloatEqual => float(x) == float(y),
+        FloatNotEqual => float(x) != float(y),
+        FloatLess => float(x) < float(y),
+        FloatLessOrEqual => float(x) <= float(y),
+        FloatGreater => float(x) > float(y),
+        FloatGreaterOrEqual => float(x) >= float(y),
+        _ => unreachable!("{opcode:?} is not a comparison"),
+    }
+}
+
+/// One lane of an operation of [`Shape::Convert`].
+#[inline(always)]
+pub fn convert(opcode: Opcode, from: Scalar, to: Scalar, x: u64) -> u64 {
+    let bits = match opcode {
+        SignExtend => sign_extend(from, x) as u64,
+        ZeroExtend | Truncate | Address => x,
+        // Straight to `f32`: by way of `f64`, a large integer would be rounded twice.
+        SignedToFloat if to == Scalar::F32 => (sign_extend(from, x) as f32).to_bits().into(),
+        UnsignedToFloat if to == Scalar::F32 => (x as f32).to_bits().into(),
+        SignedToFloat => (sign_extend(from, x) as f64).to_bits(),
+        UnsignedToFloat => (x as f64).to_bits(),
+        FloatToSigned => {
+            let greatest = (to.mask() >> 1) as i64;
+            (float_value(from, x) as i64).clamp(-greatest - 1, greatest) as u64
+        }
+        FloatToUnsigned => (float_value(from, x) as u64).min(to.mask()),
+        FloatWiden | FloatNarrow => float_bits(to, float_value(from, x)),
+        _ => unreachable!("{opcode:?} is not a conversion"),
+    };
+    bits & to.mask()
+}
+
+/// Whether a check lets the program go on, given its [tested operands](tested_operands).
+#[inline(always)]
+pub fn check_passes(opcode: Opcode, tested: &[u64]) -> bool {
+    match (opcode, tested) {
+        // One unsigned comparison tests both ends: below `low`, the difference wraps and is huge.
+        (CheckBounds, &[index, low, high]) => index.wrapping_sub(low) < high.wrapping_sub(low),
+        (CheckAddress, &[index, low, high]) => index.wrapping_sub(low) <= high.wrapping_sub(low),
+        (CheckExtent, &[extent]) => extent as i64 >= 0,
+        (CheckDivisor | CheckAssert | CheckAssume | CheckReturn, &[value]) => value != 0,
+        _ => unreachable!("{opcode:?} does not test {} operands", tested.len()),
+    }
+}
+
+/// The operands of a check that decide it: all but the last, which is for the message.
+#[inline(always)]
+pub fn tested_operands<T>(operands: &[T]) -> &[T] {
+    &operands[..operands.len() - 1]
+}
+
+/// The signed value of an integer's bits.
+#[inline(always)]
+pub fn sign_extend(scalar: Scalar, bits: u64) -> i64 {
+    let unused = (64 - scalar.bits()) % 64;
+    (bits << unused) as i64 >> unused
+}
+
+/// The value of a float's bits.
+#[inline(always)]
+pub fn float_value(scalar: Scalar, bits: u64) -> f64 {
+    if scalar == Scalar::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+}
+
+/// The bits of the float that is nearest to `value`.
+#[inline(always)]
+pub fn float_bits(scalar: Scalar, value: f64) -> u64 {
+    if scalar == Scalar::F32 { (value as f32).to_bits().into() } else { value.to_bits() }
+}

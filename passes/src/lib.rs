@@ -1,0 +1,13 @@
+//! The analyses, the passes, and the table that puts them in order.
+//!
+//! A pass takes valid IR to valid IR that behaves the same. It may always decline, it never
+//! prints, and it says what it did, or why it did not, in [`Remark`]s.
+
+pub mod analysis;
+mod context;
+mod pipeline;
+mod remark;
+
+pub use context::{CacheSizes, Context, Options};
+pub use pipeline::{Level, PASSES, Pass, pipeline};
+pub use remark::{Remark, Remarks, Verdict};

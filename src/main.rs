@@ -1,0 +1,2 @@
+//! loupec
+fn main() {}
