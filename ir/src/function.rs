@@ -349,6 +349,28 @@ impl Function {
         }
     }
 
+    /// Gives `value` exactly this name, which the caller knows to be free.
+    pub(crate) fn set_name(&mut self, value: Value, name: Name) {
+        self.value_names.reserve(&name);
+        self.values[value].name = name;
+    }
+
+    /// Gives `block` exactly this label, which the caller knows to be free.
+    pub(crate) fn set_label(&mut self, block: Block, name: Name) {
+        self.block_names.reserve(&name);
+        self.blocks[block].name = name;
+    }
+
+    /// Whether `value` lies within this function's arena.
+    pub(crate) fn has_value(&self, value: Value) -> bool {
+        self.values.is_valid(value)
+    }
+
+    /// Whether `block` lies within this function's arena.
+    pub(crate) fn has_block(&self, block: Block) -> bool {
+        self.blocks.is_valid(block)
+    }
+
     fn add_value(&mut self, ty: Type, definition: Definition, stem: Option<&str>) -> Value {
         let name = if ty == Type::VOID { Name::default() } else { self.value_names.fresh(stem) };
         self.values.push(ValueData { ty, definition, location: Location::UNKNOWN, name })

@@ -21,8 +21,11 @@ mod module;
 mod name;
 mod opcode;
 mod replacements;
+mod signature;
 mod terminator;
+mod text;
 mod types;
+mod verify;
 
 pub use access::{Access, Subscript};
 pub use builder::Builder;
@@ -38,4 +41,6 @@ pub use name::Name;
 pub use opcode::{Flags, Opcode, Shape};
 pub use replacements::Replacements;
 pub use terminator::{Edge, Terminator};
+pub use text::{Line, ParseError, Printer, parse};
 pub use types::{Scalar, Type};
+pub use verify::{VerifyError, verify};

@@ -70,6 +70,11 @@ impl Texts {
         *self.ids.entry(bytes.into()).or_insert_with_key(|bytes| self.bytes.push(bytes.clone()))
     }
 
+    /// Whether `text` is one of these literals.
+    pub(crate) fn contains(&self, text: TextId) -> bool {
+        self.bytes.is_valid(text)
+    }
+
     /// Every literal.
     pub fn iter(&self) -> impl Iterator<Item = (TextId, &[u8])> {
         self.bytes.iter().map(|(text, bytes)| (text, &bytes[..]))

@@ -15,6 +15,30 @@ pub struct Name {
     pub version: u32,
 }
 
+impl Name {
+    /// The name that prints as `text`.
+    pub(crate) fn parse(text: &str) -> Self {
+        let number = |digits: &str| {
+            let is_canonical = digits.len() < 10 && !digits.starts_with(['0', '+']);
+            digits.parse().ok().filter(|_| is_canonical)
+        };
+        let versioned = text.rsplit_once('.').filter(|(stem, _)| !stem.is_empty());
+        if let Some(version) = number(text).or((text == "0").then_some(0)) {
+            Self { stem: None, version }
+        } else if let Some((stem, Some(version))) = versioned.map(|(stem, end)| (stem, number(end)))
+        {
+            Self { stem: Some(stem.into()), version }
+        } else {
+            Self { stem: Some(text.into()), version: 0 }
+        }
+    }
+}
+
+/// Whether the textual IR allows `character` in a name.
+pub(crate) fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_.$-".contains(character) || !character.is_ascii()
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.stem, self.version) {
@@ -38,6 +62,12 @@ impl NameSupply {
             None => Name { stem: None, version: self.next_temporary },
             Some(stem) => match self.next_versions.get_key_value(stem) {
                 Some((stem, &version)) => Name { stem: Some(stem.clone()), version },
+                // Without a version of its own, the stem `x.1` would print like version 1 of `x`.
+                None if stem.ends_with(|last: char| last.is_ascii_digit())
+                    && Name::parse(stem).stem.as_deref() != Some(stem) =>
+                {
+                    Name { stem: Some(stem.into()), version: 1 }
+                }
                 None => Name { stem: Some(stem.into()), version: 0 },
             },
         };
