@@ -33,6 +33,15 @@ pub struct Pass {
 }
 
 impl Pass {
+    /// A pass of your own, which no level runs. `transform` says whether it changed the module.
+    pub const fn new(
+        name: &'static str,
+        summary: &'static str,
+        transform: fn(&mut Module, &mut Context) -> bool,
+    ) -> Self {
+        Self { name, summary, explanation: "", level: None, transform }
+    }
+
     /// The pass called `name`.
     pub fn named(name: &str) -> Option<&'static Self> {
         PASSES.iter().copied().find(|pass| pass.name == name)
