@@ -1,1 +1,41 @@
-//! loupec
+//! An optimizing compiler for a small subset of C that you can look inside.
+//!
+//! [`compile`] takes a [`Source`] through the front end and the passes, and [`Program::run`] runs
+//! the result. A program that fails returns an [`Error`]; it does not end the process.
+//!
+//! ```
+//! use loupec::{Options, RunOptions, Source};
+//!
+//! let text = r#"int main(void) { int n; scanf("%d", &n); printf("%d\n", 42 / n); }"#;
+//! let program = loupec::compile(Source::new("answer.c", text), &Options::default())?;
+//!
+//! let mut output = Vec::new();
+//! let status = program.run(&RunOptions::default(), &mut &b"6"[..], &mut output)?;
+//! assert_eq!((status, &output[..]), (0, &b"7\n"[..]));
+//!
+//! let failed = program.run(&RunOptions::default(), &mut &b"0"[..], &mut output);
+//! assert!(matches!(failed, Err(loupec::Error::Fault(_))));
+//! # Ok::<(), loupec::Error>(())
+//! ```
+//!
+//! To watch the passes one by one, start from [`Program::translate`]. To add a pass of your own to
+//! the `loupec` command, see [`CommandLine`].
+
+mod cli;
+mod compile;
+mod diagnostic;
+mod error;
+mod execute;
+mod host;
+mod options;
+mod source;
+
+pub use cli::CommandLine;
+pub use compile::{Program, compile};
+pub use diagnostic::Diagnostic;
+pub use error::Error;
+pub use execute::RunOptions;
+pub use loupec_ir as ir;
+pub use loupec_passes as passes;
+pub use options::Options;
+pub use source::{Language, Source};

@@ -1,2 +1,5 @@
-//! loupec
-fn main() {}
+//! The `loupec` command.
+
+fn main() -> std::process::ExitCode {
+    loupec::CommandLine::new().main()
+}

@@ -1,0 +1,206 @@
+//! The options that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use loupec_passes::{CacheSizes, Level};
+
+use super::catalog::Catalog;
+use crate::host::parse_size;
+use crate::{Error, Options, RunOptions};
+
+/// A file, and how to compile it.
+#[derive(Args, Debug)]
+pub(super) struct FileArguments {
+    /// A .c, .sy or .ir file, or - for C on standard input
+    #[arg(help_heading = None)]
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub compile: CompileArguments,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Compiling")]
+pub(super) struct CompileArguments {
+    /// 0: SSA alone; 1: scalar, arithmetic and recursion passes; 2: also loop nests, SIMD, threads
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = parse_level)]
+    level: Level,
+    /// Run exactly these passes; `none` for none
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    passes: Option<Vec<String>>,
+    /// Leave these passes out
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    disable: Vec<String>,
+    /// Define a macro, as 1 if it is given no value
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    definitions: Vec<String>,
+    /// Allow these floating-point liberties
+    #[arg(long, value_name = "LIBERTY,...", value_delimiter = ',')]
+    fp: Vec<Liberty>,
+    /// Allow all three floating-point liberties
+    #[arg(long)]
+    fast_math: bool,
+    /// Drop the run-time checks and trust `assume`, as C does
+    #[arg(long)]
+    unchecked: bool,
+    /// Compute every double as a pair of floats
+    #[arg(long)]
+    emulate_double: bool,
+    /// Tune for and simulate these caches, such as 32K,1M, in place of the host's
+    #[arg(long, value_name = "L1,L2", value_parser = parse_caches)]
+    cache: Option<CacheSizes>,
+    #[command(flatten)]
+    pub transform: TransformArguments,
+    #[command(flatten)]
+    pub dumps: DumpArguments,
+    /// Show only this function, with the code outlined from it
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Show the time that each phase and pass takes
+    #[arg(long)]
+    pub time: bool,
+    /// The form of the results of `explain`, `deps` and `check`
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Transforming a loop nest")]
+pub(super) struct TransformArguments {
+    /// The nest whose outermost loop starts on this line; needless if there is only one
+    #[arg(long, value_name = "LINE")]
+    pub nest: Option<u32>,
+    /// Such as 'interchange(i,j)', 'skew(j,i,2)' or 'tile(32,32)'; repeat it to compose
+    #[arg(long = "transform", value_name = "T")]
+    pub steps: Vec<String>,
+    /// Apply the transformation even if it is illegal, to show the wrong answer
+    #[arg(long, requires = "steps")]
+    pub force: bool,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Looking inside")]
+pub(super) struct DumpArguments {
+    /// Dump the IR before these passes, or `all`
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    pub print_before: Vec<String>,
+    /// Dump the IR after these passes, or `all`
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    pub print_after: Vec<String>,
+    /// Dump the IR around each pass that changes it
+    #[arg(long)]
+    pub print_changed: bool,
+    /// Dump differences in place of the whole IR; alone, for each pass that changes it
+    #[arg(long)]
+    pub diff: bool,
+}
+
+/// What a program may use as it runs.
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Running")]
+pub(super) struct ResourceArguments {
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Stop the program after this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+    /// Stop the program if it needs more memory than this, such as 512M
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_memory: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Liberty {
+    Reassociate,
+    Contract,
+    Reciprocal,
+}
+
+impl CompileArguments {
+    pub fn options(&self, catalog: &Catalog) -> Result<Options, Error> {
+        let dumped = self.dumps.print_before.iter().chain(&self.dumps.print_after);
+        for name in dumped.filter(|&name| name != "all").chain(&self.disable) {
+            catalog.find(name)?;
+        }
+        let passes = self.passes.as_ref().map(|names| {
+            let names = names.iter().filter(|&name| !name.is_empty() && name != "none");
+            names.map(|name| catalog.find(name)).collect()
+        });
+        let definitions = self.definitions.iter().map(|definition| {
+            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+            (name.to_owned(), value.to_owned())
+        });
+        let mut options = Options {
+            level: self.level,
+            passes: passes.transpose()?,
+            disabled: self.disable.clone(),
+            definitions: definitions.collect(),
+            is_unchecked: self.unchecked,
+            emulates_double: self.emulate_double,
+            caches: self.cache,
+            ..Options::default()
+        };
+        let allows = |liberty| self.fast_math || self.fp.contains(&liberty);
+        options.liberties.reassociate = allows(Liberty::Reassociate);
+        options.liberties.contract = allows(Liberty::Contract);
+        options.liberties.reciprocal = allows(Liberty::Reciprocal);
+        self.transform.add_to(&mut options)?;
+        Ok(options)
+    }
+
+    /// Refuses `--format json` for a command that has only text.
+    pub fn require_text(&self, command: &str) -> Result<(), Error> {
+        match self.format {
+            Format::Text => Ok(()),
+            Format::Json => Err(Error::Usage(format!("`{command}` has no JSON format"))),
+        }
+    }
+}
+
+impl TransformArguments {
+    fn add_to(&self, _options: &mut Options) -> Result<(), Error> {
+        match self.steps.is_empty() {
+            true => Ok(()),
+            false => Err(Error::Usage("there is no pass `transform`".into())),
+        }
+    }
+}
+
+impl ResourceArguments {
+    pub fn options(&self) -> RunOptions {
+        let Self { threads, timeout, max_memory } = *self;
+        RunOptions { threads, timeout, maximum_memory: max_memory, ..RunOptions::default() }
+    }
+}
+
+fn parse_level(text: &str) -> Result<Level, &'static str> {
+    match text {
+        "0" => Ok(Level::O0),
+        "1" => Ok(Level::O1),
+        "2" | "3" => Ok(Level::O2),
+        _ => Err("the levels are -O0, -O1 and -O2"),
+    }
+}
+
+fn parse_caches(text: &str) -> Result<CacheSizes, String> {
+    let (first, second) = text.split_once(',').ok_or("expected two sizes, such as 32K,1M")?;
+    let (first, second) = (parse_size(first)?, parse_size(second)?);
+    if first < 1 << 10 || first > second || second > 1 << 30 {
+        return Err("the sizes must lie between 1K and 1G, the smaller first".into());
+    }
+    Ok(CacheSizes { first, second })
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds <= 1e9);
+    seconds.map(Duration::from_secs_f64).ok_or("expected a positive number of seconds")
+}

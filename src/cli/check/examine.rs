@@ -1,0 +1,209 @@
+//! Taking one program through the passes, and running it after each.
+
+use std::io::ErrorKind;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::Path;
+use std::time::Duration;
+
+use loupec_ir::Module;
+
+use super::behaviour::{Behaviour, Limit};
+use super::worker::{Step, announce};
+use super::{Arguments, Finding, Verdict};
+use crate::cli::catalog::Catalog;
+use crate::cli::dump::difference;
+use crate::cli::session::Session;
+use crate::{Error, Language, Program, RunOptions};
+
+/// A program that takes longer than this to interpret is compiled after each pass instead.
+const INTERPRETER_PATIENCE: Duration = Duration::from_secs(1);
+
+pub(super) fn examine(
+    file: &Path,
+    arguments: &Arguments,
+    catalog: &Catalog,
+) -> Result<Finding, Error> {
+    let mut session = Session::new(&arguments.compile, catalog)?;
+    session.options.verifies = true;
+    let mut program = session.translate(file)?;
+    // A macro on the command line makes it another program than the one that NAME.out is for.
+    let expected = companion(file, "out")?.filter(|_| session.options.definitions.is_empty());
+    let mut examiner = Examiner {
+        original: program.module().clone(),
+        input: companion(file, "in")?.unwrap_or_default(),
+        expected,
+        options: RunOptions { interprets: true, ..arguments.run_options() },
+        reference: None,
+        doubt: None,
+        runs_after_passes: program.module().function_named("main").is_some(),
+        changes: 0,
+    };
+    if let Break(finding) = examiner.begin(&program)? {
+        return Ok(finding);
+    }
+    let mut earlier = program.module().to_string();
+    while let Some(pass) = program.next_pass() {
+        announce(Step::Pass(pass.name.into()))?;
+        let result = session.run_next_pass(&mut program);
+        if let Err(error @ Error::InvalidIr { .. }) = result {
+            return Ok(Finding::new(Verdict::InvalidIr, Some(pass.name), error.to_string()));
+        }
+        // The text decides, and not the pass's own word on whether it changed anything.
+        let later = result.map(|_| program.module().to_string())?;
+        if earlier != later
+            && let Break(finding) = examiner.after_pass(pass.name, &program)?
+        {
+            let diff = finding.verdict.is_failure().then(|| difference(&earlier, &later));
+            return Ok(Finding { diff, ..finding });
+        }
+        earlier = later;
+    }
+    examiner.finish(&program)
+}
+
+/// The contents of the file that differs from `file` only in its extension, if there is one.
+fn companion(file: &Path, extension: &str) -> Result<Option<Vec<u8>>, Error> {
+    let path = file.with_extension(extension);
+    match std::fs::read(&path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::io(format!("read {}", path.display()), cause)),
+    }
+}
+
+struct Examiner {
+    original: Module,
+    input: Vec<u8>,
+    /// The contents of `NAME.out`.
+    expected: Option<Vec<u8>>,
+    options: RunOptions,
+    /// What the program did before, and must go on doing.
+    reference: Option<Behaviour>,
+    /// The first reason why the program cannot be called correct.
+    doubt: Option<Finding>,
+    /// Runs stop at the first that reaches a limit, since each further one might take as long.
+    runs_after_passes: bool,
+    /// How many passes have changed the program.
+    changes: usize,
+}
+
+impl Examiner {
+    /// Runs the program as the front end made it.
+    fn begin(&mut self, program: &Program) -> Result<ControlFlow<Finding>, Error> {
+        if !self.runs_after_passes {
+            return Ok(Continue(()));
+        }
+        announce(Step::Run(None))?;
+        let timeout = self.options.timeout.map(|timeout| timeout.min(INTERPRETER_PATIENCE));
+        let brief = RunOptions { timeout, ..self.options.clone() };
+        self.reference = Behaviour::observe(program, &brief, &self.input)?.ok();
+        if self.reference.is_none() {
+            self.options.interprets = false;
+            self.reference = self.observe(program, None, "before any pass")?;
+        }
+        Ok(self.compare_with_file(program, "before any pass"))
+    }
+
+    fn after_pass(&mut self, pass: &str, program: &Program) -> Result<ControlFlow<Finding>, Error> {
+        self.changes += 1;
+        let is_faulty = self.reference.as_ref().is_some_and(|run| run.ending.is_err());
+        if pass == "unchecked" && is_faulty {
+            let message =
+                "the program has a run-time error, so without its checks it may do anything";
+            return Ok(Break(Finding::new(Verdict::Inconclusive, Some(pass), message)));
+        } else if pass == "emulate-double" {
+            // It changes results on purpose, so what it leaves is what later passes must keep.
+            (self.reference, self.expected) = (None, None);
+        }
+        match self.runs_after_passes {
+            true => self.compare(program, Some(pass), &format!("after the pass `{pass}`")),
+            false => Ok(Continue(())),
+        }
+    }
+
+    /// Runs the finished program as machine code.
+    fn finish(mut self, program: &Program) -> Result<Finding, Error> {
+        let changes = format!("{} pass{}", self.changes, if self.changes == 1 { "" } else { "es" });
+        if program.module().function_named("main").is_none() {
+            let message = format!("valid after {changes}; it has no `main` to run");
+            return Ok(Finding::new(Verdict::Correct, None, message));
+        }
+        let (when, is_first_run) = ("as machine code after all passes", self.reference.is_none());
+        self.options.interprets = false;
+        if let Break(finding) = self.compare(program, None, when)? {
+            return Ok(finding);
+        } else if is_first_run && let Break(finding) = self.compare_with_file(program, when) {
+            return Ok(finding);
+        }
+        let mut message = format!("the same after {changes}");
+        message.extend(self.expected.is_some().then_some(", with the expected output"));
+        let faulty = self.reference.filter(|reference| reference.ending.is_err());
+        message.extend(faulty.map(|faulty| format!("; it ends with {}", faulty.describe())));
+        Ok(self.doubt.unwrap_or_else(|| Finding::new(Verdict::Correct, None, message)))
+    }
+
+    /// Runs the program, and holds it to the reference.
+    fn compare(
+        &mut self,
+        program: &Program,
+        pass: Option<&str>,
+        when: &str,
+    ) -> Result<ControlFlow<Finding>, Error> {
+        let Some(behaviour) = self.observe(program, pass, when)? else { return Ok(Continue(())) };
+        let earlier = self.reference.take();
+        let difference = earlier.and_then(|earlier| earlier.difference(&behaviour, &self.original));
+        self.reference = Some(behaviour);
+        Ok(self.judge(
+            pass,
+            difference.map(|difference| format!("{when}, the program differs in {difference}")),
+        ))
+    }
+
+    fn compare_with_file(&mut self, program: &Program, when: &str) -> ControlFlow<Finding> {
+        let is_sysy = program.source().language() == Language::SysY;
+        let both = self.reference.as_ref().zip(self.expected.as_ref());
+        let difference = both.and_then(|(run, file)| run.difference_from_file(file, is_sysy));
+        let message =
+            |difference| format!("{when}, the program differs from its .out file in {difference}");
+        self.judge(None, difference.map(message))
+    }
+
+    fn judge(&mut self, pass: Option<&str>, difference: Option<String>) -> ControlFlow<Finding> {
+        match difference {
+            None => Continue(()),
+            Some(message) if takes_liberties(&self.original) => {
+                let message = format!("{message}\nits floating-point liberties may allow that");
+                self.doubt.get_or_insert(Finding::new(Verdict::Inconclusive, pass, message));
+                Continue(())
+            }
+            Some(message) => Break(Finding::new(Verdict::WrongOutput, pass, message)),
+        }
+    }
+
+    /// What the program does, unless it reaches a limit.
+    fn observe(
+        &mut self,
+        program: &Program,
+        pass: Option<&str>,
+        when: &str,
+    ) -> Result<Option<Behaviour>, Error> {
+        announce(Step::Run(pass.map(str::to_owned)))?;
+        let observed = Behaviour::observe(program, &self.options, &self.input)?;
+        if let Err(Limit(limit)) = &observed {
+            self.runs_after_passes = false;
+            self.doubt.get_or_insert(Finding::new(
+                Verdict::Inconclusive,
+                pass,
+                format!("{when}: {limit}"),
+            ));
+        }
+        Ok(observed.ok())
+    }
+}
+
+fn takes_liberties(module: &Module) -> bool {
+    module.functions.values().any(|function| {
+        let mut flags = function.instructions().map(|value| function.flags(value));
+        flags.any(|flags| flags.reassociate || flags.contract || flags.reciprocal)
+    })
+}

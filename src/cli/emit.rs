@@ -1,0 +1,64 @@
+//! `loupec emit`: one stage of the compilation.
+
+use clap::{Args, ValueEnum};
+use loupec_ir::{Module, Printer};
+
+use super::arguments::FileArguments;
+use super::catalog::Catalog;
+use super::graphviz;
+use super::session::Session;
+use super::terminal::{note, print};
+use crate::{Error, Program};
+
+#[derive(Args, Debug)]
+pub(super) struct Arguments {
+    stage: Stage,
+    /// Write block parameters as the textbook's φ-functions
+    #[arg(long)]
+    phi: bool,
+    /// Leave the places in the source out of the IR
+    #[arg(long)]
+    no_locations: bool,
+    #[command(flatten)]
+    input: FileArguments,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Stage {
+    /// The IR after the passes
+    Ir,
+    /// The control-flow graphs, for Graphviz
+    Cfg,
+}
+
+impl Arguments {
+    fn printer<'a>(&self, module: &'a Module) -> Printer<'a> {
+        let printer = Printer::new(module);
+        let printer = if self.phi { printer.with_phi() } else { printer };
+        if self.no_locations { printer.without_locations() } else { printer }
+    }
+}
+
+pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+    let FileArguments { file, compile } = &arguments.input;
+    compile.require_text("emit")?;
+    let mut session = Session::new(compile, catalog)?;
+    let selection = session.selection;
+    let mut compiled = |show: &dyn Fn(&Program, &Module) -> Result<String, Error>| {
+        let program = session.compile(file)?;
+        if let Some(name) =
+            selection.0.filter(|_| selection.functions(program.module()).next().is_none())
+        {
+            note(&format!(
+                "`{name}` is gone, since nothing calls it now; `--disable inline` may keep it"
+            ));
+        }
+        show(&program, program.module())
+    };
+    print(&match arguments.stage {
+        Stage::Ir => compiled(&|_, module| Ok(selection.text(module, arguments.printer(module))))?,
+        Stage::Cfg => compiled(&|_, module| {
+            Ok(graphviz::control_flow(module, arguments.printer(module), selection))
+        })?,
+    })
+}

@@ -1,0 +1,121 @@
+//! `loupec explain`: the passes' remarks, shown on the source.
+
+use annotate_snippets::normalize_untrusted_str;
+use annotate_snippets::renderer::Style;
+use clap::Args;
+use loupec_passes::{Remark, Verdict};
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use super::arguments::{FileArguments, Format};
+use super::catalog::Catalog;
+use super::session::{Session, warn};
+use super::terminal::{BAD, BOLD, DOUBTFUL, GOOD, MARGIN, note, print_json, print_styled, styled};
+use crate::{Error, Program};
+
+/// A source line with more characters than this is shown in excerpts.
+const LONGEST_LINE: usize = 140;
+
+#[derive(Args, Debug)]
+pub(super) struct Arguments {
+    /// Show only the remarks of these passes
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    only: Vec<String>,
+    #[command(flatten)]
+    input: FileArguments,
+}
+
+pub(super) fn main(Arguments { only, input }: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+    only.iter().try_for_each(|name| catalog.find(name).map(drop))?;
+    let mut session = Session::new(&input.compile, catalog)?;
+    session.options.wants_remarks = true;
+    let mut program = session.translate(&input.file)?;
+    warn(program.source_warnings());
+    session.optimize(&mut program)?;
+    let mut remarks = program.remarks();
+    remarks.retain(|remark| {
+        session.selection.has_name(&remark.function)
+            && (only.is_empty() || only.contains(&remark.pass))
+    });
+    match input.compile.format {
+        Format::Json => {
+            print_json(&json!({ "remarks": Vec::from_iter(remarks.iter().map(as_json)) }))
+        }
+        Format::Text if remarks.is_empty() => {
+            note("no pass has anything to say");
+            Ok(())
+        }
+        Format::Text => print_styled(&listing(&program, &remarks)),
+    }
+}
+
+fn as_json(remark: &&Remark) -> Value {
+    json!({
+        "pass": remark.pass,
+        "verdict": appearance(remark.verdict).0,
+        "function": remark.function,
+        "line": remark.location.line,
+        "column": remark.location.column,
+        "message": remark.message,
+    })
+}
+
+fn appearance(verdict: Verdict) -> (&'static str, Style) {
+    match verdict {
+        Verdict::Applied => ("applied", GOOD),
+        Verdict::Missed => ("missed", DOUBTFUL),
+        _ => ("warning", BAD),
+    }
+}
+
+/// Each source line that has remarks, with the remarks under it.
+fn listing(program: &Program, remarks: &[&Remark]) -> String {
+    let digits = remarks.last().map_or(0, |remark| remark.location.line.to_string().len());
+    let mut page = Page { text: String::new(), digits };
+    for remarks in remarks.chunk_by(|first, second| first.location.line == second.location.line) {
+        let Remark { location, function, .. } = remarks[0];
+        let place = format!("{}:{location}", program.module().source_name);
+        page.text += &format!("{} in {function}\n", styled(BOLD, normalize_untrusted_str(&place)));
+        let line: Vec<_> =
+            program.source().line(location.line).unwrap_or_default().chars().collect();
+        page.add_line(location.line, &line, remarks);
+        page.text.push('\n');
+    }
+    page.text
+}
+
+struct Page {
+    text: String,
+    /// The width of the line numbers.
+    digits: usize,
+}
+
+impl Page {
+    fn add_line(&mut self, number: u32, line: &[char], remarks: &[&Remark]) {
+        let shown = |characters: &[char]| normalize_untrusted_str(&String::from_iter(characters));
+        let mut window = 0..0;
+        for remark in remarks {
+            let column = (remark.location.column.saturating_sub(1) as usize).min(line.len());
+            if !line.is_empty() && (window.is_empty() || column > window.end) {
+                let start = if column < LONGEST_LINE { 0 } else { column - LONGEST_LINE / 4 };
+                window = start..line.len().min(start + LONGEST_LINE);
+                self.add_row(&number.to_string(), shown(&line[window.clone()]).trim_end());
+            }
+            self.add_remark(shown(&line[window.start..column]).width(), remark);
+        }
+    }
+
+    fn add_remark(&mut self, indent: usize, remark: &Remark) {
+        let (verdict, style) = appearance(remark.verdict);
+        let mut lead = styled(style.bold(), format_args!("^ {verdict} {}: ", remark.pass));
+        for line in remark.message.lines() {
+            let lead = std::mem::replace(&mut lead, "    ".into());
+            self.add_row("", &format!("{:indent$}{lead}{}", "", normalize_untrusted_str(line)));
+        }
+    }
+
+    fn add_row(&mut self, number: &str, text: &str) {
+        let margin = styled(MARGIN, format_args!(" {number:>0$} |", self.digits));
+        self.text += &format!("{margin} {text}\n");
+    }
+}

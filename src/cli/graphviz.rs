@@ -1,0 +1,43 @@
+//! Control-flow graphs in Graphviz's language.
+
+use loupec_ir::{Block, Function, Module, Printer, Terminator};
+
+use super::dump::Selection;
+
+/// One graph, with a cluster for each selected function.
+pub(super) fn control_flow(
+    module: &Module,
+    printer: Printer<'_>,
+    selection: Selection<'_>,
+) -> String {
+    let clusters = selection.functions(module).map(|function| cluster(function, printer));
+    let style = "node [shape=box, fontname=monospace];";
+    format!("digraph cfg {{\n  {style}\n{}}}\n", clusters.collect::<String>())
+}
+
+fn cluster(function: &Function, printer: Printer<'_>) -> String {
+    let name = escaped(&function.name);
+    let node = |block: Block| format!("\"{name}/{}\"", function[block].name());
+    let lines = printer.without_locations().lines(function);
+    let mut text = format!("  subgraph \"cluster {name}\" {{\n");
+    text += &format!("    label=\"{}\";\n", escaped(lines[0].text.trim_end_matches(" {")));
+    for lines in lines.chunk_by(|first, second| first.block == second.block) {
+        let Some(block) = lines[0].block else { continue };
+        let label: String = lines.iter().map(|line| escaped(&line.text) + "\\l").collect();
+        text += &format!("    {} [label=\"{label}\"];\n", node(block));
+        let terminator = &function[block].terminator;
+        let attributes = match terminator {
+            Terminator::Branch { .. } => [" [label=true]", " [label=false]"],
+            _ => [""; 2],
+        };
+        for (successor, attribute) in terminator.successors().zip(attributes) {
+            text += &format!("    {} -> {}{attribute};\n", node(block), node(successor));
+        }
+    }
+    text + "  }\n"
+}
+
+/// Graphviz reads backslashes, quotes and HTML entities within a label.
+fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+}

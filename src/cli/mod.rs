@@ -1,0 +1,124 @@
+//! The command line. Each command has a file, with its own arguments and a `main`.
+
+mod arguments;
+mod catalog;
+mod check;
+mod dump;
+mod emit;
+mod explain;
+mod graphviz;
+mod run;
+mod session;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser, Subcommand};
+use loupec_passes::Pass;
+
+use self::catalog::Catalog;
+use self::terminal::{BAD, styled, tell};
+use crate::{Error, host};
+
+/// A compile error, a refused transformation or a failed `check`.
+const FAILURE: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+const RUN_TIME_ERROR: u8 = 70;
+
+/// An optimizing compiler for a small subset of C that you can look inside
+#[derive(Debug, Parser)]
+#[command(name = "loupec", version, args_override_self = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour; NO_COLOR turns `auto` off
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Compile a program and run it
+    Run(run::Arguments),
+    /// Print one stage of the compilation
+    Emit(emit::Arguments),
+    /// Show on the source what each pass did and did not do, and why
+    Explain(explain::Arguments),
+    /// Run programs after every pass, and name the first pass that changes their behaviour
+    Check(check::Arguments),
+    /// List the passes, or explain one
+    Passes(catalog::Arguments),
+}
+
+/// The whole `loupec` command, to which passes of your own can be added.
+///
+/// ```no_run
+/// use loupec::passes::Pass;
+///
+/// static MINE: Pass = Pass::new("mine", "Changes nothing, so far", |_module, _context| false);
+///
+/// fn main() -> std::process::ExitCode {
+///     loupec::CommandLine::new().with_pass(&MINE).main()
+/// }
+/// ```
+#[derive(Debug, Default)]
+pub struct CommandLine {
+    catalog: Catalog,
+}
+
+impl CommandLine {
+    /// The command with the built-in passes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets `--passes` and the other options name `pass`. It hides any other of its name.
+    pub fn with_pass(mut self, pass: &'static Pass) -> Self {
+        self.catalog.0.push(pass);
+        self
+    }
+
+    /// Does what the process's arguments say, and returns the status to exit with at once: the
+    /// memory of the compilation is left for the exit to free.
+    pub fn main(self) -> ExitCode {
+        let arguments = Arguments::parse();
+        match arguments.color {
+            ColorChoice::Auto => {}
+            ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        }
+        let status = host::with_large_stack(|| self.dispatch(&arguments.command)).flatten();
+        status.unwrap_or_else(|error| report(&error)).into()
+    }
+
+    fn dispatch(&self, command: &Command) -> Result<u8, Error> {
+        let catalog = &self.catalog;
+        match command {
+            Command::Run(arguments) => return run::main(arguments, catalog),
+            Command::Check(arguments) => return check::main(arguments, catalog),
+            Command::Emit(arguments) => emit::main(arguments, catalog)?,
+            Command::Explain(arguments) => explain::main(arguments, catalog)?,
+            Command::Passes(arguments) => catalog::main(arguments, catalog)?,
+        }
+        Ok(0)
+    }
+}
+
+/// Tells the user about `error`, and returns its exit status.
+fn report(error: &Error) -> u8 {
+    // The reader, such as `head`, has had all that it wants.
+    if matches!(error, Error::Io { cause, .. } if cause.kind() == ErrorKind::BrokenPipe) {
+        return 0;
+    }
+    let reports: Vec<_> = error.diagnostics().iter().map(|found| found.styled.as_str()).collect();
+    match reports.is_empty() {
+        true => tell(&format!("{}: {error}\n", styled(BAD.bold(), "error"))),
+        false => tell(&(reports.join("\n\n") + "\n")),
+    }
+    match error {
+        Error::Usage(_) => WRONG_USAGE,
+        Error::Fault(_) | Error::Limit(_) => RUN_TIME_ERROR,
+        Error::Io { .. } | Error::Compile(_) | Error::InvalidIr { .. } => FAILURE,
+    }
+}

@@ -1,0 +1,119 @@
+//! Compiling under the user's eye: with the dumps, warnings and times that the options ask for.
+
+use std::mem::ManuallyDrop;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use loupec_ir::Function;
+
+use super::arguments::CompileArguments;
+use super::catalog::{Catalog, suggestion};
+use super::dump::{Dumper, Selection};
+use super::terminal::{note, table, tell};
+use crate::{Diagnostic, Error, Options, Program, Source};
+
+/// One file's way through a command.
+pub(super) struct Session<'a> {
+    pub options: Options,
+    pub selection: Selection<'a>,
+    arguments: &'a CompileArguments,
+    /// Each phase and pass so far, with the time that it took.
+    times: Vec<(&'static str, Duration)>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(arguments: &'a CompileArguments, catalog: &Catalog) -> Result<Self, Error> {
+        let (options, selection) =
+            (arguments.options(catalog)?, Selection(arguments.function.as_deref()));
+        Ok(Self { options, selection, arguments, times: Vec::new() })
+    }
+
+    /// Compiles `file`, and shows its warnings. Freeing the program would only delay the exit.
+    pub fn compile(&mut self, file: &Path) -> Result<ManuallyDrop<Program>, Error> {
+        let mut program = ManuallyDrop::new(self.translate(file)?);
+        warn(program.source_warnings());
+        self.optimize(&mut program)?;
+        warn(&program.pass_warnings());
+        Ok(program)
+    }
+
+    /// Reads `file` and runs the front end.
+    pub fn translate(&mut self, file: &Path) -> Result<Program, Error> {
+        let start = Instant::now();
+        let program = Program::translate(read_source(file)?, &self.options)?;
+        self.times.push(("front end", start.elapsed()));
+        self.check_selection(&program)?;
+        self.check_dumped_passes()?;
+        Ok(program)
+    }
+
+    /// Runs the passes that remain.
+    pub fn optimize(&mut self, program: &mut Program) -> Result<(), Error> {
+        while program.next_pass().is_some() {
+            self.run_next_pass(program)?;
+        }
+        Ok(())
+    }
+
+    /// Runs one pass, and says whether it changed the program.
+    pub fn run_next_pass(&mut self, program: &mut Program) -> Result<bool, Error> {
+        let Some(pass) = program.next_pass() else { return Ok(false) };
+        let mut dumper = Dumper::new(&self.arguments.dumps, self.selection);
+        dumper.before(pass, program.module());
+        let result = self.timed(pass.name, || program.run_next_pass());
+        dumper.after(pass, program.module());
+        result
+    }
+
+    pub fn timed<T>(&mut self, phase: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.times.push((phase, start.elapsed()));
+        result
+    }
+
+    fn check_selection(&self, program: &Program) -> Result<(), Error> {
+        let Selection(Some(name)) = self.selection else { return Ok(()) };
+        if self.selection.functions(program.module()).next().is_some() {
+            return Ok(());
+        }
+        let advice =
+            suggestion(name, program.module().functions.values().map(Function::source_name));
+        let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
+        Err(Error::Usage(format!("{} has no function `{name}`{advice}", program.source().name())))
+    }
+
+    /// Says why a dump that was asked for will not come.
+    fn check_dumped_passes(&self) -> Result<(), Error> {
+        let dumps = &self.arguments.dumps;
+        for name in dumps.print_before.iter().chain(&dumps.print_after) {
+            if name != "all" && !self.options.pipeline()?.iter().any(|pass| pass.name == name) {
+                note(&format!("the pass `{name}` does not run with these options"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The times come last, however the command ends.
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        if self.arguments.time && !self.times.is_empty() {
+            let total = self.times.iter().map(|(_, time)| time).sum();
+            let row = |(phase, time): (&str, Duration)| {
+                vec![phase.to_owned(), format!("{:.3}", time.as_secs_f64() * 1e3)]
+            };
+            let rows: Vec<_> =
+                self.times.iter().copied().chain([("total", total)]).map(row).collect();
+            tell(&table(&["phase", "ms"], &rows));
+        }
+    }
+}
+
+pub(super) fn read_source(file: &Path) -> Result<Source, Error> {
+    if file == "-" { Source::read_from("<stdin>", std::io::stdin()) } else { Source::read(file) }
+}
+
+pub(super) fn warn(warnings: &[Diagnostic]) {
+    warnings.iter().for_each(|warning| tell(&format!("{}\n\n", warning.styled)));
+}

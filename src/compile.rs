@@ -1,0 +1,110 @@
+//! From source to optimized IR, a pass at a time.
+
+use std::collections::VecDeque;
+
+use annotate_snippets::Level;
+use loupec_ir::Module;
+use loupec_passes::{Context, Pass, Remark, Verdict};
+
+use crate::diagnostic::Draft;
+use crate::{Diagnostic, Error, Options, Source, host};
+
+/// Compiles `source` and runs all of the passes that `options` ask for.
+pub fn compile(source: Source, options: &Options) -> Result<Program, Error> {
+    host::with_large_stack(|| {
+        let mut program = Program::translate(source, options)?;
+        while program.next_pass().is_some() {
+            program.run_next_pass()?;
+        }
+        Ok(program)
+    })?
+}
+
+/// A program at some point of its way through the passes. It can run at any of them.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) source: Source,
+    pub(crate) module: Module,
+    pub(crate) context: Context,
+    pending: VecDeque<&'static Pass>,
+    verifies: bool,
+    remarks: Vec<Remark>,
+    source_warnings: Vec<Diagnostic>,
+}
+
+impl Program {
+    /// The program as the front end leaves it, with all of its passes still to run.
+    ///
+    /// Unlike [`compile`], this and the passes use the caller's stack, of which deeply nested
+    /// source needs a lot.
+    pub fn translate(source: Source, options: &Options) -> Result<Self, Error> {
+        let pending = options.pipeline()?.into();
+        let (module, source_warnings) = source.translate(options)?;
+        let verifies = options.verifies || source.is_ir();
+        let context = Context::new(options.for_passes());
+        let remarks = Vec::new();
+        let program = Self { source, module, context, pending, verifies, remarks, source_warnings };
+        if options.verifies {
+            program.verify(|| "the front end".into())?;
+        }
+        Ok(program)
+    }
+
+    /// The pass that is next, unless all have run.
+    pub fn next_pass(&self) -> Option<&'static Pass> {
+        self.pending.front().copied()
+    }
+
+    /// Runs the next pass, and says whether it changed the program.
+    pub fn run_next_pass(&mut self) -> Result<bool, Error> {
+        let Some(pass) = self.pending.pop_front() else { return Ok(false) };
+        let changed = pass.run(&mut self.module, &mut self.context);
+        self.remarks.append(&mut self.context.remarks.take());
+        if self.verifies {
+            self.verify(|| format!("the pass `{}`", pass.name))?;
+        }
+        Ok(changed)
+    }
+
+    /// What the program was compiled from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The program's IR.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// What the passes have said so far, in the source's order. A pass that runs twice may say the
+    /// same thing twice; it is listed once.
+    pub fn remarks(&self) -> Vec<&Remark> {
+        let mut seen = std::collections::HashSet::new();
+        let mut remarks: Vec<_> =
+            self.remarks.iter().filter(|&remark| seen.insert(remark)).collect();
+        remarks.sort_by_key(|remark| remark.location);
+        remarks
+    }
+
+    /// The front end's warnings.
+    pub fn source_warnings(&self) -> &[Diagnostic] {
+        &self.source_warnings
+    }
+
+    /// The remarks that are warnings, shown on the source.
+    pub fn pass_warnings(&self) -> Vec<Diagnostic> {
+        let warnings =
+            self.remarks().into_iter().filter(|remark| remark.verdict == Verdict::Warning);
+        let diagnostic = |remark: &Remark| {
+            let mut lines = remark.message.lines();
+            let draft = Draft::new(&self.source, Level::WARNING, lines.next().unwrap_or_default());
+            draft.at(&self.module.source_name, remark.location).hints(lines).finish()
+        };
+        warnings.map(diagnostic).collect()
+    }
+
+    fn verify(&self, culprit: impl FnOnce() -> String) -> Result<(), Error> {
+        loupec_ir::verify(&self.module)
+            .map_err(|cause| Error::InvalidIr { culprit: culprit(), cause: Box::new(cause) })
+    }
+}

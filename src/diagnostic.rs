@@ -1,0 +1,106 @@
+//! Messages that point into the source.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use loupec_ir::Location;
+
+use crate::Source;
+
+/// An error or a warning. Its `Display` shows `FILE:LINE:COLUMN`, the source line and a caret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// What is wrong, in a line.
+    pub message: String,
+    /// Where it is wrong.
+    pub location: Location,
+    /// The whole report, with a terminal's styles.
+    pub(crate) styled: String,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        anstream::adapter::strip_str(&self.styled).fmt(formatter)
+    }
+}
+
+/// A diagnostic that is being put together.
+pub(crate) struct Draft<'a> {
+    source: &'a Source,
+    level: Level<'a>,
+    message: &'a str,
+    location: Location,
+    /// Bytes of the source with what to say under them, the culprit first.
+    labels: Vec<(Range<usize>, Option<&'a str>)>,
+    /// A file that the location is in, but whose text is not at hand.
+    other_file: Option<&'a str>,
+    hints: Vec<&'a str>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(source: &'a Source, level: Level<'a>, message: &'a str) -> Self {
+        let (location, labels, hints) = (Location::UNKNOWN, Vec::new(), Vec::new());
+        Self { source, level, message, location, labels, other_file: None, hints }
+    }
+
+    pub fn label(mut self, range: Range<usize>, text: Option<&'a str>) -> Self {
+        if self.labels.is_empty() {
+            self.location = self.source.location(range.start);
+        }
+        self.labels.push((range, text));
+        self
+    }
+
+    /// Points at a location of the IR, which is in `file`. For a `.ir` file that is not the source.
+    pub fn at(self, file: &'a str, location: Location) -> Self {
+        match self.source.word_at(location) {
+            Some(range) => self.label(range, None),
+            None => {
+                Self { location, other_file: Some(file).filter(|file| !file.is_empty()), ..self }
+            }
+        }
+    }
+
+    pub fn hints(mut self, hints: impl IntoIterator<Item = &'a str>) -> Self {
+        self.hints.extend(hints);
+        self
+    }
+
+    pub fn finish(self) -> Diagnostic {
+        let title = Group::with_title(self.level.clone().primary_title(self.message));
+        let group = if self.labels.is_empty() {
+            title.element(self.origin())
+        } else {
+            title.element(self.snippet())
+        };
+        let hints = self.hints.iter().map(|hint| annotate_snippets::normalize_untrusted_str(hint));
+        let group = group.elements(hints.map(|hint| Level::HELP.message(hint)));
+        let styled = Renderer::styled().render(&[group]);
+        Diagnostic { message: self.message.into(), location: self.location, styled }
+    }
+
+    fn origin(&self) -> Origin<'a> {
+        let origin = Origin::path(self.other_file.unwrap_or(self.source.name()));
+        match self.location {
+            Location::UNKNOWN => origin,
+            Location { line, column } => origin.line(line as usize).char_column(column as usize),
+        }
+    }
+
+    /// Only the lines that are shown, so that many warnings do not each take the whole file's time.
+    fn snippet(&self) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+        let ends = || self.labels.iter().flat_map(|(range, _)| [range.start, range.end]);
+        let line_of = |offset: Option<usize>| self.source.location(offset.unwrap_or(0)).line;
+        let (first, last) = (line_of(ends().min()), line_of(ends().max()));
+        let shown = self.source.line_range(first).start..self.source.line_range(last).end;
+        let annotations = self.labels.iter().enumerate().map(|(index, (range, text))| {
+            let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let within = |offset: usize| offset.clamp(shown.start, shown.end) - shown.start;
+            kind.span(within(range.start)..within(range.end)).label(*text)
+        });
+        let snippet = Snippet::source(&self.source.text()[shown.clone()]).path(self.source.name());
+        snippet.line_start(first as usize).annotations(annotations)
+    }
+}

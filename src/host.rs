@@ -1,0 +1,51 @@
+//! What the driver asks of the machine that it runs on.
+
+use std::{fs, panic, thread};
+
+use loupec_passes::CacheSizes;
+
+/// Deeply nested source needs a deep stack. Only the pages that are touched take memory.
+const STACK_BYTES: usize = if usize::BITS == 64 { 1 << 30 } else { 1 << 28 };
+
+/// Does `work` on a thread with a very large stack.
+pub(crate) fn with_large_stack<T: Send>(
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, crate::Error> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name("loupec".into()).stack_size(STACK_BYTES);
+        let worker = builder.spawn_scoped(scope, work);
+        let worker = worker.map_err(|cause| crate::Error::io("reserve a stack", cause))?;
+        Ok(worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    })
+}
+
+/// The sizes that Linux reports for the first core's data caches, and typical ones elsewhere.
+pub(crate) fn cache_sizes() -> CacheSizes {
+    let size = |index: u32| {
+        let text =
+            fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size"));
+        parse_size(text.ok()?.trim()).ok()
+    };
+    // Index 1 is the instruction cache.
+    let typical = CacheSizes::default();
+    CacheSizes {
+        first: size(0).unwrap_or(typical.first),
+        second: size(2).unwrap_or(typical.second),
+    }
+}
+
+/// A number of bytes, such as `4096`, `32K`, `1.25M` or `2GiB`.
+pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let shift = match &*text[number.len()..].to_ascii_lowercase() {
+        "" | "b" => Some(0),
+        "k" | "kb" | "kib" => Some(10),
+        "m" | "mb" | "mib" => Some(20),
+        "g" | "gb" | "gib" => Some(30),
+        _ => None,
+    };
+    let bytes = number.trim().parse::<f64>().ok().zip(shift);
+    let bytes = bytes.map(|(number, shift)| number * f64::from(1 << shift));
+    let bytes = bytes.filter(|bytes| (1.0..=2f64.powi(60)).contains(bytes));
+    bytes.map(|bytes| bytes as u64).ok_or_else(|| "expected a size such as 32K, 512M or 2G".into())
+}

@@ -1,0 +1,84 @@
+//! The choices that decide how a program is compiled, and the passes that they add up to.
+
+use loupec_ir::Flags;
+use loupec_passes::{CacheSizes, Level, Pass};
+
+use crate::{Error, host};
+
+/// How to compile. The default is `-O2`, with every check and strict floating point.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How hard to optimize.
+    pub level: Level,
+    /// Exactly these passes, in place of the level's.
+    pub passes: Option<Vec<&'static Pass>>,
+    /// The names of passes to leave out.
+    pub disabled: Vec<String>,
+    /// Macros to define, each with its value.
+    pub definitions: Vec<(String, String)>,
+    /// The floating-point liberties that hold wherever no pragma says otherwise.
+    pub liberties: Flags,
+    /// Whether to drop the run-time checks.
+    pub is_unchecked: bool,
+    /// Whether to compute every `double` as a pair of floats.
+    pub emulates_double: bool,
+    /// The caches to tune for and to simulate, in place of the host's.
+    pub caches: Option<CacheSizes>,
+    /// Whether to collect remarks other than warnings.
+    pub wants_remarks: bool,
+    /// Whether to verify the IR after each pass. That is the default in a debug build, and always
+    /// so for a `.ir` file.
+    pub verifies: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            level: Level::default(),
+            passes: None,
+            disabled: Vec::new(),
+            definitions: Vec::new(),
+            liberties: Flags::default(),
+            is_unchecked: false,
+            emulates_double: false,
+            caches: None,
+            wants_remarks: false,
+            verifies: cfg!(debug_assertions),
+        }
+    }
+}
+
+impl Options {
+    /// The passes that will run, in order.
+    pub fn pipeline(&self) -> Result<Vec<&'static Pass>, Error> {
+        let mut passes = self.passes.clone().unwrap_or_else(|| loupec_passes::pipeline(self.level));
+        let position_after = |passes: &[&Pass], name| {
+            passes.iter().position(|pass| pass.name == name).map(|position| position + 1)
+        };
+        // An option's pass goes directly after SSA construction, unless `passes` has placed it.
+        let mut next = position_after(&passes, "ssa").unwrap_or(0);
+        for name in self.option_passes() {
+            if position_after(&passes, name).is_none() {
+                let missing = || Error::Usage(format!("there is no pass `{name}`"));
+                passes.insert(next, Pass::named(name).ok_or_else(missing)?);
+                next += 1;
+            }
+        }
+        passes.retain(|pass| !self.disabled.iter().any(|name| name == pass.name));
+        Ok(passes)
+    }
+
+    /// The passes that no level runs, but that an option has asked for.
+    fn option_passes(&self) -> impl Iterator<Item = &'static str> {
+        let choices = [(self.is_unchecked, "unchecked"), (self.emulates_double, "emulate-double")];
+        choices.into_iter().filter_map(|(is_chosen, name)| is_chosen.then_some(name))
+    }
+
+    pub(crate) fn for_passes(&self) -> loupec_passes::Options {
+        let mut options = loupec_passes::Options::default();
+        options.wants_remarks = self.wants_remarks;
+        options.caches = self.caches.unwrap_or_else(host::cache_sizes);
+        options
+    }
+}

@@ -1,0 +1,150 @@
+//! A program's text, and the way from it to IR.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use annotate_snippets::Level;
+use loupec_ir::{Location, Module};
+
+use crate::diagnostic::Draft;
+use crate::{Diagnostic, Error, Options};
+
+/// The most that is read of a file, so that one with no end is refused.
+const MAXIMUM_BYTES: u64 = 256 << 20;
+
+/// What a source is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// The subset of C.
+    C,
+    /// SysY, the subset of C that many compiler courses use.
+    SysY,
+    /// The textual IR.
+    Ir,
+}
+
+/// A program's text, with the name of its file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: String,
+    text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// The source with this text. The name's extension decides its [`Language`].
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() }
+    }
+
+    /// Reads a file, which is UTF-8 unless it starts with another byte-order mark.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = path.as_ref().to_string_lossy();
+        let file = File::open(&path).map_err(|cause| Error::io(format!("read {name}"), cause))?;
+        Self::read_from(&name, file)
+    }
+
+    pub(crate) fn read_from(name: &str, reader: impl Read) -> Result<Self, Error> {
+        let refusal = |cause| Error::io(format!("read {name}"), cause);
+        let mut bytes = Vec::new();
+        if reader.take(MAXIMUM_BYTES + 1).read_to_end(&mut bytes).map_err(refusal)? as u64
+            > MAXIMUM_BYTES
+        {
+            let reason = format!("it is larger than the limit of {} MiB", MAXIMUM_BYTES >> 20);
+            return Err(refusal(std::io::Error::other(reason)));
+        }
+        Ok(Self::new(name, String::from_utf8_lossy(&bytes)))
+    }
+
+    /// The file's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The file's text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// SysY for `.sy`, IR for `.ir`, and otherwise C.
+    pub fn language(&self) -> Language {
+        match Path::new(&self.name).extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("sy") => Language::SysY,
+            Some(extension) if extension.eq_ignore_ascii_case("ir") => Language::Ir,
+            _ => Language::C,
+        }
+    }
+
+    pub(crate) fn is_ir(&self) -> bool {
+        self.language() == Language::Ir
+    }
+}
+
+/// Between bytes and places.
+impl Source {
+    /// The line that a location of the IR names. Those in a `.ir` file are about another file.
+    pub(crate) fn line(&self, number: u32) -> Option<&str> {
+        let exists = (1..=self.line_starts().len()).contains(&(number as usize)) && !self.is_ir();
+        exists.then(|| &self.text[self.line_range(number)])
+    }
+
+    /// The bytes of the word, or else the one character, at a location of the IR.
+    pub(crate) fn word_at(&self, location: Location) -> Option<Range<usize>> {
+        let line = self.line(location.line)?;
+        let (offset, first) = line.char_indices().nth(location.column.saturating_sub(1) as usize)?;
+        let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+        let rest = &line[offset..];
+        let length = rest.len() - rest.trim_start_matches(is_in_word).len();
+        let start = self.line_range(location.line).start + offset;
+        Some(start..start + length.max(first.len_utf8()))
+    }
+
+    /// The bytes of a line that exists, without its line end.
+    pub(crate) fn line_range(&self, number: u32) -> Range<usize> {
+        let start = self.line_starts()[number as usize - 1];
+        start..start + self.text[start..].lines().next().map_or(0, str::len)
+    }
+
+    /// The place of a byte.
+    pub(crate) fn location(&self, offset: usize) -> Location {
+        let line = self.line_starts().partition_point(|&start| start <= offset);
+        let before =
+            &self.text[self.line_starts()[line - 1]..self.text.floor_char_boundary(offset)];
+        Location { line: line as u32, column: before.chars().count() as u32 + 1 }
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let ends = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
+            [0].into_iter().chain(ends).collect()
+        })
+    }
+}
+
+/// From text to IR.
+impl Source {
+    /// The program's IR, and the warnings about it.
+    pub(crate) fn translate(&self, _options: &Options) -> Result<(Module, Vec<Diagnostic>), Error> {
+        if self.is_ir() {
+            return self
+                .parse_ir()
+                .map(|module| (module, Vec::new()))
+                .map_err(|error| Error::Compile(vec![error]));
+        }
+        todo!("call the front end, and turn its diagnostics into drafts")
+    }
+
+    fn parse_ir(&self) -> Result<Module, Diagnostic> {
+        let module = loupec_ir::parse(&self.text).map_err(|error| {
+            Draft::new(self, Level::ERROR, &error.message).label(error.range.clone(), None).finish()
+        })?;
+        loupec_ir::verify(&module).map_err(|error| {
+            Draft::new(self, Level::ERROR, &format!("invalid IR {error}")).finish()
+        })?;
+        Ok(module)
+    }
+}
