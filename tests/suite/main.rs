@@ -1,0 +1,12 @@
+//! The tests that go through the `loupec` binary. They are one program because linking is slow.
+//!
+//! `ONLY=licm cargo test --test suite passes` limits a test to the files whose path has `licm`.
+
+mod check;
+mod commands;
+mod errors;
+mod files;
+mod library;
+mod passes;
+mod programs;
+mod support;
