@@ -4,9 +4,14 @@ use std::io::{Read, Write};
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use annotate_snippets::Level;
+use loupec_backend::{Failure, Measuring, Resources, Statistics, Streams};
+use loupec_ir::Location;
+
+use crate::diagnostic::Draft;
 use crate::{Error, Program};
 
-/// How to run. The default is as machine code, on every core, with no limits.
+/// How to run. The default is as machine code, on every core, with no timeout and 4 GiB of memory.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -18,16 +23,63 @@ pub struct RunOptions {
     pub timeout: Option<Duration>,
     /// How many bytes the program may use.
     pub maximum_memory: Option<u64>,
+    /// Whether to flush the output after each line, because a person is watching.
+    pub is_interactive: bool,
+    /// The number of operations after which [`Program::measure`] stops the program.
+    pub maximum_operations: Option<u64>,
+}
+
+impl RunOptions {
+    fn resources(&self) -> Resources {
+        Resources { threads: self.threads, timeout: self.timeout, memory: self.maximum_memory }
+    }
 }
 
 impl Program {
     /// Runs `main`, and returns its exit status.
     pub fn run(
         &self,
-        _options: &RunOptions,
-        _input: &mut (dyn Read + Send),
-        _output: &mut (dyn Write + Send),
+        options: &RunOptions,
+        input: &mut (dyn Read + Send),
+        output: &mut (dyn Write + Send),
     ) -> Result<i32, Error> {
-        todo!("call the back end, and turn its failures into `Fault`, `Limit` and `Io`")
+        let streams = Streams { input, output, is_interactive: options.is_interactive };
+        loupec_backend::interpret(&self.module, options.resources(), streams)
+            .map_err(|failure| self.explain(failure))
+    }
+
+    /// Interprets `main`, and returns its exit status and what it did until it ended or failed.
+    pub fn measure(
+        &self,
+        options: &RunOptions,
+        input: &mut (dyn Read + Send),
+        output: &mut (dyn Write + Send),
+    ) -> (Result<i32, Error>, Statistics) {
+        let streams = Streams { input, output, is_interactive: options.is_interactive };
+        let caches = self.context.options.caches;
+        let measuring = Measuring {
+            cache_bytes: [caches.first, caches.second],
+            most_operations: options.maximum_operations,
+        };
+        let (status, statistics) =
+            loupec_backend::measure(&self.module, options.resources(), streams, measuring);
+        (status.map_err(|failure| self.explain(failure)), statistics)
+    }
+
+    /// Shows a failure of the back end on the source.
+    pub(crate) fn explain(&self, failure: Failure) -> Error {
+        let message = failure.to_string();
+        let diagnostic = |level, location| {
+            Draft::new(&self.source, level, &message)
+                .at(&self.module.source_name, location)
+                .finish()
+        };
+        let at_run_time = Level::ERROR.with_name("run-time error");
+        match failure {
+            Failure::Fault(_, location) => Error::Fault(diagnostic(at_run_time, location)),
+            Failure::Limit(_, location) => Error::Limit(diagnostic(at_run_time, location)),
+            Failure::Output(cause) => Error::output(cause),
+            _ => Error::Compile(vec![diagnostic(Level::ERROR, Location::UNKNOWN)]),
+        }
     }
 }

@@ -35,6 +35,7 @@ pub use compile::{Program, compile};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use execute::RunOptions;
+pub use loupec_backend::Statistics;
 pub use loupec_ir as ir;
 pub use loupec_passes as passes;
 pub use options::Options;

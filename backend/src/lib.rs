@@ -1,1 +1,37 @@
-//! The interpreter, JIT and runtime of loupec.
+//! Two ways to run IR, over one runtime.
+//!
+//! [`interpret`] is the reference: it works on every machine, and asks
+//! [`meaning`](loupec_ir::meaning) for each result. Both take any IR that passes the verifier, and
+//! both return a program's run-time error as a [`Failure`].
+
+mod failure;
+mod interpreter;
+mod runtime;
+
+use std::io::{Read, Write};
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+pub use failure::Failure;
+pub use interpreter::{Measuring, Statistics, interpret, measure};
+
+/// What a run may use. The default is every core, no timeout and 4 GiB.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resources {
+    /// The most threads.
+    pub threads: Option<NonZeroUsize>,
+    /// The longest time.
+    pub timeout: Option<Duration>,
+    /// The most bytes for globals, local arrays and calls.
+    pub memory: Option<u64>,
+}
+
+/// A program's standard input and output. The runtime buffers both.
+pub struct Streams<'a> {
+    /// What `scanf` and `getchar` read.
+    pub input: &'a mut (dyn Read + Send),
+    /// Where `printf` and `putchar` write.
+    pub output: &'a mut (dyn Write + Send),
+    /// Whether to flush each line, because a person is watching.
+    pub is_interactive: bool,
+}

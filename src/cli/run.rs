@@ -1,13 +1,14 @@
 //! `loupec run`.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use clap::Args;
 
 use super::arguments::{FileArguments, ResourceArguments};
 use super::catalog::Catalog;
 use super::session::Session;
-use crate::{Error, RunOptions};
+use super::terminal::{table, tell};
+use crate::{Error, RunOptions, Statistics};
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Running")]
@@ -32,11 +33,34 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
     compile.require_text("run")?;
     let mut session = Session::new(compile, catalog)?;
     let program = session.compile(file)?;
-    if arguments.stats || arguments.no_run {
-        todo!("ask the back end for statistics, or for machine code alone");
+    let (input, output) = (&mut io::stdin(), &mut io::stdout());
+    let options = RunOptions {
+        interprets: arguments.interpret,
+        is_interactive: output.is_terminal(),
+        ..arguments.resources.options()
+    };
+    if arguments.stats {
+        let (status, statistics) =
+            session.timed("run", || program.measure(&options, input, output));
+        if statistics.operations > 0 {
+            tell(&statistics_table(&statistics));
+        }
+        return Ok(status? as u8);
     }
-    let options = RunOptions { interprets: arguments.interpret, ..arguments.resources.options() };
-    let status =
-        session.timed("run", || program.run(&options, &mut io::stdin(), &mut io::stdout()));
-    Ok(status? as u8)
+    Ok(session.timed("run", || program.run(&options, input, output))? as u8)
+}
+
+fn statistics_table(statistics: &Statistics) -> String {
+    let Statistics { kinds, operations, cycles, misses, miss_cycles, .. } = statistics;
+    let row =
+        |name: &str, count: &str, cycles: u64| vec![name.into(), count.into(), cycles.to_string()];
+    let mut rows: Vec<_> =
+        kinds.iter().map(|(kind, count, cycles)| row(kind, &count.to_string(), *cycles)).collect();
+    rows.extend([
+        row("all operations", &operations.to_string(), cycles - miss_cycles.iter().sum::<u64>()),
+        row("L1 misses", &misses[0].to_string(), miss_cycles[0]),
+        row("L2 misses", &misses[1].to_string(), miss_cycles[1]),
+        row("estimated cycles", "", *cycles),
+    ]);
+    table(&["kind", "count", "cycles"], &rows)
 }
