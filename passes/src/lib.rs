@@ -4,9 +4,14 @@
 //! prints, and it says what it did, or why it did not, in [`Remark`]s.
 
 pub mod analysis;
+mod arithmetic;
 mod context;
+mod edit;
+mod lowering;
 mod pipeline;
+mod recursion;
 mod remark;
+mod scalar;
 
 pub use context::{CacheSizes, Context, Options};
 pub use pipeline::{Level, PASSES, Pass, pipeline};

@@ -3,6 +3,10 @@
 use loupec_ir::Module;
 
 use crate::Context;
+use crate::arithmetic::strength;
+use crate::lowering::{lower, rotate, unchecked};
+use crate::recursion::tail_recursion;
+use crate::scalar::{cse, dce, fold, if_convert, inline, licm, simplify, simplify_cfg, ssa};
 
 /// How hard to optimize.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,12 +63,67 @@ impl Pass {
 }
 
 /// Every pass, once.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] = &[
+    &ssa::PASS,
+    &fold::PASS,
+    &simplify::PASS,
+    &dce::PASS,
+    &simplify_cfg::PASS,
+    &cse::LOCAL_PASS,
+    &cse::PASS,
+    &if_convert::PASS,
+    &licm::PASS,
+    &inline::PASS,
+    &tail_recursion::PASS,
+    &strength::PASS,
+    &rotate::PASS,
+    &lower::PASS,
+    &unchecked::PASS,
+];
 
 /// The full pipeline, with the reason for each pass's place in it.
-static ORDER: &[&Pass] = &[];
+static ORDER: &[&Pass] = &[
+    &ssa::PASS,
+    // Tidy each function, so that the inliner sees its true size.
+    &simplify::PASS,
+    &simplify_cfg::PASS,
+    // A function that has become a loop is no longer recursive, and can be inlined.
+    &tail_recursion::PASS,
+    &inline::PASS,
+    // A variable whose address went only to an inlined function can now leave memory.
+    &ssa::PASS,
+    &fold::PASS,
+    &simplify::PASS,
+    &simplify_cfg::PASS,
+    // With repeated loads and checks gone, more branches have arms that are safe to select between.
+    &cse::PASS,
+    &dce::PASS,
+    &if_convert::PASS,
+    &simplify::PASS,
+    &simplify_cfg::PASS,
+    &dce::PASS,
+    // The loop-nest passes go here, while loops test at the top and subscripts are whole.
+    // The body of a rotated loop is sure to run, so its loads and checks can move out.
+    &rotate::PASS,
+    &lower::PASS,
+    &simplify::PASS,
+    &simplify_cfg::PASS,
+    &cse::PASS,
+    &licm::PASS,
+    // Shifts and magic numbers would hide the arithmetic from everything above.
+    &strength::PASS,
+    &cse::PASS,
+    &dce::PASS,
+    // An arm that held a division may be short enough now.
+    &if_convert::PASS,
+    &simplify_cfg::PASS,
+];
 
 /// The passes that run at `level`, in order. Some run more than once.
 pub fn pipeline(level: Level) -> Vec<&'static Pass> {
-    ORDER.iter().copied().filter(|pass| pass.level.is_some_and(|lowest| lowest <= level)).collect()
+    let is_wanted = |pass: &&Pass| pass.level.is_some_and(|lowest| lowest <= level);
+    let mut passes: Vec<_> = ORDER.iter().copied().filter(is_wanted).collect();
+    // With nothing in between, a second run would find nothing.
+    passes.dedup_by_key(|pass| pass.name);
+    passes
 }

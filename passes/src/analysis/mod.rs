@@ -1,5 +1,23 @@
 //! Facts about a function that passes ask for. An analysis never changes the IR.
 
+mod aliases;
+mod calls;
+mod effects;
+mod frontiers;
 mod loop_forest;
+mod scoped;
+mod uses;
+mod wording;
 
+pub use aliases::{Alias, Aliases, Object};
+pub(crate) use aliases::{accessed_type, constant_position, is_always_in_bounds, object_of};
+pub use calls::CallGraph;
+pub use effects::{Effects, Footprint, Summary};
+pub use frontiers::Frontiers;
 pub use loop_forest::{Loop, LoopData, LoopForest};
+pub(crate) use scoped::Scoped;
+pub(crate) use uses::{has_loop, incoming_arguments, loop_headers, size_of, use_counts, uses_in};
+pub(crate) use wording::{Wording, symbol};
+
+/// The globals of a module, which a pass can look at while it changes a function.
+pub(crate) type Globals = cranelift_entity::PrimaryMap<loupec_ir::GlobalId, loupec_ir::Global>;

@@ -1,0 +1,87 @@
+//! Adding blocks, and taking their parameters away.
+
+use cranelift_entity::SecondaryMap;
+use loupec_ir::{Block, ControlFlowGraph, Edge, Function, Terminator, Value};
+
+use crate::analysis::LoopForest;
+
+/// Drops the block parameters that `keep` rejects, with their arguments. The function's own stay.
+pub(crate) fn retain_parameters(function: &mut Function, keep: impl Fn(Value) -> bool) -> bool {
+    let mut masks = SecondaryMap::<Block, Vec<bool>>::new();
+    let mut changed = false;
+    for block in function.layout[1..].to_vec() {
+        let parameters = &mut function[block].parameters;
+        if !parameters.iter().all(|&parameter| keep(parameter)) {
+            masks[block] = parameters.iter().map(|&parameter| keep(parameter)).collect();
+            parameters.retain(|&parameter| keep(parameter));
+            changed = true;
+        }
+    }
+    if changed {
+        for block in function.layout.clone() {
+            for edge in function[block].terminator.edges_mut() {
+                let mut mask = masks[edge.target].iter();
+                edge.arguments.retain(|_| mask.next() != Some(&false));
+            }
+        }
+    }
+    changed
+}
+
+/// Puts a new, empty block on the edge that leaves `block` at `position`.
+pub(crate) fn split_edge(
+    function: &mut Function,
+    block: Block,
+    position: usize,
+    stem: &str,
+) -> Block {
+    let middle = function.add_block(stem);
+    let edge = &mut function[block].terminator.edges_mut()[position];
+    let onward = std::mem::replace(edge, Edge::new(middle, &[]));
+    function[middle].terminator = Terminator::Jump(onward);
+    middle
+}
+
+/// Gives every loop a [preheader](LoopForest::preheader), and says whether one was missing.
+pub(crate) fn add_preheaders(function: &mut Function, forest: &LoopForest) -> bool {
+    let graph = ControlFlowGraph::new(function);
+    let lacking: Vec<_> =
+        forest.loops().filter(|&id| forest.preheader(id, function, &graph).is_none()).collect();
+    for &id in &lacking {
+        let header = forest[id].header;
+        let preheader = function.add_block("preheader");
+        let is_outside = |block: &Block| !forest.contains(id, *block);
+        let outside: Vec<_> =
+            graph.predecessors(header).iter().copied().filter(is_outside).collect();
+        let edges = outside.iter().flat_map(|&block| function[block].terminator.edges());
+        let entries: Vec<_> = edges.filter(|edge| edge.target == header).cloned().collect();
+        let onward = match &entries[..] {
+            [only] => only.clone(),
+            _ => Edge::new(header, &copy_parameters(function, header, preheader)),
+        };
+        function[preheader].terminator = Terminator::Jump(onward);
+        for block in outside {
+            let edges = function[block].terminator.edges_mut().iter_mut();
+            for edge in edges.filter(|edge| edge.target == header) {
+                edge.target = preheader;
+                if entries.len() == 1 {
+                    edge.arguments.clear();
+                }
+            }
+        }
+    }
+    if !lacking.is_empty() {
+        function.normalize();
+    }
+    !lacking.is_empty()
+}
+
+/// Gives `block` parameters like those of `model`.
+pub(crate) fn copy_parameters(function: &mut Function, model: Block, block: Block) -> Vec<Value> {
+    let parameters = function[model].parameters.clone();
+    let copy = |parameter: Value| {
+        let stem = function[parameter].name().stem.clone();
+        function.add_parameter(block, function.type_of(parameter), stem.as_deref())
+    };
+    parameters.into_iter().map(copy).collect()
+}

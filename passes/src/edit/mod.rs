@@ -1,0 +1,13 @@
+//! The ways of changing a function that several passes share.
+
+mod blocks;
+mod copy;
+mod rewrite;
+mod scope;
+mod variables;
+
+pub(crate) use blocks::{add_preheaders, copy_parameters, retain_parameters, split_edge};
+pub(crate) use copy::Copier;
+pub(crate) use rewrite::{Outcome, rewrite, rewrite_repeatedly};
+pub(crate) use scope::{Scope, each_function};
+pub(crate) use variables::{Merge, Variable, Variables, repair_uses};

@@ -1,0 +1,11 @@
+//! The classical passes over values and control flow.
+
+pub(crate) mod cse;
+pub(crate) mod dce;
+pub(crate) mod fold;
+pub(crate) mod if_convert;
+pub(crate) mod inline;
+pub(crate) mod licm;
+pub(crate) mod simplify;
+pub(crate) mod simplify_cfg;
+pub(crate) mod ssa;
