@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use annotate_snippets::Level;
-use loupec_backend::{Failure, Measuring, Resources, Statistics, Streams};
+use loupec_backend::{Failure, MachineCode, Measuring, Resources, Statistics, Streams};
 use loupec_ir::Location;
 
 use crate::diagnostic::Draft;
@@ -35,6 +35,29 @@ impl RunOptions {
     }
 }
 
+/// A program that is ready to run.
+pub(crate) struct Prepared<'a> {
+    program: &'a Program,
+    options: &'a RunOptions,
+    code: Option<MachineCode<'a>>,
+}
+
+impl Prepared<'_> {
+    pub fn run(
+        &self,
+        input: &mut (dyn Read + Send),
+        output: &mut (dyn Write + Send),
+    ) -> Result<i32, Error> {
+        let Self { program, options, code } = self;
+        let streams = Streams { input, output, is_interactive: options.is_interactive };
+        let status = match code {
+            Some(code) => code.run(streams),
+            None => loupec_backend::interpret(&program.module, options.resources(), streams),
+        };
+        status.map_err(|failure| program.explain(failure))
+    }
+}
+
 impl Program {
     /// Runs `main`, and returns its exit status.
     pub fn run(
@@ -43,9 +66,15 @@ impl Program {
         input: &mut (dyn Read + Send),
         output: &mut (dyn Write + Send),
     ) -> Result<i32, Error> {
-        let streams = Streams { input, output, is_interactive: options.is_interactive };
-        loupec_backend::interpret(&self.module, options.resources(), streams)
-            .map_err(|failure| self.explain(failure))
+        self.prepare(options)?.run(input, output)
+    }
+
+    /// Makes the machine code, unless the options or the host call for the interpreter.
+    pub(crate) fn prepare<'a>(&'a self, options: &'a RunOptions) -> Result<Prepared<'a>, Error> {
+        let compiles = !options.interprets && MachineCode::is_supported();
+        let code = compiles.then(|| MachineCode::compile(&self.module, options.resources()));
+        let code = code.transpose().map_err(|failure| self.explain(failure))?;
+        Ok(Prepared { program: self, options, code })
     }
 
     /// Interprets `main`, and returns its exit status and what it did until it ended or failed.

@@ -1,11 +1,13 @@
 //! Two ways to run IR, over one runtime.
 //!
 //! [`interpret`] is the reference: it works on every machine, and asks
-//! [`meaning`](loupec_ir::meaning) for each result. Both take any IR that passes the verifier, and
-//! both return a program's run-time error as a [`Failure`].
+//! [`meaning`](loupec_ir::meaning) for each result. [`MachineCode`] is the fast way, by way of
+//! Cranelift. Both take any IR that passes the verifier, and both
+//! return a program's run-time error as a [`Failure`].
 
 mod failure;
 mod interpreter;
+mod jit;
 mod runtime;
 
 use std::io::{Read, Write};
@@ -14,6 +16,7 @@ use std::time::Duration;
 
 pub use failure::Failure;
 pub use interpreter::{Measuring, Statistics, interpret, measure};
+pub use jit::{Listing, ListingLine, MachineCode, list};
 
 /// What a run may use. The default is every core, no timeout and 4 GiB.
 #[derive(Clone, Copy, Debug, Default)]

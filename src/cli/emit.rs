@@ -5,9 +5,9 @@ use loupec_ir::{Module, Printer};
 
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
-use super::graphviz;
 use super::session::Session;
 use super::terminal::{note, print};
+use super::{graphviz, listing};
 use crate::{Error, Program};
 
 #[derive(Args, Debug)]
@@ -29,6 +29,10 @@ enum Stage {
     Ir,
     /// The control-flow graphs, for Graphviz
     Cfg,
+    /// The code that is handed to Cranelift
+    Clif,
+    /// The machine code that runs, with the lines of the source
+    Asm,
 }
 
 impl Arguments {
@@ -60,5 +64,11 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         Stage::Cfg => compiled(&|_, module| {
             Ok(graphviz::control_flow(module, arguments.printer(module), selection))
         })?,
+        Stage::Clif => {
+            compiled(&|program, _| listing::text(program, selection, |found| &found.clif))?
+        }
+        Stage::Asm => {
+            compiled(&|program, _| listing::text(program, selection, |found| &found.assembly))?
+        }
     })
 }

@@ -7,6 +7,7 @@ mod dump;
 mod emit;
 mod explain;
 mod graphviz;
+mod listing;
 mod run;
 mod session;
 mod terminal;

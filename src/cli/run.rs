@@ -47,7 +47,14 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
         }
         return Ok(status? as u8);
     }
-    Ok(session.timed("run", || program.run(&options, input, output))? as u8)
+    let prepared = match arguments.interpret {
+        true => program.prepare(&options)?,
+        false => session.timed("machine code", || program.prepare(&options))?,
+    };
+    match arguments.no_run {
+        true => Ok(0),
+        false => Ok(session.timed("run", || prepared.run(input, output))? as u8),
+    }
 }
 
 fn statistics_table(statistics: &Statistics) -> String {

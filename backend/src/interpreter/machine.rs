@@ -214,7 +214,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.frame = frame;
         if !callee.slots.offsets.is_empty() {
             let (start, _) =
-                self.arrays.push(callee.slots.bytes, &self.budget, callee.slots.location)?;
+                self.arrays.push(callee.slots.bytes, &self.budget, || callee.slots.location)?;
             for (register, (_, offset)) in
                 (arguments.len() as Register..).zip(&callee.slots.offsets)
             {
@@ -289,7 +289,8 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     fn allocate(&mut self, bytes: u64) -> Result<u64, Failure> {
-        let (start, stale) = self.arrays.push(bytes, &self.budget, self.location())?;
+        let location = self.location();
+        let (start, stale) = self.arrays.push(bytes, &self.budget, || location)?;
         let address = self.arrays_address + start;
         self.memory[address as usize..][..stale as usize].fill(0);
         self.observer.sweep(address, bytes);

@@ -135,14 +135,14 @@ impl ArrayStack {
         &mut self,
         bytes: u64,
         budget: &Budget,
-        location: Location,
+        location: impl FnOnce() -> Location,
     ) -> Result<(u64, u64), Failure> {
         let start = align(self.top, if bytes < 4 * CACHE_LINE { 8 } else { CACHE_LINE });
         let end = start.saturating_add(bytes);
         let stale = self.touched.clamp(start, end) - start;
         if end > self.touched {
             if !budget.take(end - self.touched) {
-                return Err(self.exhausted(bytes, budget, location));
+                return Err(self.exhausted(bytes, budget, location()));
             }
             self.touched = end;
         }

@@ -1,0 +1,166 @@
+//! Choosing the functions to compile, and driving Cranelift over them.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{panic, thread};
+
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{ExternalName, LibCall};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{Context, FinalizedRelocTarget};
+use loupec_ir::{Module, Opcode};
+use rustc_hash::FxHashSet;
+
+use super::helpers::Helper;
+use super::symbol::Symbol;
+use super::{host, translate};
+use crate::runtime::GlobalLayout;
+use crate::{Failure, Resources};
+
+/// The instructions that make it worth starting one more thread to compile them.
+const INSTRUCTIONS_PER_THREAD: usize = 200;
+
+pub(super) struct Compiler<'a> {
+    pub module: &'a Module,
+    pub globals: GlobalLayout,
+    /// Whether loops and calls look at the deadline.
+    pub polls: bool,
+    pub isa: OwnedTargetIsa,
+}
+
+/// One function's machine code, before it is linked.
+pub(super) struct Compiled {
+    pub symbol: Symbol,
+    pub bytes: Vec<u8>,
+    pub references: Vec<Reference>,
+}
+
+/// A place in the code that needs an address.
+pub(super) struct Reference {
+    pub offset: u32,
+    pub kind: Reloc,
+    pub target: Symbol,
+    pub addend: i64,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(
+        module: &'a Module,
+        globals: GlobalLayout,
+        resources: Resources,
+    ) -> Result<Self, Failure> {
+        if !host::is_supported() {
+            return Err(refusal("that needs an x86-64 Unix with SSE 4.2; `run` interprets here"));
+        }
+        let mut flags = settings::builder();
+        for (name, value) in [
+            // Cranelift's own optimizer would hide what a pass did, or failed to do.
+            ("opt_level", "none"),
+            ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+            ("unwind_info", "false"),
+            ("enable_multi_ret_implicit_sret", "true"),
+        ] {
+            flags.set(name, value).map_err(refusal)?;
+        }
+        let isa = cranelift_native::builder().map_err(refusal)?;
+        let isa = isa.finish(settings::Flags::new(flags)).map_err(refusal)?;
+        Ok(Self { module, globals, polls: resources.timeout.is_some(), isa })
+    }
+
+    pub fn compile_program(&self, threads: Option<NonZeroUsize>) -> Result<Vec<Compiled>, Failure> {
+        let mut pending = self.reachable();
+        // The largest go first, so that the threads finish together.
+        pending.sort_by_cached_key(|&symbol| std::cmp::Reverse(self.size(symbol)));
+        let shareable: usize = pending.iter().skip(1).map(|&symbol| self.size(symbol)).sum();
+        let assistants = match (shareable / INSTRUCTIONS_PER_THREAD).min(pending.len()) {
+            0 => 0,
+            wanted => wanted.min(super::pool::thread_count(threads) - 1),
+        };
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut context = Context::new();
+            let claimed = std::iter::from_fn(|| pending.get(next.fetch_add(1, Ordering::Relaxed)));
+            claimed.map(|&symbol| self.compile(symbol, &mut context)).collect::<Vec<_>>()
+        };
+        thread::scope(|scope| {
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let assistants: Vec<_> = (0..assistants).map_while(spawn).collect();
+            let mut compiled = work();
+            for assistant in assistants {
+                compiled
+                    .extend(assistant.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+            }
+            compiled.into_iter().collect()
+        })
+    }
+
+    /// Leaves Cranelift's IR and its results in `context`.
+    pub fn compile(&self, symbol: Symbol, context: &mut Context) -> Result<Compiled, Failure> {
+        context.clear();
+        translate::translate(self, symbol, &mut context.func);
+        let failed = |cause: &str| refusal(format!("in `{}`, {cause}", symbol.name(self.module)));
+        let compiled = context.compile(&*self.isa, &mut ControlPlane::default());
+        compiled.map_err(|error| failed(&format!("{:?}", error.inner)))?;
+        let buffer = &context.compiled_code().expect("it was just compiled").buffer;
+        let frame = buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
+        if u64::from(frame) > host::LARGEST_FRAME {
+            return Err(failed(&format!("the frame exceeds {} MiB", host::LARGEST_FRAME >> 20)));
+        }
+        let names = context.func.params.user_named_funcs();
+        let references = buffer.relocs().iter().map(|reloc| {
+            use FinalizedRelocTarget::ExternalName as Named;
+            let target = match reloc.target {
+                Named(ExternalName::User(name)) => Symbol::decode(&names[name]),
+                Named(ExternalName::LibCall(LibCall::FmaF32)) => Symbol::Helper(Helper::FmaF32),
+                Named(ExternalName::LibCall(LibCall::FmaF64)) => Symbol::Helper(Helper::FmaF64),
+                ref other => return Err(failed(&format!("the code needs {other:?}"))),
+            };
+            Ok(Reference { offset: reloc.offset, kind: reloc.kind, target, addend: reloc.addend })
+        });
+        Ok(Compiled {
+            symbol,
+            bytes: buffer.data().into(),
+            references: references.collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn reachable(&self) -> Vec<Symbol> {
+        let mut found: Vec<_> = match self.module.function_named("main") {
+            Some(main) => vec![Symbol::Function(main)],
+            None => self.module.functions.keys().map(Symbol::Function).collect(),
+        };
+        let mut seen: FxHashSet<_> = found.iter().copied().collect();
+        let mut visited = 0;
+        while let Some(&symbol) = found.get(visited) {
+            visited += 1;
+            found.extend(self.callees(symbol).into_iter().filter(|&callee| seen.insert(callee)));
+        }
+        found
+    }
+
+    fn callees(&self, symbol: Symbol) -> Vec<Symbol> {
+        let function = match symbol {
+            Symbol::Function(id) => &self.module.functions[id],
+            Symbol::Task(id) => return vec![Symbol::Function(id)],
+            _ => return Vec::new(),
+        };
+        let callee = |value| match function.opcode(value)? {
+            Opcode::Call(callee) => Some(Symbol::Function(callee)),
+            Opcode::Parallel(callee) => Some(Symbol::Task(callee)),
+            _ => None,
+        };
+        function.instructions().filter_map(callee).collect()
+    }
+
+    fn size(&self, symbol: Symbol) -> usize {
+        let Symbol::Function(id) = symbol else { return 0 };
+        let function = &self.module.functions[id];
+        function.layout.iter().map(|&block| function[block].instructions.len() + 1).sum()
+    }
+}
+
+pub(super) fn refusal(cause: impl ToString) -> Failure {
+    Failure::NoMachineCode(cause.to_string())
+}

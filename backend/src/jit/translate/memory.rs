@@ -1,0 +1,279 @@
+//! Slots, addresses, loads and stores.
+//!
+//! Every access aims for the mode `[base + index * scale + displacement]`. All globals share one
+//! base register. A load with one user waits until that user is translated, or until something may
+//! write, because Cranelift folds a load only into the instruction just after it.
+
+use cranelift_codegen::ir::{
+    self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types,
+};
+use loupec_ir::{Definition, Function, Opcode, Scalar, Type, Value};
+
+use super::values::{Parts, integer_type, part_count, register_of, scalar_type};
+use super::{Origin, Translator};
+use crate::jit::helpers::Helper;
+use crate::runtime::SlotLayout;
+
+/// A larger slot lies on the stack of arrays, and so do all that exceed the second limit together.
+const LARGEST_FRAME_SLOT: u64 = 1 << 10;
+const LARGEST_FRAME_SLOTS: u64 = 1 << 18;
+
+/// More than this is cleared by a call.
+const LARGEST_INLINE_ZERO: u64 = 256;
+
+const REGISTER_BYTES: u32 = Type::REGISTER_BITS / 8;
+
+pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// Where a slot lies.
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    Frame(clif::StackSlot),
+    /// At this offset in the function's part of the stack of arrays.
+    Arrays(u64),
+}
+
+/// A register plus a constant, which leaves room for the offsets of a vector's parts.
+type Address = (clif::Value, i32);
+
+/// The slots that do not lie in the function's frame.
+pub(in crate::jit) fn large_slots(function: &Function) -> SlotLayout {
+    let mut in_frame = 0;
+    let is_large = |&slot: &Value| {
+        let bytes = SlotLayout::bytes_of(function, slot);
+        let fits = bytes <= LARGEST_FRAME_SLOT && in_frame + bytes <= LARGEST_FRAME_SLOTS;
+        in_frame += if fits { bytes.next_multiple_of(8) } else { 0 };
+        !fits
+    };
+    SlotLayout::of(function, &function.slots.iter().copied().filter(is_large).collect::<Vec<_>>())
+}
+
+impl Translator<'_> {
+    pub(super) fn place_slots(&mut self) {
+        let large = large_slots(self.function);
+        self.homes.extend(large.offsets.iter().map(|&(slot, offset)| (slot, Home::Arrays(offset))));
+        if !large.offsets.is_empty() {
+            let arguments = [self.word(self.id.as_u32().into()), self.word(large.bytes)];
+            self.array_frame =
+                Some(self.call_helper(Helper::ReserveSlots, &arguments, Some(types::I64))[0]);
+        }
+        for &slot in &self.function.slots {
+            if !self.homes.contains_key(&slot) {
+                let home = self.frame_slot(SlotLayout::bytes_of(self.function, slot) as u32);
+                self.homes.insert(slot, Home::Frame(home));
+            }
+        }
+    }
+
+    pub(super) fn frame_slot(&mut self, bytes: u32) -> clif::StackSlot {
+        let alignment = if bytes >= REGISTER_BYTES { 4 } else { 3 };
+        self.builder.create_sized_stack_slot(StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            bytes,
+            alignment,
+        ))
+    }
+
+    pub(super) fn memory(&mut self, value: Value, opcode: Opcode, operands: &[Value]) -> Parts {
+        match opcode {
+            Opcode::Load => return self.load(value),
+            Opcode::Element(scalar) => {
+                let address = self.address(value, scalar);
+                return Parts::from_elem(self.sum(address), 1);
+            }
+            Opcode::Allocate(scalar) => {
+                let arguments =
+                    [self.site(value), self.single(operands[0]), self.word(scalar.bytes().into())];
+                self.emit_delayed_loads();
+                return self.call_helper(Helper::Allocate, &arguments, Some(types::I64));
+            }
+            Opcode::Store => self.store(value, operands[0]),
+            Opcode::Zero(scalar) => self.zero(scalar, operands[0], operands[1]),
+            _ => {
+                let pointer = self.single(operands[0]);
+                self.emit_delayed_loads();
+                self.call_helper(Helper::Release, &[pointer], None);
+            }
+        }
+        Parts::new()
+    }
+
+    pub(super) fn delay_load(&mut self, load: Value) {
+        // Otherwise a long chain of loads would be emitted by as deep a recursion.
+        for &operand in self.function.operands(load) {
+            if self.function.opcode(operand) == Some(Opcode::Load) {
+                self.emit_if_delayed(operand);
+            }
+        }
+        self.delayed_loads.push(load);
+    }
+
+    pub(super) fn emit_delayed_loads(&mut self) {
+        for load in std::mem::take(&mut self.delayed_loads) {
+            self.emit_if_delayed(load);
+        }
+    }
+
+    pub(super) fn emit_if_delayed(&mut self, value: Value) {
+        if self.values[value].is_empty() {
+            let user = self.builder.srcloc();
+            self.builder.set_srcloc(Origin::Instruction(value).encode());
+            self.values[value] = self.load(value);
+            self.builder.set_srcloc(user);
+        }
+    }
+
+    fn load(&mut self, value: Value) -> Parts {
+        let ty = self.type_of(value);
+        let (lane, (base, offset)) = (scalar_type(ty.scalar), self.address(value, ty.scalar));
+        if !ty.is_vector() {
+            return Parts::from_elem(self.ins().load(lane, FLAGS, base, offset), 1);
+        }
+        let (part, bits) = (register_of(lane), u32::from(ty.lanes) * lane.bits());
+        let load_part = |index: usize| {
+            let loaded = if bits >= Type::REGISTER_BITS {
+                self.ins().load(part, FLAGS, base, offset + index as i32 * REGISTER_BYTES as i32)
+            } else {
+                // Not a byte more may be read: the array may end there.
+                let low = self.ins().load(integer_type(bits), FLAGS, base, offset);
+                let low = self.resize_scalar(integer_type(bits.max(32)), low, false);
+                let whole =
+                    self.ins().scalar_to_vector(register_of(integer_type(bits.max(32))), low);
+                self.cast(part, whole)
+            };
+            if ty.scalar == Scalar::Bool { self.ins().ineg(loaded) } else { loaded }
+        };
+        (0..part_count(ty.lanes, lane.bits())).map(load_part).collect()
+    }
+
+    fn store(&mut self, value: Value, stored: Value) {
+        let ty = self.type_of(stored);
+        let (base, offset) = self.address(value, ty.scalar);
+        let parts = match ty.scalar {
+            Scalar::Bool if ty.is_vector() => {
+                self.mask(stored, 8).iter().map(|&part| self.ins().ineg(part)).collect()
+            }
+            _ => self.parts(stored),
+        };
+        self.emit_delayed_loads();
+        let bits = u32::from(ty.lanes) * 8 * ty.scalar.bytes();
+        for (index, mut part) in (0..).zip(parts) {
+            if ty.is_vector() && bits < Type::REGISTER_BITS {
+                let whole = self.cast(register_of(integer_type(bits)), part);
+                part = self.ins().extractlane(whole, 0);
+            }
+            self.ins().store(FLAGS, part, base, offset + index * REGISTER_BYTES as i32);
+        }
+    }
+
+    fn zero(&mut self, scalar: Scalar, pointer: Value, count: Value) {
+        self.emit_delayed_loads();
+        let known = self
+            .function
+            .as_constant(count)
+            .map(|count| count.bits().saturating_mul(scalar.bytes().into()));
+        let Some(bytes) = known.filter(|&bytes| bytes <= LARGEST_INLINE_ZERO) else {
+            let (pointer, count) = (self.single(pointer), self.single(count));
+            let bytes = self.scale(count, scalar);
+            self.call_helper(Helper::Zero, &[pointer, bytes], None);
+            return;
+        };
+        let Some(power) = bytes.checked_ilog2() else { return };
+        let (bytes, width) = (bytes as i32, (1 << power).min(REGISTER_BYTES));
+        let ty = if width == REGISTER_BYTES { types::I8X16 } else { integer_type(8 * width) };
+        let (base, displacement) = self.base(pointer);
+        let ((base, offset), zero) = (self.displace(base, displacement), self.bits(ty, 0));
+        // The last store may overlap the one before it.
+        for start in (0..bytes).step_by(width as usize) {
+            self.ins().store(FLAGS, zero, base, offset + start.min(bytes - width as i32));
+        }
+    }
+
+    /// The address of a global or a slot, in a register.
+    pub(super) fn address_value(&mut self, pointer: Value) -> clif::Value {
+        let (base, displacement) = self.base(pointer);
+        let address = self.displace(base, displacement);
+        self.sum(address)
+    }
+
+    fn address(&mut self, value: Value, scalar: Scalar) -> Address {
+        let access = self.function.access(value).expect("it names an element");
+        let (mut base, mut displacement) = self.base(access.base());
+        let (mut index, mut constant) = access.first().map_or((None, 0), |first| self.split(first));
+        for subscript in access.inner() {
+            match self.function.as_integer(subscript.extent) {
+                Some(extent) => constant = constant.wrapping_mul(extent),
+                None if constant != 0 => {
+                    let known = self.word(std::mem::take(&mut constant) as u64);
+                    index = self.add(index, Some(known));
+                }
+                None => {}
+            }
+            let extent = self.single(subscript.extent);
+            let row = index.map(|index| self.ins().imul(index, extent));
+            let (inner, inner_constant) = self.split(subscript.index);
+            (index, constant) = (self.add(row, inner), constant.wrapping_add(inner_constant));
+        }
+        displacement = displacement.wrapping_add(constant.wrapping_mul(scalar.bytes().into()));
+        if i32::try_from(displacement).is_err() {
+            (base, displacement) = (self.displace(base, displacement).0, 0);
+        }
+        if let Some(index) = index {
+            let scaled = self.scale(index, scalar);
+            base = self.ins().iadd(base, scaled);
+        }
+        self.displace(base, displacement)
+    }
+
+    /// A pointer as a register plus a constant.
+    fn base(&mut self, pointer: Value) -> (clif::Value, i64) {
+        match self.function[pointer].definition {
+            Definition::Global(global) => {
+                (self.globals(), self.compiler.globals.offsets[global] as i64)
+            }
+            Definition::Slot { .. } => match self.homes[&pointer] {
+                Home::Frame(slot) => (self.ins().stack_addr(types::I64, slot, 0), 0),
+                Home::Arrays(offset) => (self.array_frame.expect("it was reserved"), offset as i64),
+            },
+            _ => (self.single(pointer), 0),
+        }
+    }
+
+    /// An index as a register, if it needs one, plus a constant.
+    fn split(&mut self, index: Value) -> (Option<clif::Value>, i64) {
+        let known = |value| self.function.as_integer(value);
+        let (variable, constant) = match self.function.operation(index) {
+            Some((Opcode::Add, &[x, y])) if let Some(y) = known(y) => (Some(x), y),
+            Some((Opcode::Subtract, &[x, y])) if let Some(y) = known(y) => {
+                (Some(x), y.wrapping_neg())
+            }
+            _ => known(index).map_or((Some(index), 0), |constant| (None, constant)),
+        };
+        (variable.map(|variable| self.single(variable)), constant)
+    }
+
+    fn add(&mut self, x: Option<clif::Value>, y: Option<clif::Value>) -> Option<clif::Value> {
+        x.zip(y).map(|(x, y)| self.ins().iadd(x, y)).or(x).or(y)
+    }
+
+    fn scale(&mut self, count: clif::Value, scalar: Scalar) -> clif::Value {
+        match scalar.bytes().ilog2() {
+            0 => count,
+            shift => self.ins().ishl_imm_u(count, i64::from(shift)),
+        }
+    }
+
+    fn displace(&mut self, base: clif::Value, displacement: i64) -> Address {
+        match i32::try_from(displacement) {
+            Ok(offset) if offset < i32::MAX - 1024 => (base, offset),
+            _ => {
+                let displacement = self.bits(types::I64, displacement as u64);
+                (self.ins().iadd(base, displacement), 0)
+            }
+        }
+    }
+
+    fn sum(&mut self, (base, offset): Address) -> clif::Value {
+        if offset == 0 { base } else { self.ins().iadd_imm_s(base, i64::from(offset)) }
+    }
+}

@@ -1,0 +1,92 @@
+//! What the translation needs to know ahead: how each value is used, and where the loops are.
+
+use cranelift_entity::SecondaryMap;
+use loupec_ir::{Block, ControlFlowGraph, Function, Opcode, Terminator, Type, Value};
+
+pub(super) struct Plan {
+    /// How often each value is used. Instructions that nothing needs do not count as users.
+    pub uses: SecondaryMap<Value, u32>,
+    /// How many of those uses only decide a branch, a check or a `select`.
+    pub tests: SecondaryMap<Value, u32>,
+    /// The position of each block in the layout.
+    pub positions: SecondaryMap<Block, usize>,
+    /// The header of the innermost loop that holds each block.
+    pub loops: SecondaryMap<Block, Option<Block>>,
+    /// The header of the loop around each header's loop.
+    parents: SecondaryMap<Block, Option<Block>>,
+}
+
+impl Plan {
+    pub fn of(function: &Function) -> Self {
+        let mut plan = Self {
+            uses: SecondaryMap::new(),
+            tests: SecondaryMap::new(),
+            positions: SecondaryMap::new(),
+            loops: SecondaryMap::new(),
+            parents: SecondaryMap::new(),
+        };
+        plan.count_uses(function);
+        plan.find_loops(function);
+        plan
+    }
+
+    /// Whether `block` lies in the innermost loop that holds `neighbour`.
+    pub fn stays_in_loop(&self, neighbour: Block, block: Block) -> bool {
+        let mut around = std::iter::successors(self.loops[block], |&header| self.parents[header]);
+        self.loops[neighbour].is_none_or(|header| around.any(|found| found == header))
+    }
+
+    /// Backward, so that each value's uses are all counted before it is reached.
+    fn count_uses(&mut self, function: &Function) {
+        for &block in function.layout.iter().rev() {
+            let terminator = &function[block].terminator;
+            terminator.uses().for_each(|value| self.uses[value] += 1);
+            if let Terminator::Branch { condition, .. } = *terminator {
+                self.tests[condition] += 1;
+            }
+            for &value in function[block].instructions.iter().rev() {
+                let (opcode, operands) = function.operation(value).expect("it is in a block");
+                if self.uses[value] > 0 || opcode.has_effect() {
+                    operands.iter().for_each(|&operand| self.uses[operand] += 1);
+                    let is_test = matches!(
+                        opcode,
+                        Opcode::Select | Opcode::CheckAssert | Opcode::CheckAssume
+                    );
+                    if is_test && function.type_of(operands[0]) == Type::BOOL {
+                        self.tests[operands[0]] += 1;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Walks back from each edge that closes a loop, inner loops first.
+    fn find_loops(&mut self, function: &Function) {
+        let graph = ControlFlowGraph::new(function);
+        for (position, &block) in function.layout.iter().enumerate() {
+            self.positions[block] = position;
+        }
+        for &header in function.layout.iter().rev() {
+            let closes = |&from: &Block| self.positions[from] >= self.positions[header];
+            let mut pending: Vec<_> =
+                graph.predecessors(header).iter().copied().filter(closes).collect();
+            if !pending.is_empty() {
+                self.loops[header] = Some(header);
+            }
+            while let Some(block) = pending.pop() {
+                match std::iter::successors(self.loops[block], |&inner| self.parents[inner]).last()
+                {
+                    None => {
+                        self.loops[block] = Some(header);
+                        pending.extend(graph.predecessors(block));
+                    }
+                    Some(inner) if inner != header => {
+                        self.parents[inner] = Some(header);
+                        pending.extend(graph.predecessors(inner));
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! `emit clif` and `emit asm`: the back end's listings, interleaved with the source.
+
+use loupec_backend::{Listing, ListingLine};
+
+use super::dump::Selection;
+use super::terminal::{FAINT, styled};
+use crate::{Error, Program};
+
+/// The most characters of a source line that a comment repeats.
+const LONGEST_QUOTE: usize = 120;
+
+pub(super) fn text(
+    program: &Program,
+    selection: Selection,
+    part: fn(&Listing) -> &Vec<ListingLine>,
+) -> Result<String, Error> {
+    let functions =
+        program.module().functions.iter().filter(|(_, function)| selection.has(function));
+    let ids: Vec<_> = functions.map(|(id, _)| id).collect();
+    let listings =
+        loupec_backend::list(program.module(), &ids).map_err(|failure| program.explain(failure))?;
+    let texts: Vec<_> =
+        listings.iter().map(|listing| with_source(program, part(listing))).collect();
+    Ok(texts.join("\n"))
+}
+
+fn with_source(program: &Program, lines: &[ListingLine]) -> String {
+    let (mut text, mut shown) = (String::new(), 0);
+    for line in lines {
+        if line.location.is_known() && line.location.line != shown {
+            shown = line.location.line;
+            let source = program.source().line(shown).unwrap_or_default().trim();
+            let quote: String =
+                source.chars().filter(|letter| !letter.is_control()).take(LONGEST_QUOTE).collect();
+            text += &format!("{}\n", styled(FAINT, format!("    ; {shown}: {quote}").trim_end()));
+        }
+        text += &line.text;
+        text.push('\n');
+    }
+    text
+}
