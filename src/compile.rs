@@ -7,6 +7,7 @@ use loupec_ir::Module;
 use loupec_passes::{Context, Pass, Remark, Verdict};
 
 use crate::diagnostic::Draft;
+use crate::external::ExternalPass;
 use crate::{Diagnostic, Error, Options, Source, host};
 
 /// Compiles `source` and runs all of the passes that `options` ask for.
@@ -20,6 +21,10 @@ pub fn compile(source: Source, options: &Options) -> Result<Program, Error> {
     })?
 }
 
+pub(crate) fn is_built_in(pass: &Pass) -> bool {
+    loupec_passes::PASSES.iter().any(|&known| std::ptr::eq(known, pass))
+}
+
 /// A program at some point of its way through the passes. It can run at any of them.
 #[derive(Debug)]
 pub struct Program {
@@ -27,6 +32,7 @@ pub struct Program {
     pub(crate) module: Module,
     pub(crate) context: Context,
     pending: VecDeque<&'static Pass>,
+    external_passes: Vec<ExternalPass>,
     verifies: bool,
     remarks: Vec<Remark>,
     source_warnings: Vec<Diagnostic>,
@@ -42,8 +48,17 @@ impl Program {
         let (module, source_warnings) = source.translate(options)?;
         let verifies = options.verifies || source.is_ir();
         let context = Context::new(options.for_passes());
-        let remarks = Vec::new();
-        let program = Self { source, module, context, pending, verifies, remarks, source_warnings };
+        let (external_passes, remarks) = (options.external_passes.clone(), Vec::new());
+        let program = Self {
+            source,
+            module,
+            context,
+            pending,
+            external_passes,
+            verifies,
+            remarks,
+            source_warnings,
+        };
         if options.verifies {
             program.verify(|| "the front end".into())?;
         }
@@ -58,9 +73,14 @@ impl Program {
     /// Runs the next pass, and says whether it changed the program.
     pub fn run_next_pass(&mut self) -> Result<bool, Error> {
         let Some(pass) = self.pending.pop_front() else { return Ok(false) };
-        let changed = pass.run(&mut self.module, &mut self.context);
+        let external = self.external_passes.iter().find(|found| std::ptr::eq(found.stand_in, pass));
+        let changed = match external {
+            Some(external) => external.run(&mut self.module)?,
+            None => pass.run(&mut self.module, &mut self.context),
+        };
         self.remarks.append(&mut self.context.remarks.take());
-        if self.verifies {
+        // Only the built-in passes have earned trust.
+        if self.verifies || !is_built_in(pass) {
             self.verify(|| format!("the pass `{}`", pass.name))?;
         }
         Ok(changed)

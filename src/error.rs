@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use loupec_ir::VerifyError;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, PassFault};
 
 /// Why a program did not compile, or did not run to its end.
 #[derive(Debug)]
@@ -28,6 +28,8 @@ pub enum Error {
         /// The invariant that it broke.
         cause: Box<VerifyError>,
     },
+    /// An external pass gave no IR back.
+    Pass(PassFault, String),
     /// The program did something that the language forbids.
     Fault(Diagnostic),
     /// The program ran out of stack, memory or time.
@@ -57,7 +59,7 @@ impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Io { action, cause } => write!(formatter, "cannot {action}: {cause}"),
-            Self::Usage(message) => formatter.write_str(message),
+            Self::Usage(message) | Self::Pass(_, message) => formatter.write_str(message),
             Self::InvalidIr { culprit, cause } => {
                 write!(formatter, "{culprit} made invalid IR: {cause}")
             }

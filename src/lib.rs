@@ -26,7 +26,9 @@ mod compile;
 mod diagnostic;
 mod error;
 mod execute;
+mod external;
 mod host;
+mod json_ir;
 mod options;
 mod source;
 
@@ -35,6 +37,7 @@ pub use compile::{Program, compile};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use execute::RunOptions;
+pub use external::PassFault;
 pub use loupec_backend::Statistics;
 pub use loupec_ir as ir;
 pub use loupec_passes as passes;

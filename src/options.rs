@@ -3,6 +3,7 @@
 use loupec_ir::Flags;
 use loupec_passes::{CacheSizes, Level, Pass};
 
+use crate::external::ExternalPass;
 use crate::{Error, host};
 
 /// How to compile. The default is `-O2`, with every check and strict floating point.
@@ -30,6 +31,8 @@ pub struct Options {
     /// Whether to verify the IR after each pass. That is the default in a debug build, and always
     /// so for a `.ir` file.
     pub verifies: bool,
+    /// The programs behind those of `passes` that are external.
+    pub(crate) external_passes: Vec<ExternalPass>,
 }
 
 impl Default for Options {
@@ -45,6 +48,7 @@ impl Default for Options {
             caches: None,
             wants_remarks: false,
             verifies: cfg!(debug_assertions),
+            external_passes: Vec::new(),
         }
     }
 }

@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum};
 use loupec_passes::{CacheSizes, Level};
 
 use super::catalog::Catalog;
+use crate::external::ExternalPass;
 use crate::host::parse_size;
 use crate::{Error, Options, RunOptions};
 
@@ -33,6 +34,9 @@ pub(super) struct CompileArguments {
     /// Leave these passes out
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     disable: Vec<String>,
+    /// Define a pass for --passes: a program that filters the textual IR, or with `json:` its JSON
+    #[arg(long, value_name = "NAME=[json:]COMMAND", value_parser = ExternalPass::parse)]
+    external_pass: Vec<ExternalPass>,
     /// Define a macro, as 1 if it is given no value
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     definitions: Vec<String>,
@@ -61,7 +65,7 @@ pub(super) struct CompileArguments {
     /// Show the time that each phase and pass takes
     #[arg(long)]
     pub time: bool,
-    /// The form of the results of `explain`, `deps` and `check`
+    /// The form of the results of `explain`, `deps`, `check` and `emit ir`; only `check` has CSV
     #[arg(long, default_value = "text")]
     pub format: Format,
 }
@@ -116,6 +120,7 @@ pub(super) struct ResourceArguments {
 pub(super) enum Format {
     Text,
     Json,
+    Csv,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -127,6 +132,7 @@ enum Liberty {
 
 impl CompileArguments {
     pub fn options(&self, catalog: &Catalog) -> Result<Options, Error> {
+        let catalog = &catalog.with(self.external_pass.iter().map(|external| external.stand_in));
         let dumped = self.dumps.print_before.iter().chain(&self.dumps.print_after);
         for name in dumped.filter(|&name| name != "all").chain(&self.disable) {
             catalog.find(name)?;
@@ -147,6 +153,7 @@ impl CompileArguments {
             is_unchecked: self.unchecked,
             emulates_double: self.emulate_double,
             caches: self.cache,
+            external_passes: self.external_pass.clone(),
             ..Options::default()
         };
         let allows = |liberty| self.fast_math || self.fp.contains(&liberty);
@@ -162,6 +169,15 @@ impl CompileArguments {
         match self.format {
             Format::Text => Ok(()),
             Format::Json => Err(Error::Usage(format!("`{command}` has no JSON format"))),
+            Format::Csv => self.wants_json(command).map(drop),
+        }
+    }
+
+    /// Whether a command that has text and JSON is to give JSON.
+    pub fn wants_json(&self, command: &str) -> Result<bool, Error> {
+        match self.format {
+            Format::Csv => Err(Error::Usage(format!("`{command}` has no CSV format"))),
+            format => Ok(format == Format::Json),
         }
     }
 }

@@ -26,6 +26,11 @@ impl Default for Catalog {
 }
 
 impl Catalog {
+    /// The same with more passes, which hide any others of their names.
+    pub fn with(&self, passes: impl Iterator<Item = &'static Pass>) -> Self {
+        Self(self.0.iter().copied().chain(passes).collect())
+    }
+
     pub fn find(&self, name: &str) -> Result<&'static Pass, Error> {
         self.0.iter().copied().rfind(|pass| pass.name == name).ok_or_else(|| {
             let advice = suggestion(name, self.0.iter().map(|pass| pass.name));

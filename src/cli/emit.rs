@@ -6,9 +6,9 @@ use loupec_ir::{Module, Printer};
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::session::Session;
-use super::terminal::{note, print};
+use super::terminal::{json_text, note, print};
 use super::{graphviz, listing};
-use crate::{Error, Program};
+use crate::{Error, Program, json_ir};
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
@@ -45,7 +45,10 @@ impl Arguments {
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
     let FileArguments { file, compile } = &arguments.input;
-    compile.require_text("emit")?;
+    let is_json = match arguments.stage {
+        Stage::Ir => compile.wants_json("emit")?,
+        _ => compile.require_text("emit").map(|()| false)?,
+    };
     let mut session = Session::new(compile, catalog)?;
     let selection = session.selection;
     let mut compiled = |show: &dyn Fn(&Program, &Module) -> Result<String, Error>| {
@@ -60,6 +63,9 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         show(&program, program.module())
     };
     print(&match arguments.stage {
+        Stage::Ir if is_json => compiled(&|_, module| {
+            Ok(json_text(&json_ir::Module::of(module, |function| selection.has(function))))
+        })?,
         Stage::Ir => compiled(&|_, module| Ok(selection.text(module, arguments.printer(module))))?,
         Stage::Cfg => compiled(&|_, module| {
             Ok(graphviz::control_flow(module, arguments.printer(module), selection))

@@ -7,7 +7,7 @@ use loupec_passes::{Remark, Verdict};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::arguments::{FileArguments, Format};
+use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::session::{Session, warn};
 use super::terminal::{BAD, BOLD, DOUBTFUL, GOOD, MARGIN, note, print_json, print_styled, styled};
@@ -37,19 +37,17 @@ pub(super) fn main(Arguments { only, input }: &Arguments, catalog: &Catalog) -> 
         session.selection.has_name(&remark.function)
             && (only.is_empty() || only.contains(&remark.pass))
     });
-    match input.compile.format {
-        Format::Json => {
-            print_json(&json!({ "remarks": Vec::from_iter(remarks.iter().map(as_json)) }))
-        }
-        Format::Text if remarks.is_empty() => {
+    match input.compile.wants_json("explain")? {
+        true => print_json(&json!({ "remarks": Vec::from_iter(remarks.iter().map(as_json)) })),
+        false if remarks.is_empty() => {
             note("no pass has anything to say");
             Ok(())
         }
-        Format::Text => print_styled(&listing(&program, &remarks)),
+        false => print_styled(&listing(&program, &remarks)),
     }
 }
 
-fn as_json(remark: &&Remark) -> Value {
+pub(super) fn as_json(remark: &&Remark) -> Value {
     json!({
         "pass": remark.pass,
         "verdict": appearance(remark.verdict).0,

@@ -5,17 +5,19 @@ mod catalog;
 mod check;
 mod dump;
 mod emit;
+mod examples;
 mod explain;
 mod graphviz;
 mod listing;
 mod run;
+mod score;
 mod session;
 mod terminal;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 use loupec_passes::Pass;
 
 use self::catalog::Catalog;
@@ -50,6 +52,10 @@ enum Command {
     Check(check::Arguments),
     /// List the passes, or explain one
     Passes(catalog::Arguments),
+    /// List the example programs, or print one
+    Examples(examples::Arguments),
+    /// Print a script that teaches a shell to complete these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The whole `loupec` command, to which passes of your own can be added.
@@ -101,9 +107,17 @@ impl CommandLine {
             Command::Emit(arguments) => emit::main(arguments, catalog)?,
             Command::Explain(arguments) => explain::main(arguments, catalog)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,
+            Command::Examples(arguments) => examples::main(arguments)?,
+            Command::Completions { shell } => print_completions(*shell)?,
         }
         Ok(0)
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "loupec", &mut script);
+    terminal::print(&String::from_utf8_lossy(&script))
 }
 
 /// Tells the user about `error`, and returns its exit status.
@@ -120,6 +134,6 @@ fn report(error: &Error) -> u8 {
     match error {
         Error::Usage(_) => WRONG_USAGE,
         Error::Fault(_) | Error::Limit(_) => RUN_TIME_ERROR,
-        Error::Io { .. } | Error::Compile(_) | Error::InvalidIr { .. } => FAILURE,
+        Error::Io { .. } | Error::Compile(_) | Error::InvalidIr { .. } | Error::Pass(..) => FAILURE,
     }
 }

@@ -83,8 +83,13 @@ impl<'a> Session<'a> {
         Err(Error::Usage(format!("{} has no function `{name}`{advice}", program.source().name())))
     }
 
-    /// Says why a dump that was asked for will not come.
+    /// Says why a dump or an external pass that was asked for will not come.
     fn check_dumped_passes(&self) -> Result<(), Error> {
+        for name in self.options.external_passes.iter().map(|external| external.stand_in.name) {
+            if !self.options.passes.iter().flatten().any(|pass| pass.name == name) {
+                note(&format!("the pass `{name}` does not run, since `--passes` does not name it"));
+            }
+        }
         let dumps = &self.arguments.dumps;
         for name in dumps.print_before.iter().chain(&dumps.print_after) {
             if name != "all" && !self.options.pipeline()?.iter().any(|pass| pass.name == name) {

@@ -38,8 +38,11 @@ pub(super) fn print_styled(text: &str) -> Result<(), Error> {
 }
 
 pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
-    let text = serde_json::to_string_pretty(value).expect("a report has only strings as keys");
-    print(&(text + "\n"))
+    print(&json_text(value))
+}
+
+pub(super) fn json_text(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a report has only strings as keys") + "\n"
 }
 
 /// Writes anything but a result to standard error. If that fails, there is nobody left to tell.

@@ -7,6 +7,7 @@ mod commands;
 mod errors;
 mod files;
 mod library;
+mod own_passes;
 mod passes;
 mod programs;
 mod support;

@@ -42,6 +42,13 @@ pub fn parse(text: &str) -> Result<Module, ParseError> {
     resolve::module(&syntax::module(text)?)
 }
 
+impl Flags {
+    /// The flags that are set, as the textual IR writes them.
+    pub fn words(mut self) -> impl Iterator<Item = &'static str> {
+        flag_words(&mut self).map(|(word, is_set)| is_set.then_some(word)).into_iter().flatten()
+    }
+}
+
 /// Each flag, with the word that stands for it.
 fn flag_words(flags: &mut Flags) -> [(&'static str, &mut bool); 5] {
     let Flags { reassociate, contract, reciprocal, no_overflow, unsigned } = flags;

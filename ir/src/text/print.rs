@@ -4,7 +4,7 @@ use std::fmt;
 
 use cranelift_entity::SecondaryMap;
 
-use super::{VERSION, flag_words};
+use super::VERSION;
 use crate::{
     Block, Constant, Definition, Edge, Function, Global, Location, LoopMark, Module, Opcode, Shape,
     Terminator, Type, Value,
@@ -103,9 +103,7 @@ impl<'a> Printer<'a> {
             words.push(format!("%{} =", function[value].name()));
         }
         words.push(opcode.mnemonic().into());
-        let mut flags = function.flags(value);
-        let set_flags = flag_words(&mut flags).into_iter().filter(|(_, is_set)| **is_set);
-        words.extend(set_flags.map(|(word, _)| word.into()));
+        words.extend(function.flags(value).words().map(String::from));
         let written_type = function.written_type(value);
         words.extend((written_type != Type::VOID).then(|| written_type.to_string()));
         words.extend(self.operands_of(function, opcode, operands));
@@ -286,7 +284,7 @@ impl fmt::Display for Global {
 
 impl Function {
     /// The type that the textual IR writes after an instruction's mnemonic, or `void`.
-    pub(crate) fn written_type(&self, value: Value) -> Type {
+    pub fn written_type(&self, value: Value) -> Type {
         use Opcode::*;
         let Some((opcode, operands)) = self.operation(value) else { return Type::VOID };
         match (opcode.shape(), opcode) {

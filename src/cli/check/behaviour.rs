@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use loupec_ir::{Function, Location, Module, Value};
 use loupec_passes::analysis::LoopForest;
 
+use crate::cli::score::Score;
 use crate::{Diagnostic, Error, Program, RunOptions};
 
 /// The most output that is kept, against programs that print for ever.
@@ -19,6 +20,8 @@ pub(super) struct Behaviour {
     output: Vec<u8>,
     /// The exit status, or the run-time error.
     pub ending: Result<u8, Diagnostic>,
+    /// What it cost, if it was interpreted.
+    pub score: Option<Score>,
 }
 
 /// The message about a limit that cut a run short.
@@ -31,7 +34,13 @@ impl Behaviour {
         mut input: &[u8],
     ) -> Result<Result<Self, Limit>, Error> {
         let mut output = Recording(Vec::new());
-        let ending = match program.run(options, &mut input, &mut output) {
+        let (status, score) = if options.interprets {
+            let (status, statistics) = program.measure(options, &mut input, &mut output);
+            (status, Some(Score::of(&statistics)))
+        } else {
+            (program.run(options, &mut input, &mut output), None)
+        };
+        let ending = match status {
             Ok(status) => Ok(status as u8),
             Err(Error::Fault(diagnostic)) => Err(diagnostic),
             Err(Error::Limit(diagnostic)) => return Ok(Err(Limit(diagnostic.message))),
@@ -40,7 +49,7 @@ impl Behaviour {
             }
             Err(other) => return Err(other),
         };
-        Ok(Ok(Self { output: output.0, ending }))
+        Ok(Ok(Self { output: output.0, ending, score }))
     }
 
     /// How `later` differs from this behaviour, which is that of `original`.

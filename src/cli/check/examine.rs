@@ -12,11 +12,16 @@ use super::worker::{Step, announce};
 use super::{Arguments, Finding, Verdict};
 use crate::cli::catalog::Catalog;
 use crate::cli::dump::difference;
+use crate::cli::score::Score;
 use crate::cli::session::Session;
+use crate::compile::is_built_in;
 use crate::{Error, Language, Program, RunOptions};
 
 /// A program that takes longer than this to interpret is compiled after each pass instead.
 const INTERPRETER_PATIENCE: Duration = Duration::from_secs(1);
+
+/// An external pass may take this long even if the programs' timeout is shorter.
+const PASS_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(super) fn examine(
     file: &Path,
@@ -25,6 +30,9 @@ pub(super) fn examine(
 ) -> Result<Finding, Error> {
     let mut session = Session::new(&arguments.compile, catalog)?;
     session.options.verifies = true;
+    for external in &mut session.options.external_passes {
+        external.timeout = Some(arguments.timeout().max(PASS_PATIENCE));
+    }
     let mut program = session.translate(file)?;
     // A macro on the command line makes it another program than the one that NAME.out is for.
     let expected = companion(file, "out")?.filter(|_| session.options.definitions.is_empty());
@@ -42,11 +50,21 @@ pub(super) fn examine(
         return Ok(finding);
     }
     let mut earlier = program.module().to_string();
+    let (mut before, mut has_met_own_pass) = (examiner.score(), false);
     while let Some(pass) = program.next_pass() {
+        // What is scored is the user's own pass, so the score before it is the one to beat.
+        if !is_built_in(pass) && !std::mem::replace(&mut has_met_own_pass, true) {
+            before = examiner.score();
+        }
         announce(Step::Pass(pass.name.into()))?;
         let result = session.run_next_pass(&mut program);
-        if let Err(error @ Error::InvalidIr { .. }) = result {
-            return Ok(Finding::new(Verdict::InvalidIr, Some(pass.name), error.to_string()));
+        if let Err(error) = &result
+            && let Some(verdict) = Verdict::of_pass(error)
+        {
+            return Ok(Finding {
+                before,
+                ..Finding::new(verdict, Some(pass.name), error.to_string())
+            });
         }
         // The text decides, and not the pass's own word on whether it changed anything.
         let later = result.map(|_| program.module().to_string())?;
@@ -54,11 +72,13 @@ pub(super) fn examine(
             && let Break(finding) = examiner.after_pass(pass.name, &program)?
         {
             let diff = finding.verdict.is_failure().then(|| difference(&earlier, &later));
-            return Ok(Finding { diff, ..finding });
+            return Ok(Finding { diff, before, ..finding });
         }
         earlier = later;
     }
-    examiner.finish(&program)
+    let after = examiner.score();
+    let finding = examiner.finish(&program)?;
+    Ok(Finding { before, after: after.filter(|_| !finding.verdict.is_failure()), ..finding })
 }
 
 /// The contents of the file that differs from `file` only in its extension, if there is one.
@@ -88,6 +108,11 @@ struct Examiner {
 }
 
 impl Examiner {
+    /// What the program costs as it is now.
+    fn score(&self) -> Option<Score> {
+        self.reference.as_ref().filter(|_| self.runs_after_passes)?.score
+    }
+
     /// Runs the program as the front end made it.
     fn begin(&mut self, program: &Program) -> Result<ControlFlow<Finding>, Error> {
         if !self.runs_after_passes {

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use annotate_snippets::renderer::Style;
 use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -20,11 +21,14 @@ use super::FAILURE;
 use super::arguments::{CompileArguments, Format, ResourceArguments};
 use super::catalog::Catalog;
 use super::dump::colored;
-use super::terminal::{BAD, DOUBTFUL, GOOD, print, print_json, print_styled, styled};
-use crate::{Error, RunOptions};
+use super::score::Score;
+use super::terminal::{BAD, BOLD, DOUBTFUL, GOOD, print, print_json, print_styled, styled};
+use crate::{Error, PassFault, RunOptions};
 
 /// How long one run of a program may take, unless `--timeout` says otherwise.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+const HEADING: &str = "verdict      cycles before cycles after  file";
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
@@ -63,6 +67,16 @@ enum Verdict {
 }
 
 impl Verdict {
+    /// The verdict on a pass that ended with `error`, if the pass is to blame.
+    fn of_pass(error: &Error) -> Option<Self> {
+        match error {
+            Error::InvalidIr { .. } | Error::Pass(PassFault::NotIr, _) => Some(Self::InvalidIr),
+            Error::Pass(PassFault::Crash, _) => Some(Self::Crash),
+            Error::Pass(PassFault::TimeOut, _) => Some(Self::TimeOut),
+            _ => None,
+        }
+    }
+
     fn is_failure(self) -> bool {
         !matches!(self, Self::Correct | Self::Inconclusive)
     }
@@ -89,18 +103,25 @@ struct Finding {
     message: String,
     /// What that pass did to the IR.
     diff: Option<String>,
+    /// The score before the first pass of the user's own or, without one, before any pass.
+    before: Option<Score>,
+    /// The score after all passes.
+    after: Option<Score>,
 }
 
 impl Finding {
     fn new(verdict: Verdict, pass: Option<&str>, message: impl Into<String>) -> Self {
-        Self { verdict, pass: pass.map(str::to_owned), message: message.into(), diff: None }
+        let (pass, message) = (pass.map(str::to_owned), message.into());
+        Self { verdict, pass, message, diff: None, before: None, after: None }
     }
 
     fn text(&self, file: &Path) -> String {
         let (word, style) = self.verdict.appearance();
         let verdict = styled(style.bold(), format_args!("{word:12}"));
-        let heading =
-            format!("{verdict} {}: {}", file.display(), self.message.replace('\n', "\n    "));
+        let [before, after] = [self.before, self.after]
+            .map(|score| score.map_or("-".into(), |score| score.cycles.to_string()));
+        let message = self.message.replace('\n', "\n    ");
+        let heading = format!("{verdict} {before:>13} {after:>12}  {}: {message}", file.display());
         format!("{heading}\n{}", colored(self.diff.as_deref().unwrap_or_default()))
     }
 }
@@ -118,13 +139,24 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
         return worker::work(&file, arguments, catalog).map(|()| 0);
     }
     let mut rows = Vec::new();
-    for file in programs(&arguments.files)? {
+    let (files, is_text) = (programs(&arguments.files)?, arguments.compile.format == Format::Text);
+    if is_text {
+        print_styled(&(styled(BOLD, HEADING) + "\n"))?;
+    }
+    // It is drawn on standard error, and only if that is a terminal.
+    let style =
+        ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("it is valid");
+    let progress = ProgressBar::new(files.len() as u64).with_style(style);
+    for file in files {
+        progress.set_message(file.display().to_string());
         let finding = worker::supervise(&file, arguments.timeout())?;
-        if arguments.compile.format == Format::Text {
-            print_styled(&finding.text(&file))?;
+        if is_text {
+            progress.suspend(|| print_styled(&finding.text(&file)))?;
         }
+        progress.inc(1);
         rows.push(Row { file: file.display().to_string(), finding });
     }
+    progress.finish_and_clear();
     let count =
         |test: fn(Verdict) -> bool| rows.iter().filter(|row| test(row.finding.verdict)).count();
     let (correct, failed) =
@@ -132,12 +164,27 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
     let inconclusive = rows.len() - correct - failed;
     match arguments.compile.format {
         Format::Json => print_json(&json!({ "files": rows }))?,
+        Format::Csv => print(&spreadsheet(&rows).expect("memory takes any text"))?,
         Format::Text if rows.len() == 1 => {}
         Format::Text => {
             print(&format!("\n{correct} correct, {inconclusive} inconclusive, {failed} failed\n"))?
         }
     }
     Ok(if failed == 0 { 0 } else { FAILURE })
+}
+
+/// A row for each file, with all but the diff.
+fn spreadsheet(rows: &[Row]) -> Result<String, Box<dyn std::error::Error>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    let scores =
+        ["before", "after"].map(|when| Score::COLUMNS.map(|column| format!("{column}_{when}")));
+    writer.serialize((["file", "verdict", "pass"], scores, "message"))?;
+    for Row { file, finding: Finding { verdict, pass, message, before, after, .. } } in rows {
+        let scores =
+            [before, after].map(|score| score.map_or([None; 4], |score| score.columns().map(Some)));
+        writer.serialize((file, verdict, pass, scores, message))?;
+    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
 /// The files that were named, with each folder replaced by the programs in and below it.

@@ -86,7 +86,7 @@ fn watch(file: &Path, patience: Duration) -> io::Result<Finding> {
         let lines = lines.map_while(Result::ok);
         lines
             .filter_map(|line| serde_json::from_slice(&line).ok())
-            .try_for_each(|event| sender.send(event))
+            .try_for_each(|event| sender.send(event).ok())
     });
     let mut step = Step::default();
     let finding = loop {

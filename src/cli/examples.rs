@@ -1,0 +1,46 @@
+//! `loupec examples`: the programs of `examples/`, which the binary carries with it.
+
+use clap::Args;
+
+use super::catalog::suggestion;
+use super::terminal::{BOLD, print, print_styled, styled};
+use crate::Error;
+
+/// The name and the text of each file.
+static EXAMPLES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+
+#[derive(Args, Debug)]
+pub(super) struct Arguments {
+    /// The example to print, with or without its extension
+    name: Option<String>,
+}
+
+pub(super) fn main(arguments: &Arguments) -> Result<(), Error> {
+    let Some(name) = &arguments.name else {
+        let width = EXAMPLES.iter().map(|(file, _)| file.len()).max().unwrap_or(0);
+        let row = |(file, text): &(&str, &str)| {
+            format!("{}  {}\n", styled(BOLD, format_args!("{file:width$}")), summary(text))
+        };
+        return print_styled(&EXAMPLES.iter().map(row).collect::<String>());
+    };
+    let (_, text) =
+        EXAMPLES.iter().find(|(file, _)| file == name || stem(file) == name).ok_or_else(|| {
+            let advice = suggestion(stem(name), EXAMPLES.iter().map(|(file, _)| stem(file)));
+            let advice = advice.unwrap_or_else(|| "`loupec examples` lists them".into());
+            Error::Usage(format!("there is no example `{name}`; {advice}"))
+        })?;
+    print(text)
+}
+
+fn stem(file: &str) -> &str {
+    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+}
+
+/// The first sentence of the comment that a file opens with.
+fn summary(text: &str) -> String {
+    let lines = text
+        .lines()
+        .map_while(|line| ["//!", "//", "# "].iter().find_map(|mark| line.strip_prefix(mark)));
+    let comment: String = lines.map(str::trim).flat_map(|line| [line, " "]).collect();
+    comment.split_inclusive(". ").next().unwrap_or_default().trim_end().into()
+}

@@ -1,0 +1,121 @@
+//! Passes of the user's own, and the other commands that a course hands out.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{
+    Run, assert_has, command, finish, folder, loupec, on_source, project_path, read,
+};
+
+/// Runs `words` with the Python program `script` as the pass `mine`.
+fn with_script(words: &str, form: &str, script: &str, target: &Path) -> Run {
+    let folder = folder(&[("my pass.py", script)]);
+    let definition = format!("mine={form}python3 '{}'", folder.path().join("my pass.py").display());
+    finish(
+        command(words).args(["--passes", "ssa,mine", "--external-pass", &definition]).arg(target),
+        b"",
+    )
+}
+
+fn checked(form: &str, script: &str) -> Value {
+    let run =
+        with_script("check --format json --timeout 2", form, script, Path::new("examples/scale.c"));
+    serde_json::from_str::<Value>(&run.output).expect(&run.errors)["files"][0].clone()
+}
+
+#[test]
+fn the_python_example_is_correct_and_lowers_the_score() {
+    let row = checked("json:", &loupec("examples shifts").text());
+    assert_eq!(row["verdict"], "correct", "{row}");
+    assert_eq!(row["before"]["operations"], row["after"]["operations"]);
+    // In each of 1000 rounds, a multiplication and two divisions become one cycle each.
+    let cycles = |when: &str| row[when]["cycles"].as_u64().unwrap();
+    assert_eq!(cycles("before") - cycles("after"), 1000 * (2 + 24 + 24));
+}
+
+#[test]
+fn a_bug_in_a_copy_of_the_python_example_is_named() {
+    let faulty = loupec("examples shifts.py").text().replace(r#"("udiv",)"#, r#"("udiv", "sdiv")"#);
+    let row = checked("json:", &faulty);
+    assert_eq!((&row["verdict"], &row["pass"]), (&"wrong-output".into(), &"mine".into()), "{row}");
+    assert_has(row["message"].as_str().unwrap(), &["line 2", "-7 / 4 = -1"]);
+    assert_has(row["diff"].as_str().unwrap(), &["sdiv", "ushr"]);
+}
+
+#[test]
+fn a_pass_may_filter_the_text() {
+    let script = "import sys; print(sys.stdin.read().replace('%u', '%x'))";
+    let output = with_script("run", "", script, Path::new("examples/scale.c")).text();
+    assert!(output.starts_with("3efce0\n"), "{output}");
+}
+
+#[test]
+fn each_way_to_fail_has_its_verdict() {
+    for (script, verdict, message) in [
+        ("raise SystemExit(3)", "crash", "exit status: 3"),
+        ("import time; time.sleep(600)", "time-out", "did not end within 2 s"),
+        ("pass", "invalid-ir", "wrote nothing"),
+        ("print('debugging')", "invalid-ir", "line 1: debugging"),
+        ("print('{\"version\": 1}')", "invalid-ir", "missing field `functions`"),
+        (
+            "import sys; print(sys.stdin.read().replace('mul i32', 'mul i64'))",
+            "invalid-ir",
+            "i64 is needed",
+        ),
+    ] {
+        let row = checked("", script);
+        assert_eq!((&row["verdict"], &row["pass"]), (&verdict.into(), &"mine".into()), "{row}");
+        assert_has(row["message"].as_str().unwrap(), &[message]);
+    }
+}
+
+#[test]
+fn a_bad_definition_is_refused() {
+    let source = "int main(void) {}";
+    for definition in ["mine", "mine=", "a,b=cat", "none=cat", "mine='cat"] {
+        on_source(&format!("run --external-pass {definition}"), source)
+            .fails(2, &["invalid value"]);
+    }
+    on_source("run --external-pass mine=./absent --passes mine", source)
+        .fails(1, &["cannot run `./absent`"]);
+    on_source("run --external-pass mine=./absent", source).fails(0, &["does not name it"]);
+}
+
+#[test]
+fn check_has_a_csv_form() {
+    let sheet = loupec("check --format csv -O1 examples/scale.c absent.c").fails(1, &[]).output;
+    let rows: Vec<Vec<_>> = sheet.lines().map(|line| line.splitn(12, ',').collect()).collect();
+    assert_eq!(rows[0][..5], ["file", "verdict", "pass", "operations_before", "cycles_before"]);
+    assert_eq!((rows[1][1], rows[2][1], rows[2][4]), ("correct", "error", ""));
+    assert!(rows[1][8].parse::<u64>().unwrap() < rows[1][4].parse().unwrap(), "{sheet}");
+    loupec("explain --format csv examples/scale.c").fails(2, &["no CSV"]);
+}
+
+#[test]
+fn the_ir_has_a_json_form() {
+    let module = on_source("emit ir --format json -O0", "int f(int x) { return x * 3; }").json();
+    let product = &module["functions"][0]["blocks"][0]["instructions"][0];
+    assert_eq!(
+        (&product["op"], &product["operands"]),
+        (&"mul".into(), &serde_json::json!(["%x", "3"]))
+    );
+}
+
+#[test]
+fn the_examples_are_listed_and_printed() {
+    for line in loupec("examples").text().lines() {
+        let (file, summary) = line.split_once(' ').unwrap();
+        assert!(!summary.trim().is_empty(), "{file} opens with no comment");
+        let text = read(&project_path(&format!("examples/{file}"))).unwrap();
+        assert_eq!(loupec(&format!("examples {file}")).text(), text);
+    }
+    loupec("examples matmull").fails(2, &["did you mean `matmul`?"]);
+}
+
+#[test]
+fn each_shell_has_completions() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        assert_has(&loupec(&format!("completions {shell}")).text(), &["explain", "external-pass"]);
+    }
+}
