@@ -106,6 +106,11 @@ impl Program {
         remarks
     }
 
+    /// The remarks in the order that they were made, repetitions and all.
+    pub(crate) fn all_remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
     /// The front end's warnings.
     pub fn source_warnings(&self) -> &[Diagnostic] {
         &self.source_warnings

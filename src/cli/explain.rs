@@ -38,7 +38,7 @@ pub(super) fn main(Arguments { only, input }: &Arguments, catalog: &Catalog) -> 
             && (only.is_empty() || only.contains(&remark.pass))
     });
     match input.compile.wants_json("explain")? {
-        true => print_json(&json!({ "remarks": Vec::from_iter(remarks.iter().map(as_json)) })),
+        true => print_json(&json!({ "remarks": Vec::from_iter(remarks.into_iter().map(as_json)) })),
         false if remarks.is_empty() => {
             note("no pass has anything to say");
             Ok(())
@@ -47,7 +47,7 @@ pub(super) fn main(Arguments { only, input }: &Arguments, catalog: &Catalog) -> 
     }
 }
 
-pub(super) fn as_json(remark: &&Remark) -> Value {
+pub(super) fn as_json(remark: &Remark) -> Value {
     json!({
         "pass": remark.pass,
         "verdict": appearance(remark.verdict).0,

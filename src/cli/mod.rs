@@ -9,6 +9,7 @@ mod examples;
 mod explain;
 mod graphviz;
 mod listing;
+mod report;
 mod run;
 mod score;
 mod session;
@@ -48,6 +49,8 @@ enum Command {
     Emit(emit::Arguments),
     /// Show on the source what each pass did and did not do, and why
     Explain(explain::Arguments),
+    /// Write the whole compilation as one page of HTML
+    Report(report::Arguments),
     /// Run programs after every pass, and name the first pass that changes their behaviour
     Check(check::Arguments),
     /// List the passes, or explain one
@@ -106,6 +109,7 @@ impl CommandLine {
             Command::Check(arguments) => return check::main(arguments, catalog),
             Command::Emit(arguments) => emit::main(arguments, catalog)?,
             Command::Explain(arguments) => explain::main(arguments, catalog)?,
+            Command::Report(arguments) => report::main(arguments, catalog)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,
             Command::Examples(arguments) => examples::main(arguments)?,
             Command::Completions { shell } => print_completions(*shell)?,

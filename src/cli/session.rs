@@ -1,5 +1,6 @@
 //! Compiling under the user's eye: with the dumps, warnings and times that the options ask for.
 
+use std::io::ErrorKind;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -117,6 +118,16 @@ impl Drop for Session<'_> {
 
 pub(super) fn read_source(file: &Path) -> Result<Source, Error> {
     if file == "-" { Source::read_from("<stdin>", std::io::stdin()) } else { Source::read(file) }
+}
+
+/// The contents of the file that differs from `file` only in its extension, if there is one.
+pub(super) fn companion(file: &Path, extension: &str) -> Result<Option<Vec<u8>>, Error> {
+    let path = file.with_extension(extension);
+    match std::fs::read(&path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::io(format!("read {}", path.display()), cause)),
+    }
 }
 
 pub(super) fn warn(warnings: &[Diagnostic]) {

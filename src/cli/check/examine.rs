@@ -1,6 +1,5 @@
 //! Taking one program through the passes, and running it after each.
 
-use std::io::ErrorKind;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
 use std::time::Duration;
@@ -13,7 +12,7 @@ use super::{Arguments, Finding, Verdict};
 use crate::cli::catalog::Catalog;
 use crate::cli::dump::difference;
 use crate::cli::score::Score;
-use crate::cli::session::Session;
+use crate::cli::session::{Session, companion};
 use crate::compile::is_built_in;
 use crate::{Error, Language, Program, RunOptions};
 
@@ -79,16 +78,6 @@ pub(super) fn examine(
     let after = examiner.score();
     let finding = examiner.finish(&program)?;
     Ok(Finding { before, after: after.filter(|_| !finding.verdict.is_failure()), ..finding })
-}
-
-/// The contents of the file that differs from `file` only in its extension, if there is one.
-fn companion(file: &Path, extension: &str) -> Result<Option<Vec<u8>>, Error> {
-    let path = file.with_extension(extension);
-    match std::fs::read(&path) {
-        Ok(bytes) => Ok(Some(bytes)),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        Err(cause) => Err(Error::io(format!("read {}", path.display()), cause)),
-    }
 }
 
 struct Examiner {

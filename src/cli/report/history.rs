@@ -1,0 +1,164 @@
+//! The IR after every pass. Most lines and functions stay the same from one pass to the next, so
+//! each is stored once and referred to by its number.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use loupec_ir::{
+    Block, ControlFlowGraph, DominatorTree, Function, Location, Module, Printer, Type, Value,
+};
+use serde::Serialize;
+use similar::{Algorithm, DiffTag};
+
+use crate::cli::dump::Selection;
+
+/// After this long, a diff settles for being right without being the shortest.
+const DIFF_PATIENCE: Duration = Duration::from_secs(1);
+
+/// Text, the line of the source that it stands for, and the value that it computes.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub(super) struct Line(String, u32, Option<String>);
+
+impl Line {
+    pub fn new(
+        function: &Function,
+        text: String,
+        location: Location,
+        value: Option<Value>,
+    ) -> Self {
+        let value = value.filter(|&value| function.type_of(value) != Type::VOID);
+        Self(text, location.line, value.map(|value| format!("%{}", function[value].name())))
+    }
+}
+
+/// One version of a function, or of the globals.
+#[derive(Default, Serialize)]
+pub(super) struct Body {
+    name: String,
+    origin: String,
+    lines: Vec<usize>,
+    blocks: Vec<BlockSummary>,
+}
+
+#[derive(Serialize)]
+struct BlockSummary {
+    /// The range of the body's lines.
+    lines: [usize; 2],
+    successors: Vec<usize>,
+    dominator: Option<usize>,
+}
+
+/// What one pass did to one function: either version may be absent.
+#[derive(Serialize)]
+pub(super) struct Change {
+    before: Option<usize>,
+    after: Option<usize>,
+    /// Runs of lines that are kept, removed and added.
+    edits: Vec<[usize; 3]>,
+}
+
+pub(super) struct History<'a> {
+    selection: Selection<'a>,
+    pub lines: Vec<Line>,
+    pub bodies: Vec<Body>,
+    line_numbers: HashMap<Line, usize>,
+    /// The bodies of the latest stage.
+    latest: Vec<usize>,
+}
+
+impl<'a> History<'a> {
+    pub fn new(selection: Selection<'a>) -> Self {
+        Self {
+            selection,
+            lines: Vec::new(),
+            bodies: Vec::new(),
+            line_numbers: HashMap::new(),
+            latest: Vec::new(),
+        }
+    }
+
+    /// Adds a stage, and returns each function's part in it and whether any has changed.
+    pub fn record(&mut self, module: &Module) -> (Vec<Change>, bool) {
+        let mut earlier: HashMap<_, _> =
+            self.latest.iter().map(|&body| (self.bodies[body].name.clone(), body)).collect();
+        let mut bodies = Vec::from_iter(self.globals(module));
+        bodies.extend(
+            self.selection.functions(module).map(|function| self.function(module, function)),
+        );
+        let mut changes = Vec::new();
+        for body in bodies {
+            let before = earlier.remove(&body.name);
+            let after = before
+                .filter(|&before| self.bodies[before].lines == body.lines)
+                .unwrap_or_else(|| {
+                    self.bodies.push(body);
+                    self.bodies.len() - 1
+                });
+            changes.push(self.change(before, Some(after)));
+        }
+        let deleted =
+            self.latest.iter().filter(|&&body| earlier.contains_key(&self.bodies[body].name));
+        changes.extend(deleted.map(|&body| self.change(Some(body), None)));
+        self.latest = changes.iter().filter_map(|change| change.after).collect();
+        let has_changed = changes.iter().any(|change| change.before != change.after);
+        (changes, has_changed)
+    }
+
+    fn globals(&mut self, module: &Module) -> Option<Body> {
+        let text: String = module.globals.values().map(|global| format!("{global}\n")).collect();
+        let lines: Vec<_> =
+            text.lines().map(|line| self.number(Line(line.into(), 0, None))).collect();
+        (!lines.is_empty()).then(|| Body { lines, ..Body::default() })
+    }
+
+    fn function(&mut self, module: &Module, function: &Function) -> Body {
+        let printed = Printer::new(module).without_locations().lines(function);
+        let dominators = DominatorTree::new(function, &ControlFlowGraph::new(function));
+        let positions: HashMap<Block, usize> = function.layout.iter().copied().zip(0..).collect();
+        let (mut blocks, mut end) = (Vec::new(), 0);
+        for lines in printed.chunk_by(|first, second| first.block == second.block) {
+            end += lines.len();
+            blocks.extend(lines[0].block.map(|block| BlockSummary {
+                lines: [end - lines.len(), end],
+                successors:
+                    function[block].terminator.successors().map(|next| positions[&next]).collect(),
+                dominator: dominators.parent(block).map(|parent| positions[&parent]),
+            }));
+        }
+        let lines = printed
+            .into_iter()
+            .map(|line| self.number(Line::new(function, line.text, line.location, line.value)));
+        Body {
+            name: function.name.clone(),
+            origin: function.source_name().into(),
+            lines: lines.collect(),
+            blocks,
+        }
+    }
+
+    fn number(&mut self, line: Line) -> usize {
+        *self.line_numbers.entry(line).or_insert_with_key(|line| {
+            self.lines.push(line.clone());
+            self.lines.len() - 1
+        })
+    }
+
+    fn change(&self, before: Option<usize>, after: Option<usize>) -> Change {
+        let texts = |body: Option<usize>| {
+            let lines = body.iter().flat_map(|&body| &self.bodies[body].lines);
+            lines.map(|&line| self.lines[line].0.as_str()).collect::<Vec<_>>()
+        };
+        let deadline = Some(Instant::now() + DIFF_PATIENCE);
+        let operations = similar::capture_diff_slices_deadline(
+            Algorithm::Myers,
+            &texts(before),
+            &texts(after),
+            deadline,
+        );
+        let edit = |operation: &similar::DiffOp| match operation.as_tag_tuple() {
+            (DiffTag::Equal, kept, _) => [kept.len(), 0, 0],
+            (_, removed, added) => [0, removed.len(), added.len()],
+        };
+        Change { before, after, edits: operations.iter().map(edit).collect() }
+    }
+}

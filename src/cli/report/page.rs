@@ -1,0 +1,47 @@
+//! Putting the page's frame, style, script and data into one file.
+
+use pulldown_cmark::{Event, Options, Parser};
+use serde_json::Value;
+
+macro_rules! scripts {
+    ($($name:literal)+) => {
+        [$(include_str!(concat!("../../../page/src/", $name, ".js"))),+]
+    };
+}
+
+/// The script's modules, each after those that it imports.
+const SCRIPTS: &[&str] = &scripts! {
+    "dom" "data" "state" "code" "source" "timeline" "changes" "layout" "graphs" "machine" "cost" "main"
+};
+
+pub(super) fn assemble(data: &Value) -> String {
+    let frame = include_str!("../../../page/src/frame.html");
+    let script: String = SCRIPTS.iter().map(|module| without_imports(module)).collect();
+    // With no `<` in it, nothing in the data can end its element. It goes in last, so that nothing
+    // in it is taken for a placeholder.
+    let data = data.to_string().replace('<', "\\u003c");
+    let page = frame.replacen("/* STYLE */", include_str!("../../../page/src/style.css"), 1);
+    page.replacen("/* SCRIPT */", &script, 1).replacen("\"DATA\"", &data, 1)
+}
+
+/// Once the modules are joined, they share one scope.
+fn without_imports(module: &str) -> String {
+    let mut is_in_import = false;
+    let is_kept = |line: &&str| {
+        let is_dropped = is_in_import || line.starts_with("import ");
+        is_in_import = is_dropped && !line.trim_end().ends_with(';');
+        !is_dropped
+    };
+    module.split_inclusive('\n').filter(is_kept).collect()
+}
+
+/// A pass's explanation as HTML. Any HTML in it stays text.
+pub(super) fn markdown(text: &str) -> String {
+    let events = Parser::new_ext(text, Options::ENABLE_TABLES).map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+        other => other,
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
