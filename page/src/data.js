@@ -37,13 +37,45 @@ import { byId } from "./dom.js";
  */
 
 /**
+ * The least and the greatest value, where there is one.
+ * @typedef {[number | null, number | null]} Range
+ */
+
+/**
+ * A constraint is a coefficient for each unknown and then a constant; their sum is not negative.
+ * @typedef {object} Dependence
+ * @property {string} kind
+ * @property {string} from The earlier statement.
+ * @property {string} to
+ * @property {string} source The earlier statement's access.
+ * @property {string} target
+ * @property {string[]} vector An entry for each loop around both, as the textbook writes it.
+ * @property {Range[]} ranges The distance in each of the nest's `loops`.
+ * @property {number[][]} distances Constraints on those distances.
+ * @property {number[][]} pairs Constraints on the earlier iteration and then the later one.
+ * @property {boolean} isReorderable
+ */
+
+/**
+ * @typedef {object} Nest
+ * @property {string} function
+ * @property {number} line
+ * @property {string[]} loops The loops around all of its statements, on which a matrix acts.
+ * @property {Range[]} ranges The iterations of each.
+ * @property {{name: string, text: string, line: number, domain: number[][]}[]} statements
+ * @property {Dependence[]} dependences
+ */
+
+/**
  * @typedef {object} Report
  * @property {string} file
+ * @property {string[]} options What a command needs to compile the same program.
  * @property {string[]} source
  * @property {Record<string, {summary: string, html: string}>} passes
  * @property {Stage[]} stages
  * @property {Line[]} lines
  * @property {Body[]} bodies
+ * @property {Nest[]} nests
  * @property {{name: string, origin: string, clif: Line[], assembly: Line[]}[]} machine
  */
 

@@ -6,6 +6,7 @@ import { report } from "./data.js";
 import { button, byId, html } from "./dom.js";
 import { graphsView } from "./graphs.js";
 import { machineView } from "./machine.js";
+import { nestsView } from "./nests.js";
 import { drawSource } from "./source.js";
 import { go, readFragment, state } from "./state.js";
 import { drawTimeline, stepPass } from "./timeline.js";
@@ -15,6 +16,7 @@ const ALL_VIEWS = [
   { name: "changes", title: "IR", draw: changesView },
   { name: "flow", title: "Control flow", draw: () => graphsView(false) },
   { name: "dominators", title: "Dominators", draw: () => graphsView(true) },
+  { name: "nests", title: "Loop nests", draw: nestsView, isAbsent: report.nests.length === 0 },
   {
     name: "machine",
     title: "Machine code",

@@ -11,7 +11,8 @@ macro_rules! scripts {
 
 /// The script's modules, each after those that it imports.
 const SCRIPTS: &[&str] = &scripts! {
-    "dom" "data" "state" "code" "source" "timeline" "changes" "layout" "graphs" "machine" "cost" "main"
+    "dom" "data" "state" "code" "source" "timeline" "changes" "layout" "graphs"
+    "matrix" "space" "nests" "machine" "cost" "main"
 };
 
 pub(super) fn assemble(data: &Value) -> String {
