@@ -23,7 +23,7 @@ use super::explain;
 use super::score::Score;
 use super::session::{Session, companion, warn};
 use super::terminal::print;
-use crate::{Error, Program, RunOptions};
+use crate::{Error, Options, Program, RunOptions};
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
@@ -85,6 +85,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
     let text = page::assemble(&json!({
         "file": source.name(),
         "source": if source.is_ir() { Vec::new() } else { source.text().lines().collect() },
+        "options": options_of_program(&session.options),
         "passes": passes,
         "stages": stages,
         "lines": history.lines,
@@ -97,6 +98,12 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
             .map_err(|cause| Error::io(format!("write {}", path.display()), cause)),
         None => print(&text),
     }
+}
+
+/// The options that decide what a nest's dependences are, for the commands that the page suggests.
+fn options_of_program(options: &Options) -> Vec<String> {
+    let definitions = options.definitions.iter().map(|(name, value)| format!("-D{name}={value}"));
+    definitions.chain(options.liberties.words().map(|word| format!("--fp={word}"))).collect()
 }
 
 fn is_same_file(first: &Path, second: &Path) -> bool {
