@@ -69,6 +69,13 @@ impl Options {
                 next += 1;
             }
         }
+        // An `assume` is dropped only when range analysis has had its use of it.
+        if self.is_unchecked && position_after(&passes, "trust").is_none() {
+            let last_use =
+                passes.iter().rposition(|pass| ["ranges", "unchecked"].contains(&pass.name));
+            let position = last_use.map_or(0, |position| position + 1);
+            passes.splice(position..position, Pass::named("trust"));
+        }
         passes.retain(|pass| !self.disabled.iter().any(|name| name == pass.name));
         Ok(passes)
     }

@@ -3,10 +3,12 @@
 use loupec_ir::Module;
 
 use crate::Context;
-use crate::arithmetic::strength;
+use crate::arithmetic::{induction, invariant_division, ranges, strength, widen};
 use crate::lowering::{lower, rotate, unchecked};
 use crate::recursion::tail_recursion;
-use crate::scalar::{cse, dce, fold, if_convert, inline, licm, simplify, simplify_cfg, ssa};
+use crate::scalar::{
+    cse, dce, fold, if_convert, inline, licm, promote, simplify, simplify_cfg, ssa,
+};
 
 /// How hard to optimize.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,12 +75,18 @@ pub static PASSES: &[&Pass] = &[
     &cse::PASS,
     &if_convert::PASS,
     &licm::PASS,
+    &promote::PASS,
     &inline::PASS,
     &tail_recursion::PASS,
+    &ranges::PASS,
+    &widen::PASS,
+    &induction::PASS,
     &strength::PASS,
+    &invariant_division::PASS,
     &rotate::PASS,
     &lower::PASS,
     &unchecked::PASS,
+    &unchecked::TRUST_PASS,
 ];
 
 /// The full pipeline, with the reason for each pass's place in it.
@@ -95,6 +103,8 @@ static ORDER: &[&Pass] = &[
     &fold::PASS,
     &simplify::PASS,
     &simplify_cfg::PASS,
+    // A global that a loop updates becomes a value, which the passes below can reason about.
+    &promote::PASS,
     // With repeated loads and checks gone, more branches have arms that are safe to select between.
     &cse::PASS,
     &dce::PASS,
@@ -103,18 +113,30 @@ static ORDER: &[&Pass] = &[
     &simplify_cfg::PASS,
     &dce::PASS,
     // The loop-nest passes go here, while loops test at the top and subscripts are whole.
+    // A test at the top of a loop tells the most about its counter.
+    &ranges::PASS,
+    &widen::PASS,
+    &dce::PASS,
     // The body of a rotated loop is sure to run, so its loads and checks can move out.
     &rotate::PASS,
-    &lower::PASS,
     &simplify::PASS,
     &simplify_cfg::PASS,
     &cse::PASS,
+    // These compare subscripts, so they come before `lower`.
     &licm::PASS,
+    &promote::PASS,
+    &lower::PASS,
+    &invariant_division::PASS,
+    &cse::PASS,
+    &licm::PASS,
+    &dce::PASS,
+    &induction::PASS,
+    &simplify::PASS,
     // Shifts and magic numbers would hide the arithmetic from everything above.
     &strength::PASS,
     &cse::PASS,
     &dce::PASS,
-    // An arm that held a division may be short enough now.
+    // An arm that held a division or a check may be short enough now.
     &if_convert::PASS,
     &simplify_cfg::PASS,
 ];

@@ -4,17 +4,23 @@ mod aliases;
 mod calls;
 mod effects;
 mod frontiers;
+mod induction;
 mod loop_forest;
+mod ranges;
 mod scoped;
 mod uses;
 mod wording;
 
 pub use aliases::{Alias, Aliases, Object};
-pub(crate) use aliases::{accessed_type, constant_position, is_always_in_bounds, object_of};
+pub(crate) use aliases::{
+    accessed_type, constant_position, is_always_in_bounds, object_of, split_offset,
+};
 pub use calls::CallGraph;
 pub use effects::{Effects, Footprint, Summary};
 pub use frontiers::Frontiers;
+pub use induction::{Counter, ExitTest, Induction};
 pub use loop_forest::{Loop, LoopData, LoopForest};
+pub use ranges::{Interval, Knowledge, Ranges};
 pub(crate) use scoped::Scoped;
 pub(crate) use uses::{has_loop, incoming_arguments, loop_headers, size_of, use_counts, uses_in};
 pub(crate) use wording::{Wording, symbol};

@@ -1,5 +1,9 @@
 //! The passes that make arithmetic cheaper, or do it another way.
 
 mod division;
+pub(crate) mod induction;
+pub(crate) mod invariant_division;
 mod magic;
+pub(crate) mod ranges;
 pub(crate) mod strength;
+pub(crate) mod widen;

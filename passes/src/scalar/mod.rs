@@ -6,6 +6,7 @@ pub(crate) mod fold;
 pub(crate) mod if_convert;
 pub(crate) mod inline;
 pub(crate) mod licm;
+pub(crate) mod promote;
 pub(crate) mod simplify;
 pub(crate) mod simplify_cfg;
 pub(crate) mod ssa;

@@ -1,0 +1,310 @@
+//! The rewrites that range analysis justifies. See `ranges.md`.
+
+use cranelift_entity::SecondaryMap;
+use loupec_ir::Opcode::{self, *};
+use loupec_ir::{Builder, Constant, Function, Scalar, Shape, Type, Value};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::analysis::{Interval, Knowledge, Ranges, Wording, incoming_arguments};
+use crate::edit::{Outcome, Scope, each_function, rewrite};
+use crate::{Level, Pass};
+
+pub(crate) static PASS: Pass = Pass {
+    name: "ranges",
+    summary: "Removes the checks, tests and sign corrections that the ranges of values make needless",
+    explanation: include_str!("ranges.md"),
+    level: Some(Level::O1),
+    transform: |module, context| each_function(module, context, run),
+};
+
+/// The most merges that a counter which wraps round is followed through.
+const MOST_MERGES: usize = 16;
+
+#[derive(Clone, Copy)]
+enum Rule {
+    CheckPasses,
+    Decided(bool),
+    /// The result is this operand.
+    Operand(usize),
+    Unsigned,
+    Narrow,
+    NoOverflow,
+    PowerOfTwo,
+    /// The dividend of a remainder is at most the divisor's magnitude.
+    WrapsRound,
+    /// The dividend of a remainder is less than twice the divisor.
+    SubtractsOnce,
+}
+
+/// Where the values of a function come from.
+struct Origins {
+    incoming: SecondaryMap<Value, SmallVec<[Value; 2]>>,
+    /// The position in the layout of each value's block, counted from 1.
+    positions: SecondaryMap<Value, usize>,
+}
+
+impl Origins {
+    fn new(function: &Function) -> Self {
+        let mut positions = SecondaryMap::new();
+        for (position, &block) in (1..).zip(&function.layout) {
+            let defined = function[block].parameters.iter().chain(&function[block].instructions);
+            defined.for_each(|&value| positions[value] = position);
+        }
+        Self { incoming: incoming_arguments(function), positions }
+    }
+}
+
+fn run(function: &mut Function, scope: &mut Scope) -> bool {
+    let origins = Origins::new(function);
+    let mut rules = SecondaryMap::<Value, Option<Rule>>::new();
+    let mut changed = false;
+    Ranges::new(function).visit(|known, _, value| {
+        rules[value] = choose(function, known, &origins, value);
+        changed |= rules[value].is_some();
+        match rules[value] {
+            Some(rule) => {
+                scope.applied(function, value, |words| explain(function, known, words, value, rule))
+            }
+            None => explain_miss(function, known, value, scope),
+        }
+    });
+    if changed {
+        rewrite(function, |builder, value| {
+            rules[value].map_or(Outcome::Keep, |rule| apply(builder, value, rule))
+        });
+    }
+    changed
+}
+
+fn choose(function: &Function, known: &Knowledge, origins: &Origins, value: Value) -> Option<Rule> {
+    let (opcode, operands) = function.operation(value)?;
+    let ty = function.type_of(*operands.first()?);
+    if ty.is_vector() || !(ty.scalar.is_integer() || opcode.shape() == Shape::Check) {
+        return None;
+    }
+    let passes = |is_proved: bool| is_proved.then_some(Rule::CheckPasses);
+    match (opcode, operands) {
+        (CheckBounds | CheckAddress, &[index, low, high, _]) => passes(
+            known.proves(low, index, 0)
+                && known.proves(index, high, -i64::from(opcode == CheckBounds)),
+        ),
+        (CheckDivisor, &[divisor, _]) => passes(known.is_nonzero(divisor)),
+        (CheckExtent, &[extent, _]) => passes(known.range(extent).low >= 0),
+        (CheckAssert | CheckAssume, &[condition, _]) => passes(known.range(condition).low == 1),
+        (_, &[x, y]) if opcode.shape() == Shape::Compare => {
+            known.decides(opcode, x, y).map(Rule::Decided)
+        }
+        (SignedMinimum | SignedMaximum, &[x, y]) => {
+            let lesser = [(x, y), (y, x)].iter().position(|&(x, y)| known.proves(x, y, 0))?;
+            Some(Rule::Operand(if opcode == SignedMinimum { lesser } else { 1 - lesser }))
+        }
+        (Absolute, &[x]) => (known.range(x).low >= 0).then_some(Rule::Operand(0)),
+        (_, &[x, y]) if opcode.is_division() => {
+            choose_division(function, known, origins, value, x, y)
+        }
+        _ => None,
+    }
+}
+
+fn choose_division(
+    function: &Function,
+    known: &Knowledge,
+    origins: &Origins,
+    value: Value,
+    x: Value,
+    y: Value,
+) -> Option<Rule> {
+    let (opcode, scalar) = (function.opcode(value)?, function.type_of(value).scalar);
+    let (dividend, divisor) = (known.range(x), known.range(y));
+    let is_signed = matches!(opcode, SignedDivide | SignedRemainder);
+    let is_remainder = matches!(opcode, SignedRemainder | UnsignedRemainder);
+    let (is_natural, constant) = (dividend.low >= 0, function.as_integer(y));
+    let is_mask = constant.is_some_and(|it| it > 0 && (it as u64).is_power_of_two());
+    let narrow = Interval::new(0, u32::MAX.into());
+    Some(if is_remainder && is_natural && known.proves(x, y, -1) {
+        Rule::Operand(0)
+    } else if shifted_one(function, y).is_some() && (is_natural || !is_signed) {
+        Rule::PowerOfTwo
+    } else if is_remainder
+        && !(is_mask && (is_natural || !is_signed))
+        && (is_natural && known.proves(x, y, 0) || counts_round(function, origins, value))
+    {
+        Rule::WrapsRound
+    } else if is_remainder && is_natural && !is_mask && dividend.high / 2 < divisor.low {
+        Rule::SubtractsOnce
+    } else if scalar == Scalar::I64
+        && constant.is_none()
+        && narrow.includes(dividend)
+        && narrow.includes(divisor)
+    {
+        Rule::Narrow
+    } else if is_signed && is_natural && divisor.low >= 0 {
+        Rule::Unsigned
+    } else {
+        let cannot_overflow = dividend.low > Interval::of_type(scalar).low || !divisor.contains(-1);
+        let is_news = is_signed && constant.is_none() && !function.flags(value).no_overflow;
+        return (is_news && cannot_overflow).then_some(Rule::NoOverflow);
+    })
+}
+
+/// The `k` of `1 << k`.
+fn shifted_one(function: &Function, value: Value) -> Option<Value> {
+    match function.operation(value)? {
+        (ShiftLeft, &[one, count]) if function.as_integer(one) == Some(1) => Some(count),
+        _ => None,
+    }
+}
+
+/// Whether `remainder` is `(x + 1) % n`, where `x` is only ever 0 or that same remainder, and `n`
+/// does not change meanwhile. By induction, `0 <= x < |n|`.
+fn counts_round(function: &Function, origins: &Origins, remainder: Value) -> bool {
+    let &[sum, divisor] = function.operands(remainder) else { return false };
+    let Some((Add, &[x, one])) = function.operation(sum) else { return false };
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![x]);
+    while let Some(value) = pending.pop() {
+        if value == remainder || function.as_integer(value) == Some(0) || !seen.insert(value) {
+            continue;
+        }
+        match function.operation(value) {
+            _ if seen.len() > MOST_MERGES => return false,
+            Some((Select, [_, choices @ ..])) => pending.extend(choices),
+            // The divisor is defined before this merge, so no way round to it recomputes the
+            // divisor without also starting the count afresh.
+            _ if !origins.incoming[value].is_empty()
+                && origins.positions[divisor] < origins.positions[value] =>
+            {
+                pending.extend(&origins.incoming[value]);
+            }
+            _ => return false,
+        }
+    }
+    function.as_integer(one) == Some(1)
+}
+
+fn apply(builder: &mut Builder, value: Value, rule: Rule) -> Outcome {
+    let instruction =
+        builder.function.instruction_mut(value).expect("a rule is for an instruction");
+    let (opcode, operands) = (instruction.opcode, instruction.operands.clone());
+    let is_remainder = matches!(opcode, SignedRemainder | UnsignedRemainder);
+    let unsigned = if is_remainder { UnsignedRemainder } else { UnsignedDivide };
+    let (x, y) = (operands[0], operands[operands.len() - 1]);
+    Outcome::Replace(match rule {
+        Rule::CheckPasses => return Outcome::Delete,
+        Rule::NoOverflow => {
+            instruction.flags.no_overflow = true;
+            return Outcome::Keep;
+        }
+        Rule::Decided(outcome) => builder.boolean(outcome),
+        Rule::Operand(position) => operands[position],
+        Rule::Unsigned => builder.binary(unsigned, x, y),
+        Rule::Narrow => {
+            let [x, y] = [x, y].map(|operand| builder.instruction(Truncate, Type::I32, &[operand]));
+            let result = builder.binary(unsigned, x, y);
+            builder.instruction(ZeroExtend, Type::I64, &[result])
+        }
+        Rule::PowerOfTwo if is_remainder => {
+            let mask = builder.binary_with(Add, y, -1);
+            builder.binary(And, x, mask)
+        }
+        Rule::PowerOfTwo => {
+            let count = shifted_one(builder.function, y).expect("the rule was chosen for it");
+            builder.binary(UnsignedShiftRight, x, count)
+        }
+        Rule::WrapsRound => {
+            let limit = if opcode == SignedRemainder { builder.unary(Absolute, y) } else { y };
+            let is_at_end = builder.compare(Equal, x, limit);
+            let zero = builder.function.constant(Constant::zero(builder.function.type_of(x)));
+            builder.select(is_at_end, zero, x)
+        }
+        Rule::SubtractsOnce => {
+            // If x < y the difference wraps, and is the greater.
+            let difference = builder.binary(Subtract, x, y);
+            builder.binary(UnsignedMinimum, x, difference)
+        }
+    })
+}
+
+fn explain(
+    function: &Function,
+    known: &Knowledge,
+    words: Wording,
+    value: Value,
+    rule: Rule,
+) -> String {
+    let (operands, text) = (function.operands(value), words.expression(value));
+    let first = format!("`{}` is in {}", words.name(operands[0]), known.range(operands[0]));
+    let last = words.name(operands[operands.len() - 1]);
+    match rule {
+        Rule::CheckPasses => {
+            let why = match (function.opcode(value), operands) {
+                (Some(CheckBounds), &[_, _, high, _]) => {
+                    format!("{first} and below `{}`", words.name(high))
+                }
+                (Some(CheckAddress | CheckExtent), _) => first,
+                _ => "the way here has shown that".into(),
+            };
+            format!("removed {}: {why}", words.phrase(value))
+        }
+        Rule::Decided(outcome) => format!("`{text}` is always {outcome} here: {first}"),
+        Rule::Operand(position) => {
+            format!("`{text}` is always `{}`: {first}", words.name(operands[position]))
+        }
+        Rule::Unsigned => format!("`{text}` needs no correction for a sign: {first}"),
+        Rule::Narrow => format!("`{text}` divides in 32 bits: {first}, and `{last}` fits too"),
+        Rule::NoOverflow => format!(
+            "`{text}` needs no guard against overflow: it never divides the most negative integer by -1"
+        ),
+        Rule::PowerOfTwo => format!(
+            "`{text}` became a mask or shift: `{last}` is a power of two, and the dividend is not negative"
+        ),
+        Rule::WrapsRound => format!(
+            "`{text}` became a compare and a conditional move: the dividend counts up to `{last}` and no further"
+        ),
+        Rule::SubtractsOnce => {
+            format!("`{text}` became a conditional subtraction: {first}, less than twice `{last}`")
+        }
+    }
+}
+
+fn explain_miss(function: &Function, known: &Knowledge, value: Value, scope: &mut Scope) {
+    if !scope.remarks.is_wanted() || function.type_of(value).is_vector() {
+        return;
+    }
+    let mut needs = |operand: Value, claim: &dyn Fn(Wording) -> String, what: &str| {
+        scope.missed(function, value, |words| {
+            let (name, range, claim) = (words.name(operand), known.range(operand), claim(words));
+            format!(
+                "{} {what}: `{name}` is in {range}, which does not show `{name} {claim}`\n\
+                 a test before it, or `[[assume({name} {claim})]]`, would",
+                words.phrase(value)
+            )
+        });
+    };
+    let is_increment = |x| matches!(function.operation(x), Some((Add, &[_, one])) if function.as_integer(one) == Some(1));
+    match function.operation(value) {
+        Some((CheckBounds, &[index, low, ..])) if !known.proves(low, index, 0) => {
+            needs(index, &|words| format!(">= {}", words.name(low)), "stays");
+        }
+        Some((CheckBounds, &[index, _, high, _])) => {
+            needs(index, &|words| format!("< {}", words.name(high)), "stays")
+        }
+        Some((CheckDivisor, &[divisor, _])) => needs(divisor, &|_| "!= 0".into(), "stays"),
+        Some((opcode, &[x, y])) if is_signed_division(opcode) && known.range(x).low < 0 => {
+            if function.as_constant(y).is_some()
+                || shifted_one(function, y).is_some()
+                || is_increment(x)
+            {
+                needs(x, &|_| ">= 0".into(), "must allow for a negative dividend");
+            }
+        }
+        Some((SignedRemainder | UnsignedRemainder, &[x, y])) if is_increment(x) => {
+            needs(x, &|words| format!("<= {}", words.name(y)), "stays a remainder");
+        }
+        _ => {}
+    }
+}
+
+fn is_signed_division(opcode: Opcode) -> bool {
+    matches!(opcode, SignedDivide | SignedRemainder)
+}
