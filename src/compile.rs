@@ -75,9 +75,15 @@ impl Program {
         let Some(pass) = self.pending.pop_front() else { return Ok(false) };
         let external = self.external_passes.iter().find(|found| std::ptr::eq(found.stand_in, pass));
         let changed = match external {
-            Some(external) => external.run(&mut self.module)?,
+            Some(external) => {
+                self.context.note_change();
+                external.run(&mut self.module)?
+            }
             None => pass.run(&mut self.module, &mut self.context),
         };
+        if let Some(error) = self.context.take_request_error() {
+            return Err(error.into());
+        }
         self.remarks.append(&mut self.context.remarks.take());
         // Only the built-in passes have earned trust.
         if self.verifies || !is_built_in(pass) {

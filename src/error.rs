@@ -3,6 +3,7 @@
 use std::{fmt, io};
 
 use loupec_ir::VerifyError;
+use loupec_passes::loops::RequestError;
 
 use crate::{Diagnostic, PassFault};
 
@@ -21,6 +22,8 @@ pub enum Error {
     Usage(String),
     /// The source has these errors, with any warnings among them.
     Compile(Vec<Diagnostic>),
+    /// The loop transformation that was asked for could change what the program does.
+    Refused(String),
     /// A pass has a bug.
     InvalidIr {
         /// The pass, or the front end.
@@ -59,7 +62,9 @@ impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Io { action, cause } => write!(formatter, "cannot {action}: {cause}"),
-            Self::Usage(message) | Self::Pass(_, message) => formatter.write_str(message),
+            Self::Usage(message) | Self::Refused(message) | Self::Pass(_, message) => {
+                formatter.write_str(message)
+            }
             Self::InvalidIr { culprit, cause } => {
                 write!(formatter, "{culprit} made invalid IR: {cause}")
             }
@@ -73,3 +78,12 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<RequestError> for Error {
+    fn from(error: RequestError) -> Self {
+        match error {
+            RequestError::Usage(message) => Self::Usage(message),
+            refusal => Self::Refused(refusal.to_string()),
+        }
+    }
+}

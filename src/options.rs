@@ -1,6 +1,7 @@
 //! The choices that decide how a program is compiled, and the passes that they add up to.
 
 use loupec_ir::Flags;
+use loupec_passes::loops::Request;
 use loupec_passes::{CacheSizes, Level, Pass};
 
 use crate::external::ExternalPass;
@@ -24,6 +25,8 @@ pub struct Options {
     pub is_unchecked: bool,
     /// Whether to compute every `double` as a pair of floats.
     pub emulates_double: bool,
+    /// A loop transformation to apply, at any level.
+    pub request: Request,
     /// The caches to tune for and to simulate, in place of the host's.
     pub caches: Option<CacheSizes>,
     /// Whether to collect remarks other than warnings.
@@ -45,6 +48,7 @@ impl Default for Options {
             liberties: Flags::default(),
             is_unchecked: false,
             emulates_double: false,
+            request: Request::default(),
             caches: None,
             wants_remarks: false,
             verifies: cfg!(debug_assertions),
@@ -82,13 +86,18 @@ impl Options {
 
     /// The passes that no level runs, but that an option has asked for.
     fn option_passes(&self) -> impl Iterator<Item = &'static str> {
-        let choices = [(self.is_unchecked, "unchecked"), (self.emulates_double, "emulate-double")];
+        let choices = [
+            (!self.request.steps.is_empty(), "transform"),
+            (self.is_unchecked, "unchecked"),
+            (self.emulates_double, "emulate-double"),
+        ];
         choices.into_iter().filter_map(|(is_chosen, name)| is_chosen.then_some(name))
     }
 
     pub(crate) fn for_passes(&self) -> loupec_passes::Options {
         let mut options = loupec_passes::Options::default();
         options.wants_remarks = self.wants_remarks;
+        options.request = self.request.clone();
         options.caches = self.caches.unwrap_or_else(host::cache_sizes);
         options
     }

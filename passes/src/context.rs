@@ -1,6 +1,7 @@
 //! What a pass is given besides the module.
 
 use crate::Remarks;
+use crate::loops::{self, NestListing, Request, RequestError};
 
 /// The sizes of the data caches, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub struct Options {
     pub wants_remarks: bool,
     /// The caches that loop nests are tuned for.
     pub caches: CacheSizes,
+    /// What the pass `transform` is to do.
+    pub request: Request,
 }
 
 /// The state of one compilation, which is handed from pass to pass.
@@ -35,11 +38,31 @@ pub struct Context {
     pub options: Options,
     /// Where passes leave their remarks.
     pub remarks: Remarks,
+    pub(crate) loops: loops::State,
 }
 
 impl Context {
     /// The state at the start of a compilation.
     pub fn new(options: Options) -> Self {
-        Self { remarks: Remarks::new(options.wants_remarks), options }
+        Self {
+            remarks: Remarks::new(options.wants_remarks),
+            options,
+            loops: loops::State::default(),
+        }
+    }
+
+    /// Says that the module has changed. [`Pass::run`](crate::Pass::run) does so by itself.
+    pub fn note_change(&mut self) {
+        self.loops.note_change();
+    }
+
+    /// Why the pass `transform` did not do what it was asked to, if that has just happened.
+    pub fn take_request_error(&mut self) -> Option<RequestError> {
+        self.loops.request_error.take()
+    }
+
+    /// The nests that the loop passes have seen, if remarks are wanted.
+    pub fn nest_listings(&self) -> &[NestListing] {
+        &self.loops.listings
     }
 }

@@ -7,6 +7,7 @@ pub mod analysis;
 mod arithmetic;
 mod context;
 mod edit;
+pub mod loops;
 mod lowering;
 mod pipeline;
 mod recursion;

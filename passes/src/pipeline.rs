@@ -4,6 +4,8 @@ use loupec_ir::Module;
 
 use crate::Context;
 use crate::arithmetic::{induction, invariant_division, ranges, strength, widen};
+use crate::loops::request;
+use crate::loops::tune::{hoist_checks, jam, order, parallelize, reductions, tile, vectorize};
 use crate::lowering::{lower, rotate, unchecked};
 use crate::recursion::tail_recursion;
 use crate::scalar::{
@@ -59,6 +61,7 @@ impl Pass {
         let changed = (self.transform)(module, context);
         if changed {
             module.functions.values_mut().for_each(|function| function.normalize());
+            context.note_change();
         }
         changed
     }
@@ -83,6 +86,14 @@ pub static PASSES: &[&Pass] = &[
     &induction::PASS,
     &strength::PASS,
     &invariant_division::PASS,
+    &reductions::PASS,
+    &hoist_checks::PASS,
+    &order::PASS,
+    &tile::PASS,
+    &parallelize::PASS,
+    &vectorize::PASS,
+    &jam::PASS,
+    &request::PASS,
     &rotate::PASS,
     &lower::PASS,
     &unchecked::PASS,
@@ -112,7 +123,15 @@ static ORDER: &[&Pass] = &[
     &simplify::PASS,
     &simplify_cfg::PASS,
     &dce::PASS,
-    // The loop-nest passes go here, while loops test at the top and subscripts are whole.
+    // The loop-nest passes, while loops test at the top and subscripts are whole. They work from
+    // the outside in: the order of loops, then tiles, threads, vectors and registers.
+    &reductions::PASS,
+    &hoist_checks::PASS,
+    &order::PASS,
+    &tile::PASS,
+    &parallelize::PASS,
+    &vectorize::PASS,
+    &jam::PASS,
     // A test at the top of a loop tells the most about its counter.
     &ranges::PASS,
     &widen::PASS,

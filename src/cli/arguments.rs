@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use loupec_passes::loops::Request;
 use loupec_passes::{CacheSizes, Level};
 
 use super::catalog::Catalog;
@@ -78,9 +79,9 @@ pub(super) struct TransformArguments {
     pub nest: Option<u32>,
     /// Such as 'interchange(i,j)', 'skew(j,i,2)' or 'tile(32,32)'; repeat it to compose
     #[arg(long = "transform", value_name = "T")]
-    pub steps: Vec<String>,
+    pub transformations: Vec<String>,
     /// Apply the transformation even if it is illegal, to show the wrong answer
-    #[arg(long, requires = "steps")]
+    #[arg(long, requires = "transformations")]
     pub force: bool,
 }
 
@@ -152,6 +153,7 @@ impl CompileArguments {
             definitions: definitions.collect(),
             is_unchecked: self.unchecked,
             emulates_double: self.emulate_double,
+            request: self.transform.request()?,
             caches: self.cache,
             external_passes: self.external_pass.clone(),
             ..Options::default()
@@ -160,7 +162,6 @@ impl CompileArguments {
         options.liberties.reassociate = allows(Liberty::Reassociate);
         options.liberties.contract = allows(Liberty::Contract);
         options.liberties.reciprocal = allows(Liberty::Reciprocal);
-        self.transform.add_to(&mut options)?;
         Ok(options)
     }
 
@@ -183,11 +184,12 @@ impl CompileArguments {
 }
 
 impl TransformArguments {
-    fn add_to(&self, _options: &mut Options) -> Result<(), Error> {
-        match self.steps.is_empty() {
-            true => Ok(()),
-            false => Err(Error::Usage("there is no pass `transform`".into())),
-        }
+    fn request(&self) -> Result<Request, Error> {
+        let mut request = Request::default();
+        request.steps =
+            self.transformations.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+        (request.line, request.is_forced) = (self.nest, self.force);
+        Ok(request)
     }
 }
 

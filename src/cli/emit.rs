@@ -2,9 +2,11 @@
 
 use clap::{Args, ValueEnum};
 use loupec_ir::{Module, Printer};
+use loupec_passes::loops::NestListing;
 
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
+use super::dump::Selection;
 use super::session::Session;
 use super::terminal::{json_text, note, print};
 use super::{graphviz, listing};
@@ -29,6 +31,8 @@ enum Stage {
     Ir,
     /// The control-flow graphs, for Graphviz
     Cfg,
+    /// The optimized loop nests, as C
+    Loops,
     /// The code that is handed to Cranelift
     Clif,
     /// The machine code that runs, with the lines of the source
@@ -50,6 +54,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         _ => compile.require_text("emit").map(|()| false)?,
     };
     let mut session = Session::new(compile, catalog)?;
+    session.options.wants_remarks = matches!(arguments.stage, Stage::Loops);
     let selection = session.selection;
     let mut compiled = |show: &dyn Fn(&Program, &Module) -> Result<String, Error>| {
         let program = session.compile(file)?;
@@ -70,6 +75,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         Stage::Cfg => compiled(&|_, module| {
             Ok(graphviz::control_flow(module, arguments.printer(module), selection))
         })?,
+        Stage::Loops => compiled(&|program, _| Ok(loops(program, selection)))?,
         Stage::Clif => {
             compiled(&|program, _| listing::text(program, selection, |found| &found.clif))?
         }
@@ -77,4 +83,17 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
             compiled(&|program, _| listing::text(program, selection, |found| &found.assembly))?
         }
     })
+}
+
+fn loops(program: &Program, selection: Selection) -> String {
+    let mut nests = program.context.nest_listings().to_vec();
+    nests.retain(|nest| selection.has_name(&nest.function));
+    nests.sort_by_key(|nest| nest.location);
+    if nests.is_empty() {
+        note("no loop pass has seen a nest; they run at -O2, and for `--transform`");
+    }
+    let text = |nest: &NestListing| {
+        format!("// line {}, in {}\n{}", nest.location.line, nest.function, nest.text)
+    };
+    nests.iter().map(text).collect::<Vec<_>>().join("\n")
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod catalog;
 mod check;
+mod deps;
 mod dump;
 mod emit;
 mod examples;
@@ -51,6 +52,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Write the whole compilation as one page of HTML
     Report(report::Arguments),
+    /// List each loop nest's dependences, and judge a transformation
+    Deps(deps::Arguments),
     /// Run programs after every pass, and name the first pass that changes their behaviour
     Check(check::Arguments),
     /// List the passes, or explain one
@@ -108,6 +111,7 @@ impl CommandLine {
             Command::Run(arguments) => return run::main(arguments, catalog),
             Command::Check(arguments) => return check::main(arguments, catalog),
             Command::Emit(arguments) => emit::main(arguments, catalog)?,
+            Command::Deps(arguments) => deps::main(arguments, catalog)?,
             Command::Explain(arguments) => explain::main(arguments, catalog)?,
             Command::Report(arguments) => report::main(arguments, catalog)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,
@@ -138,6 +142,10 @@ fn report(error: &Error) -> u8 {
     match error {
         Error::Usage(_) => WRONG_USAGE,
         Error::Fault(_) | Error::Limit(_) => RUN_TIME_ERROR,
-        Error::Io { .. } | Error::Compile(_) | Error::InvalidIr { .. } | Error::Pass(..) => FAILURE,
+        Error::Refused(_)
+        | Error::Io { .. }
+        | Error::Compile(_)
+        | Error::InvalidIr { .. }
+        | Error::Pass(..) => FAILURE,
     }
 }

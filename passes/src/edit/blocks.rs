@@ -55,18 +55,23 @@ pub(crate) fn add_preheaders(function: &mut Function, forest: &LoopForest) -> bo
             graph.predecessors(header).iter().copied().filter(is_outside).collect();
         let edges = outside.iter().flat_map(|&block| function[block].terminator.edges());
         let entries: Vec<_> = edges.filter(|edge| edge.target == header).cloned().collect();
-        let onward = match &entries[..] {
-            [only] => only.clone(),
-            _ => Edge::new(header, &copy_parameters(function, header, preheader)),
-        };
+        // A counter that starts at 0 on every entry must still be seen to, so only the arguments
+        // that differ go through a parameter.
+        let mut onward = entries[0].clone();
+        let differs =
+            |&at: &usize| entries.iter().any(|edge| edge.arguments[at] != onward.arguments[at]);
+        let merged: Vec<_> = (0..onward.arguments.len()).filter(differs).collect();
+        for &at in &merged {
+            let model = function[function[header].parameters[at]].clone();
+            onward.arguments[at] =
+                function.add_parameter(preheader, model.ty, model.name().stem.as_deref());
+        }
         function[preheader].terminator = Terminator::Jump(onward);
         for block in outside {
             let edges = function[block].terminator.edges_mut().iter_mut();
             for edge in edges.filter(|edge| edge.target == header) {
-                edge.target = preheader;
-                if entries.len() == 1 {
-                    edge.arguments.clear();
-                }
+                let arguments = merged.iter().map(|&at| edge.arguments[at]).collect();
+                *edge = Edge { target: preheader, arguments };
             }
         }
     }

@@ -1,0 +1,165 @@
+//! Integer matrices. A unimodular one, with determinant 1 or -1, maps the integer points onto
+//! themselves, so it renumbers a nest's iterations without losing or inventing any.
+
+use std::fmt;
+
+/// Entries past this are refused, which keeps all later arithmetic far from overflow.
+const LARGEST_ENTRY: i64 = 1 << 20;
+
+/// A matrix of integers, as a list of rows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Matrix {
+    pub(crate) rows: Vec<Vec<i64>>,
+}
+
+/// A matrix `A` in row echelon form, with the row operations that got it there.
+struct Echelon {
+    /// The unimodular `U`.
+    operations: Matrix,
+    /// `U·A`. Its pivots are positive, and its zero rows come last.
+    reduced: Matrix,
+    rank: usize,
+    determinant_of_operations: i64,
+}
+
+impl Matrix {
+    /// The rows, from the top.
+    pub fn rows(&self) -> &[Vec<i64>] {
+        &self.rows
+    }
+
+    pub(crate) fn identity(size: usize) -> Self {
+        let unit = |row: usize| (0..size).map(|column| i64::from(row == column)).collect();
+        Self { rows: (0..size).map(unit).collect() }
+    }
+
+    /// The matrix with these columns, each of `height` entries.
+    pub(crate) fn from_columns(height: usize, columns: &[Vec<i64>]) -> Self {
+        let row = |row: usize| columns.iter().map(|column| column[row]).collect();
+        Self { rows: (0..height).map(row).collect() }
+    }
+
+    /// The determinant of a square matrix, unless the numbers grow too large.
+    pub(crate) fn determinant(&self) -> Option<i64> {
+        let echelon = self.echelon()?;
+        let mut diagonal = echelon.reduced.rows.iter().enumerate().map(|(index, row)| row[index]);
+        diagonal.try_fold(echelon.determinant_of_operations, i64::checked_mul)
+    }
+
+    /// The inverse of a unimodular matrix. No other has one in integers.
+    pub(crate) fn inverse(&self) -> Option<Self> {
+        let Echelon { mut operations, mut reduced, .. } = self.echelon()?;
+        for pivot in (0..self.rows.len()).rev() {
+            if reduced.rows[pivot].get(pivot) != Some(&1) {
+                return None;
+            }
+            for row in 0..pivot {
+                let factor = reduced.rows[row][pivot];
+                reduced.subtract_row(row, pivot, factor)?;
+                operations.subtract_row(row, pivot, factor)?;
+            }
+        }
+        Some(operations)
+    }
+
+    /// A unimodular `T` such that the first rows of `T·self` are zero, and how many they are.
+    ///
+    /// Those rows of `T` are a basis of the left null space, and the others complete it.
+    pub(crate) fn null_space_completed(&self) -> Option<(Self, usize)> {
+        let Echelon { mut operations, rank, .. } = self.echelon()?;
+        operations.rows.rotate_left(rank);
+        let nullity = self.rows.len() - rank;
+        for row in &mut operations.rows[..nullity] {
+            let sign = row.iter().find(|&&entry| entry != 0).map_or(1, |entry| entry.signum());
+            row.iter_mut().for_each(|entry| *entry *= sign);
+        }
+        Some((operations, nullity))
+    }
+
+    /// A basis of the integer vectors of `width` entries that are orthogonal to all of `vectors`.
+    pub(crate) fn orthogonal_to(width: usize, vectors: &[Vec<i64>]) -> Option<Vec<Vec<i64>>> {
+        let (mut completed, nullity) = Self::from_columns(width, vectors).null_space_completed()?;
+        completed.rows.truncate(nullity);
+        Some(completed.rows)
+    }
+
+    /// Gaussian elimination without fractions: Euclid's algorithm, run down each column.
+    fn echelon(&self) -> Option<Echelon> {
+        let (height, width) = (self.rows.len(), self.rows.first().map_or(0, Vec::len));
+        let (mut reduced, mut operations) = (self.clone(), Self::identity(height));
+        let (mut rank, mut sign) = (0, 1);
+        for column in 0..width {
+            loop {
+                let nonzero = (rank..height).filter(|&row| reduced.rows[row][column] != 0);
+                let least = nonzero.clone().min_by_key(|&row| reduced.rows[row][column].abs());
+                let (Some(least), is_last) = (least, nonzero.count() == 1) else { break };
+                let flip = reduced.rows[least][column].signum();
+                sign *= if least == rank { flip } else { -flip };
+                for matrix in [&mut reduced, &mut operations] {
+                    matrix.rows.swap(rank, least);
+                    matrix.rows[rank].iter_mut().for_each(|entry| *entry *= flip);
+                }
+                if is_last {
+                    rank += 1;
+                    break;
+                }
+                for row in rank + 1..height {
+                    let factor = reduced.rows[row][column] / reduced.rows[rank][column];
+                    reduced.subtract_row(row, rank, factor)?;
+                    operations.subtract_row(row, rank, factor)?;
+                }
+            }
+        }
+        Some(Echelon { operations, reduced, rank, determinant_of_operations: sign })
+    }
+
+    fn subtract_row(&mut self, row: usize, other: usize, factor: i64) -> Option<()> {
+        for column in 0..self.rows[row].len() {
+            let product = self.rows[other][column].checked_mul(factor)?;
+            let entry = self.rows[row][column].checked_sub(product)?;
+            self.rows[row][column] = (entry.abs() <= LARGEST_ENTRY).then_some(entry)?;
+        }
+        Some(())
+    }
+}
+
+impl fmt::Display for Matrix {
+    /// As `--transform` takes it: `[[0,1],[1,0]]`.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&format!("{:?}", self.rows).replace(' ', ""))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn product(left: &Matrix, right: &Matrix) -> Matrix {
+        let entry = |row: &[i64], column: usize| {
+            row.iter().zip(&right.rows).map(|(factor, other)| factor * other[column]).sum()
+        };
+        let width = right.rows[0].len();
+        let row = |row: &Vec<i64>| (0..width).map(|column| entry(row, column)).collect();
+        Matrix { rows: left.rows.iter().map(row).collect() }
+    }
+
+    #[test]
+    fn determinants_inverses_and_null_spaces_are_right() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..2000 {
+            let entries @ [[a, b, c], [d, e, f], [g, h, i]] =
+                [(); 3].map(|()| [(); 3].map(|()| random.i64(-2..=2)));
+            let matrix = Matrix { rows: entries.map(Vec::from).into() };
+            let determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g);
+            assert_eq!(matrix.determinant(), Some(determinant));
+
+            let round_trip = matrix.inverse().map(|inverse| product(&inverse, &matrix));
+            assert_eq!(round_trip, (determinant.abs() == 1).then(|| Matrix::identity(3)));
+
+            let (completed, nullity) = matrix.null_space_completed().unwrap();
+            assert_eq!(completed.determinant().map(i64::abs), Some(1));
+            assert_eq!(nullity == 0, determinant != 0);
+            assert!(product(&completed, &matrix).rows[..nullity].iter().all(|row| row == &[0; 3]));
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Integer values as formulas in the loops' counters.
+//!
+//! Machine integers wrap, and formulas do not. Addition and multiplication agree with the formula
+//! modulo 2 to the width all the same, so nothing is needed until a value is widened or compared:
+//! only then must the formula lie within the type's range. Those *needs* go into the guard.
+
+use loupec_ir::Opcode::{self, *};
+use loupec_ir::{Type, Value};
+use rustc_hash::FxHashMap;
+
+use super::region::Region;
+use crate::loops::guard::LARGEST_PARAMETER;
+use crate::loops::math::{Affine, Polynomial, Symbol};
+
+/// How far the computation of a value is followed.
+const GREATEST_DEPTH: usize = 24;
+
+/// A formula, and what it takes for the formula to be right.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Form {
+    pub(super) polynomial: Polynomial,
+    /// Each must be at least zero wherever the formula is relied on.
+    pub(super) needs: Vec<Polynomial>,
+}
+
+/// Constraints that are equivalent to a condition, provided that their needs are met.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Constraints {
+    pub(super) all: Vec<Affine>,
+    pub(super) needs: Vec<Polynomial>,
+}
+
+pub(super) struct Forms<'a> {
+    pub(super) region: &'a Region<'a>,
+    /// The parameters of loop headers that grow by a constant.
+    pub(super) counters: FxHashMap<Value, Polynomial>,
+    known: FxHashMap<Value, Option<Form>>,
+    /// One value for each run-time stride, however often the source computes it.
+    strides: FxHashMap<(Affine, Type), Value>,
+    depth: usize,
+}
+
+impl Form {
+    pub(super) fn plus_multiple(mut self, factor: i64, other: Self) -> Option<Self> {
+        self.polynomial = self.polynomial.plus_multiple(factor, &other.polynomial)?;
+        let new: Vec<_> =
+            other.needs.into_iter().filter(|need| !self.needs.contains(need)).collect();
+        self.needs.extend(new);
+        Some(self)
+    }
+
+    /// Whether it mentions no loops but these. Past a loop's end, its counter is not affine.
+    pub(super) fn lies_in(&self, loops: &[usize]) -> bool {
+        let forms = self.needs.iter().chain([&self.polynomial]).flat_map(Polynomial::parts);
+        let is_known =
+            |symbol| !matches!(symbol, Symbol::Iteration(index) if !loops.contains(&index));
+        forms.flat_map(|(_, form)| form.symbols()).all(is_known)
+    }
+}
+
+impl From<Affine> for Form {
+    fn from(form: Affine) -> Self {
+        Self { polynomial: form.into(), needs: Vec::new() }
+    }
+}
+
+impl<'a> Forms<'a> {
+    pub(super) fn new(region: &'a Region<'a>) -> Self {
+        let (counters, known, strides) = Default::default();
+        Self { region, counters, known, strides, depth: 0 }
+    }
+
+    /// A formula that equals `value` modulo 2 to its width.
+    pub(super) fn of(&mut self, value: Value) -> Option<Form> {
+        if let Some(polynomial) = self.counters.get(&value) {
+            return Some(Form { polynomial: polynomial.clone(), needs: Vec::new() });
+        }
+        if let Some(known) = self.known.get(&value) {
+            return known.clone();
+        }
+        let function = self.region.function;
+        if let Some(constant) = function.as_integer(value) {
+            return Some(Affine::from(constant)).filter(Affine::is_modest).map(Form::from);
+        }
+        self.depth += 1;
+        let derived = if self.depth < GREATEST_DEPTH { self.derive(value) } else { None };
+        self.depth -= 1;
+        let is_parameter =
+            self.region.is_invariant(value) && function.type_of(value).scalar.is_integer();
+        let form =
+            derived.or_else(|| is_parameter.then(|| Affine::from(Symbol::Parameter(value)).into()));
+        self.known.insert(value, form.clone());
+        form
+    }
+
+    fn derive(&mut self, value: Value) -> Option<Form> {
+        let function = self.region.function;
+        let varies = !self.region.is_invariant(value);
+        match function.operation(value)? {
+            (Add, &[left, right]) => self.of(left)?.plus_multiple(1, self.of(right)?),
+            (Subtract, &[left, right]) => self.of(left)?.plus_multiple(-1, self.of(right)?),
+            (Negate, &[operand]) => Form::default().plus_multiple(-1, self.of(operand)?),
+            (ShiftLeft, &[operand, count]) => {
+                let count = function.as_integer(count)?
+                    & i64::from(function.type_of(value).scalar.bits() - 1);
+                Form::default()
+                    .plus_multiple(1 << Some(count).filter(|&count| count < 32)?, self.of(operand)?)
+            }
+            (Multiply, &[left, right])
+                if varies || function.as_integer(left).or(function.as_integer(right)).is_some() =>
+            {
+                let is_left_simpler =
+                    !self.region.is_invariant(right) || function.as_integer(left).is_some();
+                let (operand, factor) = if is_left_simpler { (right, left) } else { (left, right) };
+                let form = self.of(operand)?;
+                self.product(form, factor)
+            }
+            (SignExtend, &[operand]) => self.exactly(operand, true),
+            (ZeroExtend, &[operand]) if varies => self.exactly(operand, false),
+            (Truncate, &[operand]) if varies => self.of(operand),
+            _ => None,
+        }
+    }
+
+    /// `form` times an invariant `factor`.
+    pub(super) fn product(&mut self, form: Form, mut factor: Value) -> Option<Form> {
+        let function = self.region.function;
+        if let Some(constant) = function.as_integer(factor) {
+            return Form::default().plus_multiple(constant, form);
+        }
+        while let Some((SignExtend, &[narrow])) = function.operation(factor) {
+            factor = narrow;
+        }
+        let key = self.of(factor).filter(|_| self.region.is_invariant(factor))?;
+        if key.needs.is_empty() {
+            factor = *self
+                .strides
+                .entry((key.polynomial.as_affine()?, function.type_of(factor)))
+                .or_insert(factor);
+        }
+        Some(Form { polynomial: form.polynomial.times_parameter(factor)?, ..form })
+    }
+
+    /// A formula that equals `value`, read as signed or as unsigned.
+    pub(super) fn exactly(&mut self, value: Value, is_signed: bool) -> Option<Form> {
+        let scalar =
+            Some(self.region.function.type_of(value).scalar).filter(|it| it.is_integer())?;
+        let high = (scalar.mask() >> u32::from(is_signed)).min(8 * LARGEST_PARAMETER as u64) as i64;
+        let low = if is_signed { -high - 1 } else { 0 };
+        let mut form = self.of(value)?;
+        form.needs.push(form.polynomial.clone().plus_multiple(-1, &Affine::from(low).into())?);
+        form.needs.push(Polynomial::from(Affine::from(high)).plus_multiple(-1, &form.polynomial)?);
+        Some(form)
+    }
+
+    /// The operands of a nest of `extreme` operations, such as `min(a, min(b, c))`.
+    pub(super) fn alternatives(&self, value: Value, extreme: Opcode) -> Vec<Value> {
+        let (mut found, mut pending) = (Vec::new(), vec![value]);
+        while let Some(value) = pending.pop() {
+            match self.region.function.operation(value) {
+                Some((opcode, operands))
+                    if opcode == extreme && found.len() + pending.len() < 4 =>
+                {
+                    pending.extend(operands.iter().rev());
+                }
+                _ => found.push(value),
+            }
+        }
+        found
+    }
+
+    /// The constraints under which `condition` has this `outcome`, in a block inside `loops`.
+    pub(super) fn constraints(
+        &mut self,
+        condition: Value,
+        outcome: bool,
+        loops: &[usize],
+    ) -> Option<Constraints> {
+        let mut found = Constraints::default();
+        for part in self.alternatives(condition, if outcome { And } else { Or }) {
+            let (opcode, left, right) = self.comparison(part, outcome)?;
+            let (lesser, greater, gap) = match opcode {
+                SignedLess | UnsignedLess => (left, right, 1),
+                SignedGreater | UnsignedGreater => (right, left, 1),
+                SignedLessOrEqual | UnsignedLessOrEqual | Equal => (left, right, 0),
+                SignedGreaterOrEqual | UnsignedGreaterOrEqual => (right, left, 0),
+                _ => return None,
+            };
+            let is_signed = !(UnsignedLess..=UnsignedGreaterOrEqual).contains(&opcode);
+            let (maximum, minimum) = match opcode {
+                Equal => (Equal, Equal),
+                _ if is_signed => (SignedMaximum, SignedMinimum),
+                _ => (UnsignedMaximum, UnsignedMinimum),
+            };
+            for lesser in self.alternatives(lesser, maximum) {
+                for greater in self.alternatives(greater, minimum) {
+                    let form = self
+                        .difference(greater, lesser, is_signed)
+                        .filter(|it| it.lies_in(loops))?;
+                    let difference = form.polynomial.as_affine()?;
+                    found.all.extend((opcode == Equal).then(|| -difference.clone()));
+                    found.all.push(difference - gap);
+                    found.needs.extend(form.needs);
+                }
+            }
+        }
+        Some(found)
+    }
+
+    pub(super) fn difference(
+        &mut self,
+        left: Value,
+        right: Value,
+        is_signed: bool,
+    ) -> Option<Form> {
+        self.exactly(left, is_signed)?.plus_multiple(-1, self.exactly(right, is_signed)?)
+    }
+
+    /// The comparison of integers that is true when `condition` has this `outcome`.
+    pub(super) fn comparison(
+        &self,
+        mut condition: Value,
+        mut outcome: bool,
+    ) -> Option<(Opcode, Value, Value)> {
+        loop {
+            match self.region.function.operation(condition)? {
+                (Not, &[opposite]) => (condition, outcome) = (opposite, !outcome),
+                (opcode, &[left, right])
+                    if self.region.function.type_of(left).scalar.is_integer() =>
+                {
+                    let negated = opcode.negated()?;
+                    return Some((if outcome { opcode } else { negated }, left, right));
+                }
+                _ => return None,
+            }
+        }
+    }
+}

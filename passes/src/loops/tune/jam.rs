@@ -1,0 +1,204 @@
+#![doc = include_str!("unroll-and-jam.md")]
+
+use loupec_ir::Type;
+
+use super::{Tuner, cost, for_each_nest};
+use crate::Pass;
+use crate::loops::math::{Affine, Symbol};
+use crate::loops::model::{DependenceKind, Nest};
+use crate::loops::plan::Expansion;
+use crate::loops::schedule::{Level, Manner};
+
+pub(crate) static PASS: Pass = Pass {
+    name: "unroll-and-jam",
+    summary: "Runs several iterations of outer loops together, to share loads and hide latency",
+    explanation: include_str!("unroll-and-jam.md"),
+    level: Some(crate::Level::O2),
+    transform: |module, context| for_each_nest(module, context, jam),
+};
+
+/// The vector registers that a tile may fill. The machine has 16, and expressions need some.
+const REGISTERS: usize = 13;
+
+/// The independent chains of arithmetic that it takes to keep the machine busy.
+const CHAINS: u32 = 8;
+
+/// A tile must cut the loads and stores per instance to this share.
+const WORTHWHILE: f64 = 0.7;
+
+/// With less work than this, the longer code takes more time to compile than it saves.
+const LEAST_CYCLES: f64 = 2e6;
+
+fn jam(tuner: &mut Tuner) {
+    for statement in tuner.innermost_statements() {
+        let Some(path) = tuner.path_of(statement) else { continue };
+        let (nest, along) = (&tuner.plan.nest, tuner.plan.schedule.along(&path));
+        let is_simple = along[path.len() - 1].statements().all(|it| {
+            let is_straight = nest.statements[it].condition.is_none()
+                || along.iter().any(|it| matches!(it.manner, Manner::Vector(_)));
+            is_straight && !nest.is_check(it) && cost::instance_cycles(nest, it) < 20.0
+        });
+        let trips = cost::directions(along[0], statement)
+            .into_iter()
+            .map(|direction| cost::trips(nest, statement, direction));
+        let is_hot =
+            trips.product::<f64>() * cost::instance_cycles(nest, statement) >= LEAST_CYCLES;
+        if !is_simple
+            || !is_hot
+            || along.iter().any(|level| matches!(level.manner, Manner::Jammed(_)))
+        {
+            continue;
+        }
+        match along.iter().position(|level| matches!(level.manner, Manner::Vector(_))) {
+            Some(depth) if depth + 1 < path.len() => {
+                around_outer_vectors(tuner, &path[..=depth], statement)
+            }
+            Some(_) => for_reuse(tuner, &path, statement),
+            None => for_latency(tuner, &path, statement),
+        };
+    }
+}
+
+/// The loop `distance` levels out from the one at `path`, if it and those between may be jammed.
+fn candidate<'a>(
+    tuner: &'a Tuner,
+    path: &[usize],
+    distance: usize,
+    statement: usize,
+) -> Option<(&'a Level, Symbol)> {
+    let along = tuner.plan.schedule.along(path);
+    let between = &along[path.len().checked_sub(distance + 1)?..path.len() - 1];
+    let level = between.iter().all(|level| level.manner == Manner::Plain).then_some(between[0])?;
+    Some((level, level.direction(statement)?))
+}
+
+/// Jams the loops around the one at `path` by `factors`, the nearest first, and gives it `manner`.
+fn attempt(tuner: &mut Tuner, path: &[usize], manner: Manner, factors: &[u8]) -> Option<String> {
+    let (mut schedule, mut sides) = (tuner.plan.schedule.clone(), Vec::new());
+    schedule.at_mut(path).manner = manner;
+    for (distance, &factor) in factors.iter().enumerate().rev().filter(|it| *it.1 > 1) {
+        let level = schedule.at_mut(&path[..path.len() - 1 - distance]);
+        level.manner = Manner::Jammed(factor);
+        sides.push(format!("{factor} iterations of {}", tuner.name(level)));
+    }
+    tuner.adopt(schedule, Expansion::Never).ok().map(|()| sides.join(" by "))
+}
+
+/// The loads and stores per instance of an innermost loop with these jams, unless the tile would
+/// need more registers than there are.
+fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<f64> {
+    let copies = jams.iter().fold(vec![Vec::new()], |copies, &(direction, factor)| {
+        let own = |copy: Vec<_>| {
+            (0..factor).map(move |offset| [&copy[..], &[(direction, i64::from(offset))]].concat())
+        };
+        copies.into_iter().flat_map(own).collect()
+    });
+    // For each distinct access: whether it writes, whether it moves, and how many copies make it.
+    let mut accesses: Vec<((usize, Vec<Affine>, bool), bool, usize)> = Vec::new();
+    for statement in level.statements() {
+        for (position, place) in nest.places(&nest.statements[statement]).into_iter().enumerate() {
+            let Some(cell) = place.cell() else { continue };
+            for copy in &copies {
+                let ahead = |form: &Affine| {
+                    form.clone() + copy.iter().map(|it| form.coefficient(it.0) * it.1).sum::<i64>()
+                };
+                let key =
+                    (cell.array, cell.forms()?.into_iter().map(ahead).collect(), position == 0);
+                match accesses.iter_mut().find(|known| known.0 == key) {
+                    Some(known) => known.2 += 1,
+                    None => accesses.push((
+                        key,
+                        nest.varies_with(place, level.direction(statement)?),
+                        1,
+                    )),
+                }
+            }
+        }
+    }
+    let is_written = |(array, forms, _): &(usize, Vec<Affine>, bool)| {
+        accesses.iter().any(|it| it.0 == (*array, forms.clone(), true))
+    };
+    let held = accesses
+        .iter()
+        .filter(|(key, moves, count)| !key.2 && (!moves || *count > 1 && !is_written(key)))
+        .count();
+    let moving = accesses.iter().filter(|it| it.1).map(|it| if it.0.2 { 2.0 } else { 1.0 });
+    (held <= REGISTERS).then(|| moving.sum::<f64>() / copies.len() as f64)
+}
+
+/// Finds the register tile around an innermost vector loop that loads and stores the least.
+fn for_reuse(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()> {
+    let (nest, level) = (&tuner.plan.nest, tuner.at(path));
+    let outer: Vec<_> =
+        (1..=2).map_while(|distance| candidate(tuner, path, distance, statement)).collect();
+    let factors =
+        |distance: usize| match outer.get(distance).map(|it| cost::trips(nest, statement, it.1)) {
+            None => vec![1],
+            Some(trips @ ..=6.0) => vec![1, trips as u8],
+            Some(_) => vec![1, 2, 4],
+        };
+    let present = traffic(nest, level, &[])?;
+    let mut tiles = Vec::new();
+    for tile in
+        factors(0).into_iter().flat_map(|near| factors(1).into_iter().map(move |far| [near, far]))
+    {
+        let jams: Vec<_> = outer.iter().map(|it| it.1).zip(tile).collect();
+        let own = traffic(nest, level, &jams)
+            .filter(|&own| own <= WORTHWHILE * present && tile[0] * tile[1] <= 9);
+        tiles.extend(own.map(|own| (own, tile)));
+    }
+    tiles.sort_by(|left, right| left.0.total_cmp(&right.0));
+
+    // The copies give the machine enough to do, so each makes do with narrower vectors.
+    let narrowest = nest
+        .places(&nest.statements[statement])
+        .iter()
+        .map(|it| nest.element_type(it).scalar.bytes())
+        .min()?;
+    let lanes = (level.manner.width() as u32).min(Type::REGISTER_BITS / 8 / narrowest) as u8;
+    let (own, sides) = tiles
+        .into_iter()
+        .find_map(|(own, tile)| Some((own, attempt(tuner, path, Manner::Vector(lanes), &tile)?)))?;
+    tuner.did(|_| format!("a register tile of {sides} cuts the cost of loads and stores from {present:.1} to {own:.1} an instance"));
+    Some(())
+}
+
+/// Gives an outer vector loop, whose lanes each wait for their own last result, more to do.
+fn around_outer_vectors(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()> {
+    let (nest, manner) = (&tuner.plan.nest, tuner.at(path).manner);
+    let vector =
+        nest.element_type(&nest.statements[statement].target).with_lanes(manner.width() as u8);
+    let factor = Some((CHAINS / vector.registers()).min(4) as u8).filter(|&factor| factor > 1)?;
+    let is_long =
+        |it: &(&Level, Symbol)| cost::trips(nest, statement, it.1) >= 2.0 * f64::from(factor);
+    candidate(tuner, path, 1, statement).filter(is_long)?;
+    let sides = attempt(tuner, path, manner, &[factor])?;
+    tuner.did(|_| {
+        format!(
+            "a register tile of {sides} keeps {} independent results in registers",
+            u32::from(factor) * vector.registers()
+        )
+    });
+    Some(())
+}
+
+/// Interleaves several runs of an innermost loop in which each iteration waits for the one before.
+fn for_latency(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()> {
+    let (nest, level) = (&tuner.plan.nest, tuner.at(path));
+    let (_, direction) = candidate(tuner, path, 1, statement)?;
+    let waits = tuner.plan.judge().open_at(&tuner.plan.schedule, path).iter().any(|open| {
+        let is_flow = open.dependence.kind() == DependenceKind::Flow
+            && open.dependence.from.statement == open.dependence.to.statement;
+        is_flow
+            && !open.dependence.is_reorderable()
+            && open.distance(&level.rows).is_some_and(|it| it.contains(1))
+    });
+    // Integers compete with addresses for their registers.
+    let factor =
+        if nest.element_type(&nest.statements[statement].target).scalar.is_float() { 4 } else { 2 };
+    (waits && cost::trips(nest, statement, direction) >= 2.0 * f64::from(factor)).then_some(())?;
+    let name = tuner.name(level);
+    let sides = attempt(tuner, path, Manner::Plain, &[factor])?;
+    tuner.did(|_| format!("{sides} run together, so that one computes while another waits for its last iteration of {name}"));
+    Some(())
+}
