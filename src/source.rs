@@ -7,13 +7,14 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use annotate_snippets::Level;
+use loupec_frontend::{Dialect, Outcome, Severity};
 use loupec_ir::{Location, Module};
 
 use crate::diagnostic::Draft;
 use crate::{Diagnostic, Error, Options};
 
 /// The most that is read of a file, so that one with no end is refused.
-const MAXIMUM_BYTES: u64 = 256 << 20;
+const MAXIMUM_BYTES: u64 = loupec_frontend::MAXIMUM_SOURCE_BYTES as u64;
 
 /// What a source is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +39,8 @@ pub struct Source {
 impl Source {
     /// The source with this text. The name's extension decides its [`Language`].
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() }
+        let text = text.into().replace("\r\n", "\n").replace('\r', "\n");
+        Self { name: name.into(), text, line_starts: OnceLock::new() }
     }
 
     /// Reads a file, which is UTF-8 unless it starts with another byte-order mark.
@@ -57,7 +59,7 @@ impl Source {
             let reason = format!("it is larger than the limit of {} MiB", MAXIMUM_BYTES >> 20);
             return Err(refusal(std::io::Error::other(reason)));
         }
-        Ok(Self::new(name, String::from_utf8_lossy(&bytes)))
+        Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0))
     }
 
     /// The file's name.
@@ -65,7 +67,7 @@ impl Source {
         &self.name
     }
 
-    /// The file's text.
+    /// The file's text, with `\n` for each kind of line end.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -128,14 +130,47 @@ impl Source {
 /// From text to IR.
 impl Source {
     /// The program's IR, and the warnings about it.
-    pub(crate) fn translate(&self, _options: &Options) -> Result<(Module, Vec<Diagnostic>), Error> {
+    pub(crate) fn translate(&self, options: &Options) -> Result<(Module, Vec<Diagnostic>), Error> {
         if self.is_ir() {
             return self
                 .parse_ir()
                 .map(|module| (module, Vec::new()))
                 .map_err(|error| Error::Compile(vec![error]));
         }
-        todo!("call the front end, and turn its diagnostics into drafts")
+        let (mut module, warnings) = self.run_front_end(loupec_frontend::translate, options)?;
+        module.source_name.clone_from(&self.name);
+        Ok((module, warnings))
+    }
+
+    /// What a stage of the front end makes of the text, and its warnings.
+    pub(crate) fn run_front_end<T>(
+        &self,
+        stage: fn(&str, &loupec_frontend::Options) -> Outcome<T>,
+        options: &Options,
+    ) -> Result<(T, Vec<Diagnostic>), Error> {
+        let mut settings = loupec_frontend::Options::default();
+        settings.dialect = match self.language() {
+            Language::C => Dialect::C,
+            Language::SysY => Dialect::SysY,
+            Language::Ir => return Err(Error::Usage(format!("{} is IR, not C", self.name))),
+        };
+        settings.definitions.clone_from(&options.definitions);
+        settings.liberties = options.liberties;
+        let Outcome { result, diagnostics } = stage(&self.text, &settings);
+        let diagnostics = diagnostics.iter().map(|found| self.draw(found)).collect();
+        match result {
+            Some(result) => Ok((result, diagnostics)),
+            None => Err(Error::Compile(diagnostics)),
+        }
+    }
+
+    fn draw(&self, found: &loupec_frontend::Diagnostic) -> Diagnostic {
+        let level = if found.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
+        let mut draft = Draft::new(self, level, &found.message);
+        for label in &found.labels {
+            draft = draft.label(label.range.clone(), label.text.as_deref());
+        }
+        draft.hints(found.hints.iter().map(String::as_str)).finish()
     }
 
     fn parse_ir(&self) -> Result<Module, Diagnostic> {

@@ -1,1 +1,121 @@
 //! The front end of loupec: from C source to IR.
+//!
+//! | stage | module | yields |
+//! |---|---|---|
+//! | split the text | `lexer` | tokens |
+//! | obey directives, expand macros | `preprocess` | tokens |
+//! | parse | `syntax` | the syntax tree, `syntax::ast` |
+//! | resolve names, check types | `check` | the typed tree, `typed` |
+//! | generate code | `lower` | a [`Module`] |
+//!
+//! Each stage reports as many errors as it can tell apart, and the next one runs only if it can
+//! do so without reporting their consequences. Lowering cannot fail.
+//!
+//! The later stages recurse over the trees, so deeply nested source needs a large stack.
+
+mod check;
+mod diagnostic;
+mod lexer;
+mod library;
+mod limits;
+mod literal;
+mod lower;
+mod preprocess;
+mod span;
+mod syntax;
+mod typed;
+mod types;
+
+use std::fmt::Write;
+
+use loupec_ir::{Flags, Module};
+
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use limits::SOURCE_BYTES as MAXIMUM_SOURCE_BYTES;
+
+use diagnostic::{Diagnostics, Reported};
+use lexer::{Spliced, Token};
+use span::{LineIndex, Span};
+
+/// Which language a text is in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// The subset of C.
+    #[default]
+    C,
+    /// SysY: float literals are `float`, and `getint` and its kin need no declaration.
+    SysY,
+}
+
+/// How to read a text.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Its language.
+    pub dialect: Dialect,
+    /// Macros to define, each with its value.
+    pub definitions: Vec<(String, String)>,
+    /// The floating-point liberties that hold wherever no pragma says otherwise.
+    pub liberties: Flags,
+}
+
+/// What a stage made of a text.
+#[derive(Debug)]
+pub struct Outcome<T> {
+    /// The result, unless there are errors.
+    pub result: Option<T>,
+    /// The errors and warnings, in the source's order.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Translates a program to IR.
+pub fn translate(text: &str, options: &Options) -> Outcome<Module> {
+    with_tokens(text, options, |tokens, diagnostics| {
+        let items = syntax::parse(tokens, text, diagnostics)?;
+        let program = check::check(items, text, options, diagnostics)?;
+        Ok(lower::lower(&program, &LineIndex::new(text), options.liberties))
+    })
+}
+
+/// The tokens that the parser sees, one on each line.
+pub fn show_tokens(text: &str, options: &Options) -> Outcome<String> {
+    with_tokens(text, options, |tokens, _| {
+        let (lines, mut listing) = (LineIndex::new(text), String::new());
+        for token in tokens {
+            let place = lines.location(token.span).to_string();
+            let _ = writeln!(listing, "{place:<8} {:<10} {}", token.kind.name(), token.text);
+        }
+        Ok(listing)
+    })
+}
+
+/// The syntax tree, one node on each line.
+pub fn show_syntax_tree(text: &str, options: &Options) -> Outcome<String> {
+    with_tokens(text, options, |tokens, diagnostics| {
+        let items = syntax::parse(tokens, text, diagnostics)?;
+        Ok(syntax::outline(&items, &LineIndex::new(text)))
+    })
+}
+
+/// Runs the stages that come before parsing, and hands their tokens to the others.
+fn with_tokens<T>(
+    text: &str,
+    options: &Options,
+    later_stages: impl FnOnce(Vec<Token<'_>>, &mut Diagnostics) -> Result<T, Reported>,
+) -> Outcome<T> {
+    let mut diagnostics = Diagnostics::default();
+    let result = if text.len() > limits::SOURCE_BYTES {
+        let limit = limits::SOURCE_BYTES >> 20;
+        let message = format!("the source is larger than the limit of {limit} MiB");
+        Err(diagnostics.error(Span::default(), message).done())
+    } else {
+        let spliced = Spliced::new(text);
+        let tokens = spliced.tokens(&mut diagnostics);
+        preprocess::preprocess(tokens, options, &mut diagnostics)
+            .and_then(|tokens| syntax::classify(tokens, options.dialect, &mut diagnostics))
+            .and_then(|tokens| later_stages(tokens, &mut diagnostics))
+    };
+    let result = diagnostics.status().and(result).ok();
+    Outcome { result, diagnostics: diagnostics.finish(text) }
+}

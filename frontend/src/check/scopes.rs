@@ -1,0 +1,149 @@
+//! What each name means at the current point.
+
+use rustc_hash::FxHashMap;
+
+use super::{Checked, Checker};
+use crate::diagnostic::{Reported, suggestion};
+use crate::library::{self, Builtin, NamedConstant};
+use crate::span::Span;
+use crate::syntax::ast::Word;
+use crate::syntax::keywords;
+use crate::typed::{FunctionIndex, VariableIndex};
+
+#[derive(Clone, Copy)]
+pub(super) enum Symbol {
+    Variable(VariableIndex),
+    Function(FunctionIndex),
+    /// A function with a prototype, here, but no body anywhere.
+    Bodiless(Span),
+    Builtin(Builtin),
+    Constant(NamedConstant),
+    /// Something that an error has been reported about.
+    Faulty(Reported),
+}
+
+struct Binding {
+    symbol: Symbol,
+    span: Span,
+    depth: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Scopes<'a> {
+    /// Each name's bindings, the innermost last.
+    bindings: FxHashMap<&'a str, Vec<Binding>>,
+    /// The names that each open scope has bound. The file's scope is not among them.
+    open: Vec<Vec<&'a str>>,
+    /// The last local of each name whose scope has ended.
+    ended: FxHashMap<&'a str, Span>,
+    /// The names that were reported as undeclared.
+    unknown: FxHashMap<&'a str, Reported>,
+}
+
+impl<'a> Scopes<'a> {
+    pub fn is_at_top_level(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn get(&self, name: &str) -> Option<Symbol> {
+        Some(self.bindings.get(name)?.last()?.symbol)
+    }
+
+    /// Changes what a name that was just declared means.
+    pub fn replace(&mut self, name: &str, symbol: Symbol) {
+        if let Some(binding) = self.bindings.get_mut(name).and_then(|all| all.last_mut()) {
+            binding.symbol = symbol;
+        }
+    }
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn in_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.open.push(Vec::new());
+        let result = work(self);
+        for name in self.scopes.open.pop().into_iter().flatten() {
+            if let Some(binding) = self.scopes.bindings.get_mut(name).and_then(Vec::pop) {
+                self.scopes.ended.insert(name, binding.span);
+            }
+        }
+        if self.scopes.is_at_top_level() {
+            (self.scopes.ended, self.scopes.unknown) = Default::default();
+        }
+        result
+    }
+
+    pub(super) fn declare(&mut self, name: Word<'a>, symbol: Symbol) -> Checked<()> {
+        let depth = self.scopes.open.len();
+        let bindings = self.scopes.bindings.entry(name.text).or_default();
+        if let Some(earlier) = bindings.last().filter(|earlier| earlier.depth == depth) {
+            let is_variable = |symbol| matches!(symbol, Symbol::Variable(_));
+            return match (earlier.symbol, symbol) {
+                (Symbol::Faulty(reported), _) | (_, Symbol::Faulty(reported)) => Err(reported),
+                (old, new) if !is_variable(old) && !is_variable(new) => Ok(()),
+                _ => (self
+                    .diagnostics
+                    .error(name.span, format!("`{}` is declared twice", name.text)))
+                .related(earlier.span, "first declared here")
+                .fail(),
+            };
+        }
+        bindings.push(Binding { symbol, span: name.span, depth });
+        if let Some(scope) = self.scopes.open.last_mut() {
+            scope.push(name.text);
+        }
+        Ok(())
+    }
+
+    pub(super) fn resolve(&mut self, name: &'a str, span: Span) -> Checked<Symbol> {
+        let in_library = || {
+            let function = library::function(name, self.dialect).map(Symbol::Builtin);
+            let found = function.or_else(|| library::constant(name).map(Symbol::Constant));
+            found.filter(|_| !self.definitions.contains_key(name))
+        };
+        match self.scopes.get(name).or_else(in_library) {
+            Some(Symbol::Faulty(reported)) => Err(reported),
+            Some(symbol) => Ok(symbol),
+            None => Err(self.scopes.unknown.get(name).copied().unwrap_or_else(|| {
+                let reported = self.report_undeclared(name, span);
+                self.scopes.unknown.insert(name, reported);
+                reported
+            })),
+        }
+    }
+
+    fn report_undeclared(&mut self, name: &str, span: Span) -> Reported {
+        if let Some(&definition) = self.definitions.get(name) {
+            return (self.error(span, format!("`{name}` is used before it is declared")))
+                .related(definition, "defined here")
+                .hint("move the function up, or put its prototype above this use")
+                .done();
+        }
+        let ended = self.scopes.ended.get(name).copied();
+        let hint = match library::substitute(name) {
+            _ if ended.is_some() || self.diagnostics.is_full() => None,
+            Some(substitute) => Some(substitute.into()),
+            None if library::function(name, crate::Dialect::SysY).is_some() => {
+                Some("it belongs to SysY, whose files end in `.sy`".into())
+            }
+            None => suggestion(name, self.visible_names()),
+        };
+        let problem = match library::substitute(name) {
+            Some(_) if ended.is_none() => "is not supported",
+            _ => "is not declared",
+        };
+        let report = self.error(span, format!("`{name}` {problem}")).maybe_hint(hint);
+        if let Some(declaration) = ended {
+            report.related(declaration, "this one's scope has ended");
+        }
+        report.done()
+    }
+
+    fn visible_names(&self) -> impl Iterator<Item = &str> {
+        let bound = self.scopes.bindings.iter().filter(|(_, bindings)| !bindings.is_empty());
+        let functions = library::functions(self.dialect).map(|(name, _)| name);
+        let fixed = functions
+            .chain(library::constants().map(|constant| constant.name))
+            .chain(keywords::all());
+        bound.map(|(&name, _)| name).chain(fixed.map(|name| -> &str { name }))
+    }
+}

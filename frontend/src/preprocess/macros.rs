@@ -1,0 +1,294 @@
+//! Macro definitions and their expansion.
+//!
+//! A call is replaced by the macro's body, with the expanded arguments put in, and the result is
+//! read again together with the text that follows. While its own body is being read, a macro is
+//! switched off, and a use of its name there stays unexpanded for good (C17 6.10.3.4).
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Diagnostics, Reported, count};
+use crate::lexer::{Kind, Token};
+use crate::limits;
+use crate::span::Span;
+
+const VARIADIC: &str = "__VA_ARGS__";
+
+struct Macro<'a> {
+    name: Token<'a>,
+    /// The position of each parameter, if the macro is called with parentheses.
+    parameters: Option<FxHashMap<&'a str, usize>>,
+    body: Vec<Token<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct Macros<'a> {
+    definitions: FxHashMap<&'a str, Rc<Macro<'a>>>,
+    /// The tokens that expansion has handled so far.
+    work: usize,
+}
+
+impl<'a> Macros<'a> {
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
+    }
+
+    pub fn undefine(&mut self, name: &str) {
+        self.definitions.remove(name);
+    }
+
+    /// Carries out a `#define`, given the rest of its line.
+    pub fn define(
+        &mut self,
+        directive: Span,
+        line: &[Token<'a>],
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
+        let (name, parameters, body) = match *line {
+            [name, open, ref rest @ ..]
+                if name.kind == Kind::Name && open.text == "(" && !open.follows_space =>
+            {
+                let (parameters, body) = parameter_list(open, rest, diagnostics)?;
+                (name, Some(parameters), body)
+            }
+            [name, ref body @ ..] if name.kind == Kind::Name => (name, None, body),
+            _ => {
+                return diagnostics
+                    .error(directive, "a macro's definition must start with its name")
+                    .fail();
+            }
+        };
+        if let Some(operator) = body.iter().find(|token| matches!(token.text, "#" | "##")) {
+            let message = format!("the `{}` operator of macros is not supported", operator.text);
+            return diagnostics
+                .error(operator.span, message)
+                .hint("write the string or the name out in full")
+                .fail();
+        }
+        let new = Rc::new(Macro { name, parameters, body: body.to_vec() });
+        let spelling = |token: &Token<'a>| token.text;
+        if let Some(old) = self.definitions.insert(name.text, new)
+            && !old.body.iter().map(spelling).eq(body.iter().map(spelling))
+        {
+            let report =
+                diagnostics.warning(name.span, format!("the macro `{}` is redefined", name.text));
+            if old.name.span == Span::default() {
+                report
+                    .hint(format!("to let `-D` win, put this line inside `#ifndef {}`", name.text));
+            } else {
+                report.related(old.name.span, "the earlier definition");
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends `text` to `output`, with every macro in it expanded.
+    pub fn expand(
+        &mut self,
+        text: Vec<Token<'a>>,
+        output: &mut Vec<Token<'a>>,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
+        if self.work > limits::MACRO_TOKENS {
+            return diagnostics.status();
+        }
+        let mut expander =
+            Expander { macros: self, switched_off: FxHashSet::default(), diagnostics };
+        let unread = text.into_iter().rev().map(Item::Fresh).collect();
+        expander.expand(unread, 0, &mut |item| output.extend(item.token()))
+    }
+}
+
+/// Splits what follows the `(` of a definition into the parameters and the body.
+fn parameter_list<'a, 't>(
+    open: Token<'a>,
+    mut rest: &'t [Token<'a>],
+    diagnostics: &mut Diagnostics,
+) -> Result<(FxHashMap<&'a str, usize>, &'t [Token<'a>]), Reported> {
+    let mut parameters = FxHashMap::default();
+    if rest.first().is_some_and(|close| close.text == ")") {
+        return Ok((parameters, &rest[1..]));
+    }
+    while let [parameter, separator, after @ ..] = rest {
+        let name = match (parameter.kind, parameter.text, separator.text) {
+            (Kind::Name, name, "," | ")") if name != VARIADIC => name,
+            (_, "...", ")") => VARIADIC,
+            _ => break,
+        };
+        if parameters.insert(name, parameters.len()).is_some() {
+            return diagnostics
+                .error(parameter.span, format!("two parameters are called `{name}`"))
+                .fail();
+        }
+        if separator.text == ")" {
+            return Ok((parameters, after));
+        }
+        rest = after;
+    }
+    (diagnostics.error(open.span, "a macro's parameters must be names, with commas between them"))
+        .hint("if the `(` begins the macro's value, put a space before it")
+        .fail()
+}
+
+/// Something that is yet to be read.
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    Fresh(Token<'a>),
+    /// A macro's name that was met inside its own expansion.
+    Spent(Token<'a>),
+    /// The end of this macro's expansion, where it is switched on again.
+    End(&'a str),
+}
+
+impl<'a> Item<'a> {
+    fn token(self) -> Option<Token<'a>> {
+        match self {
+            Self::Fresh(token) | Self::Spent(token) => Some(token),
+            Self::End(_) => None,
+        }
+    }
+}
+
+struct Expander<'a, 'm> {
+    macros: &'m mut Macros<'a>,
+    switched_off: FxHashSet<&'a str>,
+    diagnostics: &'m mut Diagnostics,
+}
+
+impl<'a> Expander<'a, '_> {
+    /// Expands `unread`, a stack with the first item on top.
+    fn expand(
+        &mut self,
+        mut unread: Vec<Item<'a>>,
+        depth: usize,
+        emit: &mut dyn FnMut(Item<'a>),
+    ) -> Result<(), Reported> {
+        while let Some(item) = self.next(&mut unread) {
+            let Some((name, called)) = self.macro_called_by(item, &unread) else {
+                emit(item);
+                continue;
+            };
+            let (mut arguments, mut call) = (Vec::new(), name.span);
+            if let Some(parameters) = &called.parameters {
+                (arguments, call) = self.arguments(name, parameters, &mut unread)?;
+            }
+            let replacement = self.substitute(&called, arguments, call, depth)?;
+            self.switched_off.insert(name.text);
+            unread.push(Item::End(name.text));
+            unread.extend(replacement.into_iter().rev());
+        }
+        Ok(())
+    }
+
+    fn next(&mut self, unread: &mut Vec<Item<'a>>) -> Option<Item<'a>> {
+        loop {
+            match unread.pop()? {
+                Item::End(name) => _ = self.switched_off.remove(name),
+                Item::Fresh(token) if self.switched_off.contains(token.text) => {
+                    return Some(Item::Spent(token));
+                }
+                item => return Some(item),
+            }
+        }
+    }
+
+    fn macro_called_by(
+        &self,
+        item: Item<'a>,
+        unread: &[Item<'a>],
+    ) -> Option<(Token<'a>, Rc<Macro<'a>>)> {
+        let Item::Fresh(name @ Token { kind: Kind::Name, .. }) = item else { return None };
+        let found = self.macros.definitions.get(name.text)?;
+        let following = || unread.iter().rev().find_map(|item| item.token());
+        let is_call = found.parameters.is_none() || following()?.text == "(";
+        is_call.then(|| (name, found.clone()))
+    }
+
+    /// Reads a call from its `(` on. Returns the arguments and the whole call's span.
+    fn arguments(
+        &mut self,
+        name: Token<'a>,
+        parameters: &FxHashMap<&'a str, usize>,
+        unread: &mut Vec<Item<'a>>,
+    ) -> Result<(Vec<Vec<Item<'a>>>, Span), Reported> {
+        self.next(unread);
+        let (mut arguments, mut current, mut open) = (Vec::new(), Vec::new(), 0);
+        let variadic = parameters.get(VARIADIC).copied();
+        let close = loop {
+            let Some((item, token)) =
+                self.next(unread).and_then(|item| Some((item, item.token()?)))
+            else {
+                let message = format!("this call of the macro `{}` has no `)`", name.text);
+                return self.diagnostics.error(name.span, message).fail();
+            };
+            self.charge(1, name.span)?;
+            match token.text {
+                ")" if open == 0 => break token,
+                "," if open == 0 && variadic != Some(arguments.len()) => {
+                    arguments.push(std::mem::take(&mut current))
+                }
+                text => {
+                    open += i32::from(text == "(") - i32::from(text == ")");
+                    current.push(item);
+                }
+            }
+        };
+        if !(parameters.is_empty() && arguments.is_empty() && current.is_empty()) {
+            arguments.push(current);
+        }
+        if variadic == Some(arguments.len()) {
+            arguments.push(Vec::new());
+        }
+        if arguments.len() != parameters.len() {
+            let expected = count(parameters.len(), "argument");
+            let message =
+                format!("the macro `{}` takes {expected}, not {}", name.text, arguments.len());
+            return self.diagnostics.error(name.span, message).fail();
+        }
+        Ok((arguments, name.span.to(close.span)))
+    }
+
+    /// The macro's body, with each parameter replaced by its expanded argument.
+    fn substitute(
+        &mut self,
+        called: &Macro<'a>,
+        mut arguments: Vec<Vec<Item<'a>>>,
+        call: Span,
+        depth: usize,
+    ) -> Result<Vec<Item<'a>>, Reported> {
+        if depth > limits::MACRO_DEPTH {
+            let message =
+                format!("macro calls nest deeper than the limit of {}", limits::MACRO_DEPTH);
+            return self.diagnostics.error(call, message).fail();
+        }
+        let (mut replacement, mut is_expanded) = (Vec::new(), vec![false; arguments.len()]);
+        for &token in &called.body {
+            let Some(&position) = called.parameters.as_ref().and_then(|all| all.get(token.text))
+            else {
+                let span = Span { definition: token.span.start, ..call };
+                replacement.push(Item::Fresh(Token { span, ..token }));
+                continue;
+            };
+            let argument = &mut arguments[position];
+            if !std::mem::replace(&mut is_expanded[position], true) {
+                let unread = argument.drain(..).rev().collect();
+                self.expand(unread, depth + 1, &mut |item| argument.push(item))?;
+            }
+            self.charge(argument.len(), call)?;
+            replacement.extend_from_slice(argument);
+        }
+        self.charge(called.body.len(), call)?;
+        Ok(replacement)
+    }
+
+    fn charge(&mut self, tokens: usize, call: Span) -> Result<(), Reported> {
+        self.macros.work += tokens;
+        if self.macros.work > limits::MACRO_TOKENS {
+            let message =
+                format!("macros expand to more than the limit of {} tokens", limits::MACRO_TOKENS);
+            return self.diagnostics.error(Span { definition: 0, ..call }, message).fail();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,258 @@
+//! The preprocessor: obeys the directives, a line at a time, and expands the macros in between.
+
+mod condition;
+mod macros;
+
+use loupec_ir::Flags;
+
+use crate::diagnostic::{Diagnostics, Reported, suggestion};
+use crate::lexer::{self, Kind, Token};
+use crate::span::Span;
+use crate::{Options, library};
+use macros::Macros;
+
+const DIRECTIVES: [&str; 12] = [
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
+    "error", "warning",
+];
+
+pub(crate) fn preprocess<'a>(
+    tokens: Vec<Token<'a>>,
+    options: &'a Options,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<Token<'a>>, Reported> {
+    let mut preprocessor = Preprocessor {
+        macros: Macros::default(),
+        conditionals: Vec::new(),
+        headers: Vec::new(),
+        pending: Vec::new(),
+        output: Vec::with_capacity(tokens.len()),
+        diagnostics,
+    };
+    for (name, value) in &options.definitions {
+        preprocessor.predefine(name, value)?;
+    }
+    for line in tokens.split(|token| token.kind == Kind::Newline) {
+        match line {
+            // A faulty directive spoils no other, so the errors go on being collected.
+            [hash, name, rest @ ..] if hash.text == "#" => _ = preprocessor.directive(*name, rest),
+            [hash] if hash.text == "#" => {}
+            _ if preprocessor.is_active() => preprocessor.pending.extend(line),
+            _ => {}
+        }
+    }
+    preprocessor.flush()?;
+    for open in preprocessor.conditionals {
+        preprocessor.diagnostics.error(open.span, "this conditional has no `#endif`");
+    }
+    preprocessor.diagnostics.status().map(|()| preprocessor.output)
+}
+
+/// An `#if` whose `#endif` is still to come.
+struct Conditional {
+    span: Span,
+    /// Whether the current branch is compiled.
+    is_active: bool,
+    /// Whether no later branch can be.
+    is_settled: bool,
+    has_else: bool,
+}
+
+struct Preprocessor<'a, 'd> {
+    macros: Macros<'a>,
+    conditionals: Vec<Conditional>,
+    /// The headers that were included, without their `.h`.
+    headers: Vec<&'a str>,
+    /// The text since the macros last changed, not yet expanded.
+    pending: Vec<Token<'a>>,
+    output: Vec<Token<'a>>,
+    diagnostics: &'d mut Diagnostics,
+}
+
+impl<'a> Preprocessor<'a, '_> {
+    fn is_active(&self) -> bool {
+        self.conditionals.last().is_none_or(|innermost| innermost.is_active)
+    }
+
+    fn flush(&mut self) -> Result<(), Reported> {
+        let pending = std::mem::take(&mut self.pending);
+        self.macros.expand(pending, &mut self.output, self.diagnostics)
+    }
+
+    fn predefine(&mut self, name: &'a str, value: &'a str) -> Result<(), Reported> {
+        let (mut line, mut body) = (lexer::unplaced_tokens(name), lexer::unplaced_tokens(value));
+        if let Some(first) = body.first_mut() {
+            first.follows_space = true;
+        }
+        line.append(&mut body);
+        self.macros.define(Span::default(), &line, self.diagnostics)
+    }
+
+    fn directive(&mut self, name: Token<'a>, rest: &[Token<'a>]) -> Result<(), Reported> {
+        match name.text {
+            "if" | "ifdef" | "ifndef" => {
+                let is_settled = !self.is_active();
+                let span = name.span;
+                self.conditionals.push(Conditional {
+                    span,
+                    is_active: false,
+                    is_settled,
+                    has_else: false,
+                });
+                self.enter_branch(name, rest)
+            }
+            "elif" | "elifdef" | "elifndef" | "else" => self.enter_branch(name, rest),
+            "endif" => self.conditionals.pop().map(drop).ok_or_else(|| self.unmatched(name)),
+            _ if !self.is_active() => Ok(()),
+            "define" => {
+                self.flush()?;
+                self.macros.define(name.span, rest, self.diagnostics)
+            }
+            "undef" => {
+                self.flush()?;
+                let undefined = self.macro_name(name, rest)?;
+                self.macros.undefine(undefined);
+                Ok(())
+            }
+            "include" => self.include(name, rest),
+            "pragma" => self.pragma(name, rest),
+            "error" => self.diagnostics.error(name.span, format!("#error {}", spell(rest))).fail(),
+            "warning" => {
+                self.diagnostics.warning(name.span, format!("#warning {}", spell(rest)));
+                Ok(())
+            }
+            unknown => {
+                (self.diagnostics.error(name.span, format!("`#{unknown}` is not a directive")))
+                    .maybe_hint(suggestion(unknown, DIRECTIVES))
+                    .fail()
+            }
+        }
+    }
+
+    fn unmatched(&mut self, name: Token<'a>) -> Reported {
+        self.diagnostics.error(name.span, format!("this `#{}` has no `#if`", name.text)).done()
+    }
+
+    fn enter_branch(&mut self, name: Token<'a>, rest: &[Token<'a>]) -> Result<(), Reported> {
+        let mut open = self.conditionals.pop().ok_or_else(|| self.unmatched(name))?;
+        let is_taken = match name.text.trim_start_matches("el") {
+            _ if open.has_else => {
+                let message = format!("this `#{}` comes after the `#else`", name.text);
+                self.diagnostics.error(name.span, message).fail()
+            }
+            _ if open.is_settled => Ok(false),
+            "if" => self.condition(name, rest),
+            "ifdef" => self.macro_name(name, rest).map(|tested| self.is_defined(tested)),
+            "ifndef" => self.macro_name(name, rest).map(|tested| !self.is_defined(tested)),
+            _ => Ok(true),
+        };
+        open.is_active = is_taken.unwrap_or(false);
+        open.is_settled |= is_taken.unwrap_or(true);
+        open.has_else |= name.text == "else";
+        self.conditionals.push(open);
+        is_taken.map(drop)
+    }
+
+    fn macro_name(
+        &mut self,
+        directive: Token<'a>,
+        rest: &[Token<'a>],
+    ) -> Result<&'a str, Reported> {
+        match rest.first() {
+            Some(name) if name.kind == Kind::Name => Ok(name.text),
+            _ => {
+                let message = format!("`#{}` needs the name of a macro", directive.text);
+                self.diagnostics.error(directive.span, message).fail()
+            }
+        }
+    }
+
+    /// A constant of the library counts only once its header is included, so that
+    /// `#ifndef INFINITY` decides as it does under gcc.
+    fn is_defined(&self, name: &str) -> bool {
+        let is_included = |header| {
+            self.headers
+                .iter()
+                .any(|&included| included == header || included.strip_prefix('c') == Some(header))
+        };
+        self.macros.is_defined(name)
+            || library::constant(name).is_some_and(|known| is_included(known.header))
+    }
+
+    fn include(&mut self, directive: Token<'a>, rest: &[Token<'a>]) -> Result<(), Reported> {
+        const STANDARD: [&str; 11] = [
+            "assert", "float", "inttypes", "limits", "math", "stdbool", "stddef", "stdint",
+            "stdio", "stdlib", "sylib",
+        ];
+        let header = match rest {
+            [open, name, .., close] if open.text == "<" && close.text == ">" => name.text,
+            [file] if file.kind == Kind::String => {
+                let header = file.text.trim_matches('"').trim_end_matches(".h");
+                if !STANDARD.contains(&header) {
+                    return (self
+                        .diagnostics
+                        .error(file.span, "only standard headers can be included"))
+                    .hint(format!("a program is one file: paste the text of {} here", file.text))
+                    .fail();
+                }
+                header
+            }
+            _ => {
+                let message = "`#include` needs a header, as in `#include <stdio.h>`";
+                return self.diagnostics.error(directive.span, message).fail();
+            }
+        };
+        if !self.headers.contains(&header) && STANDARD.iter().any(|known| header.ends_with(known)) {
+            self.headers.push(header);
+        }
+        if matches!(header, "assert" | "cassert") && self.macros.is_defined("NDEBUG") {
+            self.flush()?;
+            self.predefine("assert(...)", "((void)0)")?;
+        }
+        Ok(())
+    }
+
+    /// `#pragma loupec fp(...)` becomes a token for the parser. Other tools' pragmas are dropped.
+    fn pragma(&mut self, directive: Token<'a>, rest: &[Token<'a>]) -> Result<(), Reported> {
+        const USAGE: &str = "write `#pragma loupec fp(strict)`, or list any of `reassociate`, \
+                             `contract` and `reciprocal` in the parentheses";
+        let words: Vec<_> = rest.iter().map(|token| token.text).collect();
+        let list = match words[..] {
+            ["loupec", "fp", "(", _, .., ")"] => &rest[3..rest.len() - 1],
+            ["loupec", ..] => {
+                let message = "this is not a pragma that loupec knows";
+                return self.diagnostics.error(rest[0].span, message).hint(USAGE).fail();
+            }
+            _ => return Ok(()),
+        };
+        let mut liberties = Flags::default();
+        for word in list {
+            match word.text {
+                "reassociate" => liberties.reassociate = true,
+                "contract" => liberties.contract = true,
+                "reciprocal" => liberties.reciprocal = true,
+                "strict" | "," if (list.len() == 1) == (word.text == "strict") => {}
+                other => {
+                    let message = format!("`{other}` is not a floating-point liberty");
+                    return (self.diagnostics.error(word.span, message))
+                        .maybe_hint(suggestion(
+                            other,
+                            ["reassociate", "contract", "reciprocal", "strict"],
+                        ))
+                        .hint(USAGE)
+                        .fail();
+                }
+            }
+        }
+        let span = directive.span.to(rest[rest.len() - 1].span);
+        self.pending.push(Token::new(Kind::Pragma(liberties), "#pragma loupec fp", span));
+        Ok(())
+    }
+}
+
+/// The tokens as they were written.
+fn spell(tokens: &[Token<'_>]) -> String {
+    let parts =
+        tokens.iter().flat_map(|token| [if token.follows_space { " " } else { "" }, token.text]);
+    parts.collect::<String>().trim_start().into()
+}

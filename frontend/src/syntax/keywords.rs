@@ -1,0 +1,123 @@
+//! Tells keywords from names, and refuses by name the parts of C that the language leaves out.
+
+use rustc_hash::FxHashSet;
+
+use super::characters;
+use crate::diagnostic::{Diagnostics, Reported};
+use crate::lexer::{Kind, Token};
+use crate::{Dialect, library, limits};
+
+/// SysY reserves only these.
+const SYSY_KEYWORDS: [&str; 10] =
+    ["int", "if", "return", "else", "while", "const", "float", "void", "break", "continue"];
+
+const OTHER_KEYWORDS: [&str; 17] = [
+    "for",
+    "do",
+    "sizeof",
+    "char",
+    "short",
+    "long",
+    "double",
+    "signed",
+    "unsigned",
+    "_Bool",
+    "static",
+    "inline",
+    "register",
+    "restrict",
+    "__restrict",
+    "__restrict__",
+    "constexpr",
+];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static str> {
+    SYSY_KEYWORDS.into_iter().chain(OTHER_KEYWORDS)
+}
+
+/// For a word or symbol that is not in the language: what it is part of, and what to write instead.
+fn refusal(text: &str) -> Option<(&'static str, &'static str)> {
+    const FIELDS: &str = "use a variable, or an array, for each field";
+    Some(match text {
+        "struct" => ("`struct`", FIELDS),
+        "union" => ("`union`", "use a variable for each member"),
+        "enum" => ("`enum`", "name the values with `const int` or `#define`"),
+        "typedef" => ("`typedef`", "write the type out, or name it with `#define`"),
+        "extern" => {
+            ("`extern`", "a program is one file: delete the word, and define the name here")
+        }
+        "switch" | "case" | "default" => ("`switch`", "write a chain of `if` and `else if`"),
+        "goto" => ("`goto`", "use `break`, `continue` or `return`, or test a flag"),
+        "volatile" => (
+            "`volatile`",
+            "delete the word; to hide a value from the optimizer, read it with `scanf`",
+        ),
+        "auto" => ("`auto`", "write the variable's type"),
+        "asm" | "__asm__" => ("inline assembly", "write it in C"),
+        "__attribute__" => ("`__attribute__`", "delete it"),
+        "_Complex" => ("`_Complex`", "keep the real and imaginary parts in two variables"),
+        "_Static_assert" | "static_assert" => {
+            ("`static_assert`", "use `assert`, or `#if` with `#error`")
+        }
+        "." | "->" => ("a member of a `struct`", FIELDS),
+        _ => return None,
+    })
+}
+
+/// Marks the keywords, and reports each token that the parser has no use for.
+pub(crate) fn classify<'a>(
+    mut tokens: Vec<Token<'a>>,
+    dialect: Dialect,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<Token<'a>>, Reported> {
+    let mut keywords: FxHashSet<_> = all().collect();
+    let own_names = words_declared_as_names(&tokens, dialect);
+    keywords.retain(|word| !own_names.contains(word));
+    let (mut refused, mut strays, mut depth) = (Vec::new(), FxHashSet::default(), 0);
+    for token in &mut tokens {
+        characters::check(*token, &mut strays, diagnostics);
+        if own_names.contains(token.text) {
+            continue;
+        }
+        if keywords.contains(token.text) || library::type_named(token.text).is_some() {
+            token.kind = Kind::Keyword;
+        }
+        // One refusal covers all uses, and that of `struct` covers the members.
+        if let Some((feature, hint)) = refusal(token.text)
+            && !refused.contains(&feature)
+            && (token.kind == Kind::Name || refused.is_empty())
+        {
+            refused.push(feature);
+            diagnostics.error(token.span, format!("{feature} is not supported")).hint(hint);
+        }
+        depth =
+            (depth + usize::from(token.text == "{")).saturating_sub(usize::from(token.text == "}"));
+        if depth > limits::BRACE_DEPTH {
+            let message = format!("braces nest deeper than the limit of {}", limits::BRACE_DEPTH);
+            return diagnostics.error(token.span, message).fail();
+        }
+    }
+    diagnostics.status().map(|()| tokens)
+}
+
+/// The reserved words that the program may take for itself, and does, as in `int size_t = 0;`.
+fn words_declared_as_names<'a>(tokens: &[Token<'a>], dialect: Dialect) -> FxHashSet<&'a str> {
+    let may_be_taken = |word: &str| {
+        let is_reserved_in_c = OTHER_KEYWORDS.contains(&word) || refusal(word).is_some();
+        library::type_named(word).is_some()
+            || matches!(word, "constexpr" | "asm" | "static_assert")
+            || dialect == Dialect::SysY && is_reserved_in_c
+    };
+    let declared = tokens.array_windows().filter_map(|[before, word, after]| {
+        let is_declared = match (before.text, after.text) {
+            ("int" | "float" | "void", "=" | ";" | "," | "[" | "(" | ")") | (",", "=" | ";") => {
+                true
+            }
+            // In C, these may be the types of a prototype's unnamed parameters.
+            (",", "," | "[") => dialect == Dialect::SysY,
+            _ => false,
+        };
+        (is_declared && word.kind == Kind::Name && may_be_taken(word.text)).then_some(word.text)
+    });
+    declared.collect()
+}
