@@ -1,4 +1,5 @@
-//! Lists the files of `examples/`, so that `loupec examples` can carry them in the binary.
+//! Lists the files of `examples/`, so that `loupec examples` can carry them in the binary, and
+//! chooses how the binary is linked.
 
 use std::path::Path;
 use std::{env, fs, io};
@@ -6,6 +7,11 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=examples");
     let variable = |name| env::var(name).expect("Cargo sets it");
+    // Relocating the binary's tables at each start takes a tenth of a small program's whole run.
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
+    if variable("TARGET") == "x86_64-unknown-linux-gnu" && !is_static {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let entries = fs::read_dir(Path::new(&variable("CARGO_MANIFEST_DIR")).join("examples"))?;
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     let is_program =
