@@ -64,7 +64,8 @@ impl<'a> Scanner<'a> {
         }
         let goes_down = |row: &Affine| matches!(row.terms(), &[(Symbol::Iteration(it), sign)] if sign * self.nest.loops[it].step < 0);
         let descends = level.manner.visits_points() && level.rows.values().all(goes_down);
-        for name in [format!("{}_first", source.name), format!("{}_last", source.name)] {
+        let stem = if level.manner == Manner::Threads { &source.name } else { &name };
+        for name in [format!("{stem}_first"), format!("{stem}_last")] {
             self.counters.push(Counter { name, origin: level.origin, descends: false });
         }
         self.levels.push((level, self.counters.len()));

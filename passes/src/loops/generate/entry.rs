@@ -110,7 +110,9 @@ impl Generator<'_> {
             .iter()
             .map(|it| self.expression(it.1, &mut Site::new(&outside, &copy)))
             .collect();
-        temporaries.into_iter().for_each(|first| drop(self.builder.effect(Release, &[first])));
+        if let Some(first) = temporaries {
+            self.builder.effect(Release, &[first]);
+        }
         self.builder.jump(join, &results);
         join
     }

@@ -114,9 +114,7 @@ impl<'a> Generator<'a> {
             this.sequence(&generated.body);
             this.pass_on_carried(&carried, generated.counter);
         });
-        carried
-            .into_iter()
-            .for_each(|address| drop(self.registers.remove(&Register::Carried(address))));
+        self.registers.retain(|register, _| !matches!(register, Register::Carried(_)));
     }
 
     /// Emits the whole groups of iterations, then those that are left over.

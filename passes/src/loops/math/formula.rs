@@ -86,10 +86,6 @@ impl Formula {
         }
     }
 
-    pub(crate) fn as_constant(&self) -> Option<i64> {
-        self.offset_from(&Affine::default().into())
-    }
-
     pub(crate) fn plus(&self, addend: impl Into<Affine>) -> Self {
         let addend = addend.into();
         self.map_leaves(&|form, divisor| form.clone() + addend.clone() * divisor)

@@ -24,10 +24,6 @@ impl Polynomial {
         plain.then(|| self.parts.values().next().cloned().unwrap_or_default())
     }
 
-    pub(crate) fn is_invariant(&self) -> bool {
-        self.parts.values().all(Affine::is_invariant)
-    }
-
     pub(crate) fn with(&self, symbol: Symbol, value: &Affine) -> Self {
         let parts =
             self.parts.iter().map(|(stride, form)| (stride.clone(), form.with(symbol, value)));
@@ -43,10 +39,6 @@ impl Polynomial {
             }
         }
         Some(self)
-    }
-
-    pub(crate) fn times_constant(&self, factor: i64) -> Option<Self> {
-        Self::default().plus_multiple(factor, self)
     }
 
     /// `self * parameter`, unless a stride would get more factors than any array is worth.

@@ -15,7 +15,9 @@ pub(crate) static PASS: Pass = Pass {
     explanation: include_str!("parallelize.md"),
     level: Some(crate::Level::O2),
     transform: |module, context| {
-        for_each_nest(module, context, |tuner| drop(share_below(tuner, &[])))
+        for_each_nest(module, context, |tuner| {
+            share_below(tuner, &[]);
+        })
     },
 };
 

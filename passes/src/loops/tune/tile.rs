@@ -3,9 +3,10 @@
 use super::cost::{self, Stride};
 use super::{Tuner, for_each_nest};
 use crate::Pass;
+use crate::loops::math::Affine;
 use crate::loops::model::Cell;
 use crate::loops::plan::Expansion;
-use crate::loops::schedule::{Level, Manner, Open, Rows};
+use crate::loops::schedule::{Level, Manner, Node, Open, Rows};
 
 pub(crate) static PASS: Pass = Pass {
     name: "tile",
@@ -22,7 +23,9 @@ const MEMORY_BOUND: f64 = 2.0;
 const STEPS: i64 = 16;
 const LEAST_STEPS: f64 = 4.0;
 
+/// A stencil reaches a few cells. Beyond these, tiles would lean too far to share anything.
 const STEEPEST_SKEW: i64 = 4;
+const LONGEST_REACH: i64 = 8;
 
 /// The fewest rows in a tile, and the shortest piece of a row.
 const LEAST_ROWS: i64 = 8;
@@ -32,7 +35,10 @@ const LEAST_STREAM: i64 = 256;
 const TRANSPOSED: i64 = 64;
 
 fn tile_below(tuner: &mut Tuner, outer: &[usize]) {
-    for path in tuner.plan.schedule.paths().iter().filter(|path| path[..path.len() - 1] == *outer) {
+    // Last first, since distributing a loop moves those after it.
+    for path in
+        tuner.plan.schedule.paths().iter().rev().filter(|path| path[..path.len() - 1] == *outer)
+    {
         let level = tuner.at(path);
         if level.manner == Manner::Plain
             && !level.is_innermost()
@@ -74,7 +80,12 @@ pub(super) fn skewed<'a>(
             continue;
         };
         let ends = [&open.dependence.from, &open.dependence.to].map(|end| child(end.statement));
-        demands.push((open, ends, own.low.ok_or(open)?, outer.low.unwrap_or(0).max(0)));
+        demands.push((
+            open,
+            ends,
+            own.low.filter(|&low| low >= -LONGEST_REACH).ok_or(open)?,
+            outer.low.unwrap_or(0).max(0),
+        ));
     }
     let mut culprit = None;
     for factor in 0..=STEEPEST_SKEW {
@@ -90,7 +101,7 @@ pub(super) fn skewed<'a>(
             }
         }
         if culprit.is_none() {
-            let skew = |(&statement, row): (&usize, &crate::loops::math::Affine)| {
+            let skew = |(&statement, row): (&usize, &Affine)| {
                 (
                     statement,
                     row.clone()
@@ -135,6 +146,10 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     }
 
     let open = tuner.plan.judge().open_at(&tuner.plan.schedule, path);
+    let is_parallel = tuner.plan.judge().is_parallel(&open, &level.rows);
+    if is_parallel && level.body.len() > 1 {
+        return in_parts(tuner, path);
+    }
     let (second, factor) = match skewed(level, &rows_within(level, 1)?, &open) {
         Ok(found) => found,
         Err(culprit) => {
@@ -164,7 +179,7 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
         tiles[0].3 = 2 * LEAST_ROWS;
         tiles.push((2, third, factor, i64::max(fitting(slice(2) * tiles[0].3 as f64), least)));
     }
-    if !tuner.plan.judge().is_parallel(&open, &level.rows) {
+    if !is_parallel {
         tiles.insert(0, (0, level.rows.clone(), 0, STEPS));
     }
 
@@ -183,6 +198,26 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
         Err(rejection) => tuner.did_not(|tuner| format!("{name} comes back to {reused}, and tiles would help, but {}", tuner.reason(rejection))),
     }
     outcome.ok()
+}
+
+/// Gives each loop in the body a copy of the loop at `path`, and tiles the copies.
+fn in_parts(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
+    let (mut schedule, name) = (tuner.plan.schedule.clone(), tuner.name(tuner.at(path)));
+    let parts: Vec<_> = tuner.at(path).body.iter().map(Node::statements).collect();
+    schedule.distribute(path, &parts);
+    schedule.privacies(&tuner.plan.nest).iter().all(Option::is_some).then_some(())?;
+    tuner.adopt(schedule, Expansion::Never).ok()?;
+    for offset in (0..parts.len()).rev() {
+        let mut own = path.to_vec();
+        own[path.len() - 1] += offset;
+        if !tuner.at(&own).is_innermost() && for_reuse(tuner, &own).is_none() {
+            tile_below(tuner, &own);
+        }
+    }
+    tuner.did(|_| {
+        format!("{name} is distributed over its body, so that each part can have its own tiles")
+    });
+    Some(())
 }
 
 /// Tiles an innermost loop that walks down a column, so that the loop around it finds the rest of
