@@ -8,7 +8,8 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=examples");
     let variable = |name| env::var(name).expect("Cargo sets it");
     // Relocating the binary's tables at each start takes a tenth of a small program's whole run.
-    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
+    let is_static =
+        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
     if variable("TARGET") == "x86_64-unknown-linux-gnu" && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }

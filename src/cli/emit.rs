@@ -7,7 +7,7 @@ use loupec_passes::loops::NestListing;
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::dump::Selection;
-use super::session::Session;
+use super::session::{Session, read_source, warn};
 use super::terminal::{json_text, note, print};
 use super::{graphviz, listing};
 use crate::{Error, Program, json_ir};
@@ -27,6 +27,10 @@ pub(super) struct Arguments {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Stage {
+    /// The tokens, after preprocessing
+    Tokens,
+    /// The syntax tree
+    Ast,
     /// The IR after the passes
     Ir,
     /// The control-flow graphs, for Graphviz
@@ -50,12 +54,20 @@ impl Arguments {
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
     let FileArguments { file, compile } = &arguments.input;
     let is_json = match arguments.stage {
+        Stage::Tokens => shown(loupec_frontend::show_tokens)?,
+        Stage::Ast => shown(loupec_frontend::show_syntax_tree)?,
         Stage::Ir => compile.wants_json("emit")?,
         _ => compile.require_text("emit").map(|()| false)?,
     };
     let mut session = Session::new(compile, catalog)?;
     session.options.wants_remarks = matches!(arguments.stage, Stage::Loops);
     let selection = session.selection;
+    let options = session.options.clone();
+    let shown = |stage| {
+        let (text, warnings) = read_source(file)?.run_front_end(stage, &options)?;
+        warn(&warnings);
+        Ok::<String, Error>(text)
+    };
     let mut compiled = |show: &dyn Fn(&Program, &Module) -> Result<String, Error>| {
         let program = session.compile(file)?;
         if let Some(name) =
