@@ -54,8 +54,6 @@ impl Arguments {
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
     let FileArguments { file, compile } = &arguments.input;
     let is_json = match arguments.stage {
-        Stage::Tokens => shown(loupec_frontend::show_tokens)?,
-        Stage::Ast => shown(loupec_frontend::show_syntax_tree)?,
         Stage::Ir => compile.wants_json("emit")?,
         _ => compile.require_text("emit").map(|()| false)?,
     };
@@ -80,6 +78,8 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         show(&program, program.module())
     };
     print(&match arguments.stage {
+        Stage::Tokens => shown(loupec_frontend::show_tokens)?,
+        Stage::Ast => shown(loupec_frontend::show_syntax_tree)?,
         Stage::Ir if is_json => compiled(&|_, module| {
             Ok(json_text(&json_ir::Module::of(module, |function| selection.has(function))))
         })?,
