@@ -60,6 +60,7 @@ import { byId } from "./dom.js";
  * @typedef {object} Nest
  * @property {string} function
  * @property {number} line
+ * @property {string | null} obstacle Why it has no model. If so, all that follows is empty.
  * @property {string[]} loops The loops around all of its statements, on which a matrix acts.
  * @property {Range[]} ranges The iterations of each.
  * @property {{name: string, text: string, line: number, domain: number[][]}[]} statements

@@ -21,7 +21,7 @@ const LARGEST_ENTRY = 99;
 
 /** @param {(string | number)[]} entries */
 function tuple(entries) {
-  return `(${entries.join(", ")})`;
+  return `(${entries.join(",\u00a0")})`;
 }
 
 /**
@@ -364,15 +364,26 @@ export function nestsView() {
   const shown = upTo(report.nests.length).filter((index) => isShown(report.nests[index].function));
   const chosen = shown.includes(state.nest) ? state.nest : shown[0];
   const nest = report.nests[chosen];
-  if (!nest) return [html("p", {}, "This function has no loop nest that can be analysed.")];
+  if (!nest) return [html("p", {}, "This function has no loops.")];
   const tabs = shown.map((index) => {
     const { function: name, line, loops } = report.nests[index];
     const choose = () =>
       go({ nest: index, matrix: "", axes: "", tile: 0, line, value: "", within: "" });
-    return button(`nest-${index}`, `${name}, line ${line}: ${loops.join(" ")}`, choose, {
-      "aria-pressed": String(index === chosen),
-    });
+    return button(
+      `nest-${index}`,
+      `${name}, line ${line}${loops.length > 0 ? ` ${tuple(loops)}` : ""}`,
+      choose,
+      {
+        "aria-pressed": String(index === chosen),
+      },
+    );
   });
+  if (nest.loops.length === 0) {
+    return [
+      html("p", { class: "tools" }, tabs),
+      html("p", {}, `This nest cannot be drawn: ${nest.obstacle ?? "it does nothing"}.`),
+    ];
+  }
   const [matrix, axes] = [chosenMatrix(nest.loops.length), chosenAxes(nest.loops.length)];
   const isUnimodular = Math.abs(determinant(matrix)) === 1;
   const reversed = nest.dependences.map((dependence) =>

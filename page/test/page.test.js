@@ -37,6 +37,7 @@ async function withReport(file, options, use) {
   const path = join(folder, `${basename(file)}.html`);
   loupec("report", file, "-o", path, ...options);
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 }, offline: true });
+  page.setDefaultTimeout(60_000);
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.stack));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
@@ -143,7 +144,7 @@ test("the chart has the figures of --stats, and marks a run that was stopped", a
     const amounts = await page.locator("tbody tr").last().locator(".amount").allTextContents();
     assert.deepEqual(
       amounts.map((text) => Number(text.replaceAll(",", ""))),
-      Object.values(files[0].after),
+      ["operations", "cycles", "l1_misses", "l2_misses"].map((key) => files[0].after[key]),
     );
     assert.equal(await page.locator(".partial").count(), 0);
   });
@@ -205,4 +206,98 @@ test("every view of every example draws, and no two blocks overlap", async () =>
   }
 });
 
-// NESTS
+test("an illegal interchange is explained, repaired by skewing, and can be run", () =>
+  withReport(STENCIL, [], async (page) => {
+    const verdict = () => page.locator("#verdict").textContent();
+    await page.click("#view-nests");
+    await page.click("#interchange");
+    assert.match(
+      await verdict(),
+      /Illegal.*a\[i - 1\]\[j \+ 1\].*a\[i\]\[j\].*\(1,\s-1\) becomes \(-1,\s1\)/,
+    );
+    assert.equal(await page.locator(".space").last().locator(".violated").count(), 16);
+    for (const id of ["#reset", "#skew1", "#interchange"]) await page.click(id);
+    assert.match(await verdict(), /Legal/);
+    assert.equal(await page.locator(".violated").count(), 0);
+    const command = await page.locator("#command").textContent();
+    const asDeps = command.replace("loupec run", `'${binary}' deps`);
+    assert.match(
+      execFileSync("sh", ["-c", asDeps], { encoding: "utf8" }),
+      /T = \[\[1, ?1\], ?\[1, ?0\]\] is legal/,
+    );
+
+    await page.selectOption("#colour", "chains");
+    assert.equal(new Set(await page.locator(".point").allTextContents()).size, 9);
+    await page.fill("#entry-1-0", "");
+    await page.keyboard.type("-2");
+    assert.match(await verdict(), /determinant is 2/);
+  }));
+
+const NESTS = program(
+  "nests.c",
+  `double a[100][100], b[100][100], c[40][40][40], v[300];
+int counts[100][100];
+void f(int n) {
+    for (int i = 1; i < 99; i++) for (int j = 1; j < 99; j++) a[i][j] = a[i - 1][j] + a[i][j - 1] + a[i + 1][j + 1];
+    for (int i = 2; i < n; i++) for (int j = 0; j < n; j++) a[i][j] = a[i - 2][j + 3];
+    for (int i = 0; i < 100; i++) for (int j = 0; j < 100; j++) a[i][j] = a[j][i] + 1;
+    for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) v[i + j] += a[i][j];
+    for (int i = 0; i < 100; i++) for (int j = 0; j < 100; j++) v[0] += a[i][j];
+    for (int i = 0; i < 100; i++) for (int j = 0; j < 100; j++) counts[0][j] += i;
+    for (int i = 98; i >= 0; i--) for (int j = 1; j < 100; j++) { a[i][j] = b[i + 1][j - 1]; b[i][j] = a[i][j] + 1; }
+    for (int i = 1; i < 40; i++) for (int j = 0; j < 39; j++) for (int k = 1; k < 40; k++) c[i][j][k] = c[i - 1][j + 1][k] + c[i][j][k - 1];
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) { b[i][j] = 0; for (int k = 0; k < n; k++) b[i][j] += a[i][k] * b[k][j]; }
+    for (int i = 1; i < n; i++) v[i] = v[i - 1] * 2;
+}
+`,
+);
+
+test("the page's verdict is the compiler's", () =>
+  withReport(NESTS, [], async (page) => {
+    let seed = 1;
+    const below = (bound) => {
+      seed = (seed * 48271) % 2147483647;
+      return seed % bound;
+    };
+    const tally = { true: 0, false: 0 };
+    const nests = await page.evaluate(
+      () => JSON.parse(document.getElementById("data").textContent).nests,
+    );
+    assert.equal(nests.length, 10);
+    for (const [nest, { line, loops }] of nests.entries()) {
+      for (let round = 0; round < 24; round++) {
+        const rows = loops.map((_, row) => loops.map((_, column) => Number(row === column)));
+        for (let step = below(4); step > 0; step--) {
+          const [row, other, factor] = [below(rows.length), below(rows.length), below(5) - 1];
+          if (row === other) rows[row] = rows[row].map((entry) => 0 - entry);
+          else if (factor === 0) [rows[row], rows[other]] = [rows[other], rows[row]];
+          else rows[row] = rows[row].map((entry, column) => entry + factor * rows[other][column]);
+        }
+        const tile = [0, 0, 2, 3][below(4)];
+        const steps = [
+          `matrix(${JSON.stringify(rows)})`,
+          ...(tile ? [`tile(${loops.map(() => tile)})`] : []),
+        ];
+        const words = [
+          "deps",
+          NESTS,
+          "--format",
+          "json",
+          "--nest",
+          String(line),
+          ...steps.flatMap((step) => ["--transform", step]),
+        ];
+        const { legal, violated } = JSON.parse(loupec(...words)).nests[0].transform;
+        await visit(page, { view: "nests", nest, matrix: rows.join(";"), tile });
+        const shown = await page.evaluate(() => ({
+          legal: document.getElementById("verdict").className === "legal",
+          violated: [...document.querySelectorAll("#dependences tbody tr")].flatMap((row, index) =>
+            row.className === "illegal" ? [index] : [],
+          ),
+        }));
+        assert.deepEqual(shown, { legal, violated }, `line ${line}: ${steps.join(" ")}`);
+        tally[legal]++;
+      }
+    }
+    assert.ok(tally.true > 40 && tally.false > 40, JSON.stringify(tally));
+  }));

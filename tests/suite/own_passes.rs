@@ -55,13 +55,18 @@ fn each_way_to_fail_has_its_verdict() {
     for (script, verdict, message) in [
         ("raise SystemExit(3)", "crash", "exit status: 3"),
         ("import time; time.sleep(600)", "time-out", "did not end within 2 s"),
+        (
+            "import sys; print(sys.stdin.read().replace('return 0', 'return'))",
+            "invalid-ir",
+            "takes 1 value",
+        ),
         ("pass", "invalid-ir", "wrote nothing"),
         ("print('debugging')", "invalid-ir", "line 1: debugging"),
         ("print('{\"version\": 1}')", "invalid-ir", "missing field `functions`"),
         (
             "import sys; print(sys.stdin.read().replace('mul i32', 'mul i64'))",
             "invalid-ir",
-            "i64 is needed",
+            "of type i64, not i32",
         ),
     ] {
         let row = checked("", script);

@@ -8,6 +8,7 @@ use super::model::{
 };
 use super::plan::{Plan, Plans};
 use super::request::{Request, RequestError, as_written, objection};
+use super::space::Space;
 
 /// A loop nest as it was written, and the order that its dependences demand.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,8 @@ pub struct NestReport {
     pub statements: Vec<StatementReport>,
     /// The dependences among them.
     pub dependences: Vec<DependenceReport>,
+    /// The same statements and dependences, as numbers.
+    pub space: Space,
     /// The places that they only update.
     pub reductions: Vec<ReductionReport>,
     /// What was done with each scalar, as a sentence.
@@ -190,6 +193,12 @@ impl Describer<'_> {
             .collect();
         report.dependences =
             shown.iter().map(|&index| self.dependence(&dependences[index])).collect();
+        let statements = nest.statements.iter().enumerate().filter(|it| !nest.is_check(it.0));
+        report.space = Space::new(
+            nest,
+            statements.map(|it| it.1),
+            shown.iter().map(|&index| &dependences[index]),
+        );
         for found in accumulations(nest, dependences).into_iter().filter(|it| !it.loops.is_empty())
         {
             let target = &nest.statements[found.statement].target;

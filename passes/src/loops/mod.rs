@@ -17,6 +17,7 @@ mod raise;
 pub(crate) mod request;
 mod scan;
 mod schedule;
+mod space;
 pub(crate) mod tune;
 
 use loupec_ir::{Location, Module};
@@ -30,6 +31,7 @@ pub use self::model::DependenceKind;
 use self::model::Speller;
 use self::plan::Plans;
 pub use self::request::{Request, RequestError, Transformation};
+pub use self::space::{Bounds, Constraints, Pairs, Space};
 
 /// A nest as the loop passes have left it.
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@
 //! describes the JSON.
 
 mod history;
+mod nests;
 mod page;
 
 use std::collections::BTreeMap;
@@ -60,6 +61,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         arguments.run.then(|| cost(program, arguments, input.as_deref())).transpose()
     };
 
+    let nests = nests::of(program.module(), session.selection)?;
     let mut history = History::new(session.selection);
     let (step, _) = history.record(program.module());
     let mut stages = vec![
@@ -91,7 +93,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         "lines": history.lines,
         "bodies": history.bodies,
         "machine": machine_code(&program, session.selection)?,
-        "nests": [],
+        "nests": nests,
     }));
     match &arguments.output {
         Some(path) => fs::write(path, text)
