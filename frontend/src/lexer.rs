@@ -131,9 +131,11 @@ fn scan(text: &str) -> impl Iterator<Item = Token<'_>> {
                 Kind::Name
             }
             Err(()) => {
-                // What stands between curly quotes was meant as a string, not as more mistakes.
+                // What stands between curly quotes was meant as a literal, not as more mistakes.
                 if lexer.slice().starts_with(['“', '”']) {
                     quoted(&mut lexer, '”');
+                } else if lexer.slice().starts_with(['‘', '’']) {
+                    quoted(&mut lexer, '’');
                 }
                 Kind::Stray
             }

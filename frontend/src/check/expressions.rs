@@ -28,7 +28,7 @@ impl<'a> Checker<'a, '_> {
         ty: Primitive,
     ) -> Checked<Expression> {
         let value = self.value(written)?;
-        self.warn_of_double_detour(&[&value], ty);
+        self.warn_of_double_detour(&value, ty, false);
         self.warn_of_truncation(&value, ty);
         Ok(value.converted(ty))
     }
@@ -106,7 +106,7 @@ impl<'a> Checker<'a, '_> {
                 )
             }
             Written::Call(callee, arguments) => self.call(callee, arguments, span),
-            Written::Cast(target, operand) => self.cast(target, operand),
+            Written::Cast(target, operand) => self.cast(target, operand, span),
             Written::SizeOf(operand) => self.size_of(operand, span),
             Written::SizeOfType(name) => {
                 self.type_name(name).and_then(|ty| self.size_of_type(ty, span))
@@ -279,10 +279,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<Expression> {
         let ty = self.program.variables[place.variable].element;
         let (opcode, computed) = self.select_opcode(operator, ty, operand.ty, span)?;
-        if ty == Primitive::Float && computed == Primitive::Double {
-            let old_value = Expression::new(Kind::Get, ty, span).converted(computed);
-            self.warn_of_double_detour(&[&old_value, &operand], ty);
-        }
+        self.warn_of_double_detour(&operand, ty, true);
         let operand = Box::new(operand.converted(computed));
         Ok(Expression::new(Kind::Update { place, opcode, operand, yields_old_value }, ty, span))
     }
@@ -291,6 +288,7 @@ impl<'a> Checker<'a, '_> {
         &mut self,
         target: &ast::TypeName<'a>,
         operand: &ast::Expression<'a>,
+        span: Span,
     ) -> Checked<Expression> {
         let ty = self.type_name(target)?;
         // `(void)a` silences other compilers' warnings about an unused array.
@@ -299,7 +297,7 @@ impl<'a> Checker<'a, '_> {
         }
         let value = if ty == Void { self.effect(operand)? } else { self.value(operand)? };
         self.warn_of_truncation(&value, ty);
-        Ok(value.converted(ty))
+        Ok(if value.ty == ty { value } else { Expression { span, ..value.converted(ty) } })
     }
 
     pub(super) fn size_of_type(&mut self, ty: Primitive, span: Span) -> Checked<Expression> {

@@ -11,24 +11,26 @@ use crate::types::Primitive::{self, *};
 impl<'a> Checker<'a, '_> {
     /// `x = x * 3.14159` on a `float`: only a literal makes the arithmetic `double`.
     ///
-    /// `operands` are combined in `double`, and the result is converted to `target`.
-    pub(super) fn warn_of_double_detour(&mut self, operands: &[&Expression], target: Primitive) {
+    /// `value` is converted to `target`, and in an update like `*=` first combined with its old value.
+    pub(super) fn warn_of_double_detour(
+        &mut self,
+        value: &Expression,
+        target: Primitive,
+        is_update: bool,
+    ) {
         use Opcode::{FloatAdd, FloatDivide, FloatMultiply, FloatNegate, FloatSubtract};
-        if target != Float || operands.iter().any(|operand| operand.ty != Double) {
+        if target != Float || value.ty != Double {
             return;
         }
-        let (mut pending, mut literal, mut has_float) = (operands.to_vec(), None, false);
+        let (mut pending, mut literal, mut has_float) = (vec![value], None, is_update);
         while let Some(operand) = pending.pop() {
             match &operand.kind {
                 Kind::Instruction(
                     FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatNegate,
                     inner,
                 ) => pending.extend(inner),
-                // A cast to `double` keeps its operand's span, and shows that `double` is wanted.
-                Kind::Convert(narrow)
-                    if self.text[..operand.span.start as usize].trim_end().ends_with("double)")
-                        && narrow.ty == Float =>
-                {
+                // A cast has a span of its own, and shows that `double` is wanted.
+                Kind::Convert(narrow) if narrow.span != operand.span && narrow.ty == Float => {
                     return;
                 }
                 Kind::Convert(narrow) => has_float |= narrow.ty == Float,

@@ -38,8 +38,12 @@ pub(super) fn report_and_repair(
     if stop.position == tokens.len() && site.expects("}") {
         return Err(site.report_unclosed_brace(diagnostics));
     }
+    if site.is_nested_function() {
+        return Err(site.report_nested_function(diagnostics));
+    }
     let (reported, edit) = site.report(diagnostics);
-    let is_sure = matches!(edit, Some(Edit { inserted: Some((_, ";")), .. }));
+    let is_sure =
+        matches!(edit, Some(Edit { inserted: Some((_, ";")), .. })) && site.is_between_statements();
     let edit = edit
         .or_else(|| site.drop_statement())
         .filter(|_| !diagnostics.is_full())
@@ -47,6 +51,10 @@ pub(super) fn report_and_repair(
     let inserted = site.inserted_token(&edit);
     tokens.splice(edit.removed, inserted);
     Ok((!is_sure).then_some(reported))
+}
+
+fn is_boundary(token: &Token<'_>) -> bool {
+    matches!(token.text, ";" | "{" | "}")
 }
 
 struct Site<'a, 's> {
@@ -65,6 +73,23 @@ impl<'a> Site<'a, '_> {
         self.tokens.get(self.stop.position.checked_sub(distance)?).copied()
     }
 
+    fn is_at_top_level(&self) -> bool {
+        self.expects("specifier") && !self.expects("number") && !self.expects("name")
+    }
+
+    fn is_between_statements(&self) -> bool {
+        self.before(1).zip(self.before(0)).is_none_or(|(last, next)| {
+            next.kind == Kind::Keyword
+                || next.text == "}"
+                || self.line_of(last) != self.line_of(next)
+        })
+    }
+
+    /// The position of the first token of the statement or declaration that has the error.
+    fn start_of_statement(&self) -> usize {
+        self.tokens[..self.stop.position].iter().rposition(is_boundary).map_or(0, |last| last + 1)
+    }
+
     fn report(&self, diagnostics: &mut Diagnostics) -> (Reported, Option<Edit>) {
         let position = self.stop.position;
         let (found, gap) =
@@ -77,7 +102,10 @@ impl<'a> Site<'a, '_> {
                 diagnostics.error(span, "`#pragma loupec fp` must be the first thing in a block");
             return (report.hint("put it directly after a `{`").done(), deletion);
         }
-        if let Some(found) = self.report_unknown_type(diagnostics) {
+        if let Some(found) = self
+            .report_unknown_type(diagnostics)
+            .or_else(|| self.report_misspelt_keyword(diagnostics))
+        {
             return found;
         }
         let insert =
@@ -102,8 +130,7 @@ impl<'a> Site<'a, '_> {
         &self,
         diagnostics: &mut Diagnostics,
     ) -> Option<(Reported, Option<Edit>)> {
-        let is_at_top =
-            !self.expects("number") && self.expects("specifier") && !self.expects("name");
+        let is_at_top = self.is_at_top_level();
         let start = self.stop.position.checked_sub(usize::from(!is_at_top))?;
         let [word, next] = *self.tokens.get(start..)?.first_chunk()?;
         let opens = start == 0
@@ -131,8 +158,49 @@ impl<'a> Site<'a, '_> {
         Some((report.maybe_hint(advice).done(), edit))
     }
 
+    /// A statement like `whlie (x) {`, which reads as a call until well past the mistake.
+    fn report_misspelt_keyword(
+        &self,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<(Reported, Option<Edit>)> {
+        let start = self.start_of_statement();
+        let word = self.tokens[start..self.stop.position]
+            .first()
+            .filter(|word| word.kind == Kind::Name)?;
+        ["if", "for", "while", "else"].into_iter().find_map(|keyword| {
+            let advice = suggestion(word.text, [keyword])?;
+            let edit = self.best([Edit {
+                removed: start..start + 1,
+                inserted: Some((Kind::Keyword, keyword)),
+            }])?;
+            let report = diagnostics.error(word.span, format!("`{}` is not a keyword", word.text));
+            Some((report.hint(advice).done(), Some(edit)))
+        })
+    }
+
+    /// Whether the error is the `{` after a function's heading, inside another function.
+    fn is_nested_function(&self) -> bool {
+        let is = |distance, text| self.before(distance).is_some_and(|token| token.text == text);
+        let only_ends_a_declarator = self.expects(";") && self.expects(",") && !self.expects("+");
+        is(1, ")") && is(0, "{") && only_ends_a_declarator
+    }
+
+    fn report_nested_function(&self, diagnostics: &mut Diagnostics) -> Reported {
+        let count = |brace| self.tokens.iter().filter(|token| token.text == brace).count();
+        if count("{") > count("}") {
+            return self.report_unclosed_brace(diagnostics);
+        }
+        let heading = self.tokens[self.start_of_statement()].span;
+        diagnostics
+            .error(heading, "a function cannot be defined inside another")
+            .hint("move it to the top level")
+            .done()
+    }
+
     fn expectation(&self) -> String {
-        let symbols = [";", ")", "]", ",", "(", "{", "}", ":", "while"].into_iter();
+        let symbols = [";", ")", "]", ",", "(", "{", "}", ":", "while"]
+            .into_iter()
+            .filter(|&symbol| symbol != "(" || !self.expects(","));
         let symbols: Vec<_> = symbols
             .filter(|symbol| self.expects(symbol))
             .map(|symbol| format!("`{symbol}`"))
@@ -150,26 +218,41 @@ impl<'a> Site<'a, '_> {
 
     fn hint(&self) -> Option<&'static str> {
         let (previous, found) = (self.before(1).map_or("", |token| token.text), self.before(0)?);
-        let is_at_top =
-            self.expects("specifier") && !self.expects("number") && !self.expects("name");
+        let is_at_top = self.is_at_top_level();
+        let is_in_for = self.tokens[self.start_of_statement()].text == "for";
+        let follows_two_keywords = [1, 2].iter().all(|&distance| {
+            self.before(distance).is_some_and(|token| token.kind == Kind::Keyword)
+        });
         Some(match (previous, found.text) {
             (_, "else") => {
                 "an `else` must follow its `if`'s one statement; look for a stray `;` or missing braces"
             }
             (_, "main") if is_at_top => "write `int main(void)`",
+            (";", "{") if is_at_top => "if this is a function's body, delete the `;` before it",
             (";" | "}", _) if is_at_top => "this is outside any function; is there a `}` too many?",
-            (")", "{") if self.expects("=") || self.expects(",") => {
-                "a function cannot be defined inside another; is a `}` missing above?"
+            (_, "<" | "<=" | ">" | ">=" | "!=" | ")") if is_in_for && self.expects(";") => {
+                "a `for` has three parts, with two `;` between them"
             }
             (_, "{") if self.expects("number") && !self.expects("if") => {
                 "a list in braces can only initialize an array where it is declared"
             }
+            ("std", ":") => library::substitute("std")?,
             (_, ":") if self.expects(";") => "a statement ends in `;`, and there are no labels",
-            _ if found.kind == Kind::Keyword && self.expects("name") && !self.expects("number") => {
+            _ if self.expects("name")
+                && !self.expects("number")
+                && (found.kind == Kind::Keyword || follows_two_keywords) =>
+            {
                 "a keyword cannot be used as a name"
             }
             (")" | "else", _) if found.kind == Kind::Keyword && self.expects("if") => {
                 "a declaration here needs braces around it"
+            }
+            _ if self.expects("+")
+                && self.expects(";")
+                && !self.is_between_statements()
+                && matches!(found.kind, Kind::Name | Kind::Number) =>
+            {
+                "if the statement goes on, what is missing is an operator"
             }
             _ => return None,
         })
@@ -240,9 +323,7 @@ impl<'a> Site<'a, '_> {
 
     /// The edit that empties the statement around the error, if what follows then parses.
     fn drop_statement(&self) -> Option<Edit> {
-        let is_boundary = |token: &Token<'_>| matches!(token.text, ";" | "{" | "}");
-        let (before, after) = self.tokens.split_at(self.stop.position);
-        let start = before.iter().rposition(is_boundary).map_or(0, |last| last + 1);
+        let (start, after) = (self.start_of_statement(), &self.tokens[self.stop.position..]);
         let end = self.stop.position + after.iter().position(is_boundary)?;
         let edit = Edit { removed: start..end, inserted: None };
         (start < end && self.progress(&edit) >= HORIZON.min(self.tokens.len() - end))

@@ -1,0 +1,301 @@
+// Each case starts at a line of dashes and is compiled alone. `// error: TEXT` and
+// `// warning: TEXT` list every diagnostic, on its line; TEXT is part of its message or of a hint.
+
+// ---- a missing semicolon is reported where it is missing, and checking goes on
+int main(void) {
+    int a = 1 // error: a `;` is missing
+    int b = 2;
+    printf("%d", a) // error: a `;` is missing
+
+    b = totl; // error: `totl` is not declared
+    return b // error: a `;` is missing
+}
+// ---- at the top level
+int n = 3 // error: a `;` is missing
+int a[2] = {1, 2} // error: a `;` is missing
+int f(int x) // error: a `;` is missing
+int g(void) { return 0; }
+// ---- at the end of the file
+int n // error: a `;` is missing
+// ---- brackets
+int main(void) {
+    int a[3;  // error: a `]` is missing
+    if (a[0] > 1 { // error: a `)` is missing
+        a[1] = (2 + 3)); // error: unexpected `)`
+    }
+    printf("%d" a[0]); // error: a `,` is missing
+    a[0] = 1 + ; // error: expected an expression, not `;`
+    do a[0]++; while (a[0] < 3) // error: a `;` is missing
+}
+// ---- a missing brace is blamed on the block whose indentation shows it
+int main(void) {
+    for (int i = 0; i < 3; i++) { // error: never closed
+        if (i) {
+            putchar(i);
+        }
+    return 0;
+}
+// ---- a missing brace before another function
+int f(int x) {
+    if (x) { // error: never closed
+        return 1;
+    return 2;
+}
+int main(void) {
+    return f(1);
+}
+// ---- a brace too many
+int main(void) {
+    int x = 0;
+    }
+    x = 1; // error: outside any function
+    printf("%d", x);
+    return 0;
+}
+// ---- commas in a for
+int main(void) {
+    for (int i = 0, i < 3, i++) // error: two `;`
+        putchar(i);
+}
+// ---- else without if
+int main(void) {
+    if (1); putchar(1);
+    else putchar(2); // error: stray `;`
+}
+// ---- misspelt keywords
+int main(void) {
+    itn x = 1; // error: did you mean `int`?
+    retrun 0; // error: did you mean `return`?
+}
+// ---- a misspelt loop
+int main(void) {
+    int x = 0;
+    whlie (x < 3) { // error: did you mean `while`?
+        x++;
+    }
+}
+// ---- no result type
+main() { return 0; } // error: int main(void)
+// ---- a parameter without a type
+int add(int a, b) { return a + b; } // error: type
+// ---- a semicolon after a function's heading
+int f(void);
+{ return 1; } // error: delete the `;`
+// ---- a keyword as a name
+int main(void) { int double = 2; } // error: keyword cannot be used as a name
+// ---- C++
+using namespace std; // error: this is C++
+int main(void) { return 0; }
+// ---- streams
+int main(void) { std::cout << 1; } // error: C++
+// ---- misspelt names, each reported once
+int total;
+int main(void) {
+    totl = 1; // error: did you mean `total`?
+    totl = 2;
+    prinft("x"); // error: did you mean `printf`?
+    for (int i = 0; i < 3; i++) {}
+    return i; // error: `i` is not declared
+}
+// ---- functions
+int later(int);
+int never(void);
+int main(int argc, char **argv) { return 0; } // error: `main` takes no parameters
+int f(void) {
+    never(); // error: never defined
+    below(); // error: used before it is declared
+    later(1, 2); // error: takes 1 argument, not 2
+    sqrt(); // error: takes 1 argument, not 0
+    return; // error: must return a value
+}
+int later(long x) { return 0; } // error: parameter 1 differs
+void below(void) { return 1; } // error: cannot return a value
+void below(void) {} // error: defined twice
+int g(void) { return below() + f; } // error: has no value // error: can only be called
+// ---- a faulty heading silences the calls
+int *find(int a[]) { return &a[0]; } // error: cannot return a pointer
+int other(void) { return 1; }
+int main(void) { int a[1]; find(a); return other(); }
+// ---- what the language leaves out
+struct point { int x, y; }; // error: `struct` is not supported
+union number { int i; }; // error: `union` is not supported
+enum colour { red }; // error: `enum` is not supported
+typedef int length; // error: `typedef` is not supported
+extern int errno; // error: `extern` is not supported
+volatile int flag; // error: `volatile` is not supported
+int main(void) {
+    struct point p;
+    switch (p.x) { // error: `switch` is not supported
+        case 1: goto end; // error: `goto` is not supported
+        default: break;
+    }
+end:
+    return 0;
+}
+// ---- pointers and strings
+void sort(int (*less)(int, int)); // error: pointers to functions
+void rows(int **m); // error: pointers to pointers
+int sum(int n, ...); // error: variable number of arguments
+int f(int *v) {
+    int x, *p = &x; // error: pointer variables
+    *p = 1;
+    int &r = x; // error: can only be a parameter
+    char *s = "a"; // error: strings are not supported
+    char t[] = "a"; // error: strings are not supported
+    long double d; // error: `long double`
+    int a[3] = {[1] = 2}; // error: designated initializers
+    v++; // error: pointer arithmetic
+    f(v + 1); // error: pointer arithmetic
+    x = *(v + 1); // error: pointer arithmetic
+    x = (int *)v; // error: pointer types
+    free(v); // error: no heap
+    return v; // error: `v[i]` or `*v`
+}
+// ---- the heap
+int main(void) { int a[1]; a[0] = malloc(4); } // error: `malloc` is not supported
+// ---- formats
+int main(void) {
+    int i; long l; double d; float f; bool b; char s[9];
+    printf("%d", d); // error: `%f` is the conversion for `double`
+    printf("%d", l); // error: `%ld` is the conversion
+    printf("%lf %ld", f, i); // error: `%ld` does not fit
+    printf("%d %d", i); // error: needs 2 arguments, but has 1
+    printf("%d", i, i); // error: needs 1 argument, but has 2
+    printf("100%"); // error: `%%`
+    printf("%p", i); // error: `%p` is not a conversion
+    printf(i); // error: must be a string literal
+    printf("%s", s); // error: must be a string literal
+    scanf("%d", i); // error: put `&` before it
+    scanf("%f", &d); // error: `%lf` is the conversion
+    scanf("%d", &b); // error: read an `int`
+    scanf("%s", s); // error: `%s` is not a conversion
+    printf("%u %hhd %c %*d %zu %5.2f", i, i, b, i, i, sizeof i, f);
+}
+// ---- arrays
+const int table[2] = {1, 2};
+int n = 3, flexible[n]; // error: must be a constant
+int copy = n; // error: must be a constant
+int huge[1 << 30][1 << 30]; // error: larger than the limit
+void write(int v[]) {}
+void rows(int m[][8]) {}
+void swap(int &x) {}
+int main(void) {
+    int a[2][3], x; double d[2];
+    int b[2] = {1, 2, 3}; // error: room for 2
+    int c[2][2] = {{1, 2, 3}}; // error: room for 2
+    int e[n] = {1}; // error: run-time extent
+    int g[]; // error: needs an extent
+    int h[-1]; // error: negative
+    int k[2] = 0; // error: must be a list
+    a[0] = 1; // error: needs 2 subscripts
+    a[0][1][2] = 1; // error: too many subscripts
+    a[0][1.0] = 1; // error: must be an integer
+    x[0] = 1; // error: not an array
+    write(table); // error: `const` parameter
+    write(d); // error: holds `double`
+    write(x); // error: put `&` before it
+    rows(a); // error: `int[][3]`, but the parameter is `int[][8]`
+    swap(1); // error: must be a variable
+    table[0] = 1; // error: is `const`
+}
+// ---- scalars
+int main(void) {
+    int x; double d;
+    int x; // error: declared twice
+    void v; // error: only a function
+    unsigned float u; // error: not a type
+    constexpr int c = x; // error: must be a constant
+    x = d % 2; // error: fmod
+    x = 1 << d; // error: works on integers
+    if (x + 1 = 2) break; // error: `==` // error: not inside a loop
+    x = 09; // error: octal
+    x = 1x; // error: not a valid number
+    x = 99999999999999999999; // error: 64 bits
+    x = 'ab'; // error: double quotes
+    x = '\q'; // error: not an escape
+    d = 1.0L; // error: `long double`
+    x = x(2); // error: not a function
+    [[likely(x)]]; // error: attribute `likely`
+}
+// ---- characters from slides
+int main(void) {
+    int x = 1； // error: type `;` instead
+    printf(“hello，世界！”); // error: type `"` instead
+    x = x − 1; // error: type `-` instead
+    if （x) x = ‘a’; // error: full-width parenthesis // error: type `'` instead
+    x = 2; // error: non-breaking space
+    puts("中文，fine"); // 注释，fine
+    puts("open); // error: not closed
+}
+// ---- a comment that is never closed
+int x; /* // error: never closed
+// ---- a comment that swallows a line
+int x; // warning: ends in a backslash \
+int x;
+// ---- directives
+#include "mine.h" // error: only standard headers
+#inclde <stdio.h> // error: did you mean `include`?
+#define NAME(x) #x // error: `#` operator
+#define GLUE(x) x ## x // error: `##` operator
+#define TWICE(x, x) x // error: two parameters
+#define N 1
+#define N 2 // warning: redefined
+#if 1 / 0 // error: division by zero
+#elif
+#endif
+#if N + // error: integer expression
+#else
+#endif
+#endif // error: has no `#if`
+#pragma loupec fp(reasociate) // error: did you mean `reassociate`?
+#pragma loupec unroll // error: not a pragma
+#pragma omp parallel for
+#error no good // error: #error no good
+#if 0 // error: has no `#endif`
+it's not ＠ C
+// ---- calls of macros
+#define ADD(a, b) a + b
+int x = ADD(1); // error: takes 2 arguments, not 1
+// ---- a mistake in an argument that is used twice
+#define SQUARE(x) ((x) * (x))
+int y = SQUARE(1 % 2.0); // error: works on integers
+// ---- a semicolon in a macro
+#define N 10;
+int a[N]; // error: `;`
+// ---- a pragma in the wrong place
+int main(void) {
+    int x;
+    #pragma loupec fp(strict) // error: first thing in a block
+    return x;
+}
+// ---- a detour through double
+#define PI 3.14159
+float f(float x, double d, int i) {
+    float y = x * 3.14159; // warning: `3.14159f`
+    y *= 0.1; // warning: `0.1f`
+    y = 2 * PI * x; // warning: `3.14159f`
+    y = x * 3.14159f;
+    y = x * 2;
+    y = d * 3.14159;
+    y = i * 0.1;
+    y = (double)x * 0.1;
+    d = x * 3.14159;
+    return x / 3.0 + y; // warning: `3.0f`
+}
+// ---- truncated prices
+long f(double price, int i) {
+    int cents = (int)(price * 100); // warning: 0.29 becomes 28, not 29
+    cents = price / 0.01; // warning: llround
+    cents = (int)(price * 100 + 0.5);
+    cents = (int)(price * 128);
+    cents = i * 100;
+    return llround(price * 100);
+}
+// ---- sums in shifts
+int f(int x) {
+    x = x << 1 + 2; // warning: shifts by 3
+    x = x - 1 >> 1; // warning: `-` binds tighter than `>>`
+    return (x << 1) + 2 + (x << (1 + 2));
+}
+// ---- the size of a parameter
+int length(int a[8]) { return sizeof a / sizeof a[0]; } // warning: size of a pointer

@@ -1,0 +1,75 @@
+//! Large programs work, and those past a limit are refused by its name.
+
+use crate::support::on_source;
+
+/// The pieces for `0..count`, with `separator` between them.
+fn joined(count: usize, separator: &str, piece: impl Fn(usize) -> String) -> String {
+    (0..count).map(piece).collect::<Vec<_>>().join(separator)
+}
+
+/// Runs `body` as `main`, where `x` is a -1 that the optimizer cannot see.
+#[track_caller]
+fn prints(declarations: &str, body: &str, expected: &str) {
+    let source = format!("{declarations}\nint main(void) {{ int x = getchar();\n{body}\nprintf(\"%d\", x); }}");
+    for mode in ["run -O2", "run -O0 --interpret"] {
+        assert_eq!(on_source(mode, &source).text(), expected, "{mode}");
+    }
+}
+
+#[test]
+fn an_expression_of_12_000_operators() {
+    prints("", &format!("x = {};", joined(12_001, " + ", |_| "x".into())), "-12001");
+    prints("", &format!("x = {}x{};", "(1 - ".repeat(12_000), ")".repeat(12_000)), "-1");
+}
+
+#[test]
+fn two_hundred_nested_blocks() {
+    let opening = joined(200, "\n", |depth| format!("if (x < {depth}) {{ int y = x + 1; x = y;"));
+    prints("", &(opening + &"}".repeat(200)), "199");
+}
+
+#[test]
+fn a_thousand_parameters() {
+    let parameters = joined(1000, ", ", |index| format!("int p{index}"));
+    let sum = joined(1000, " + ", |index| format!("p{index}"));
+    let arguments = joined(1000, ", ", |index| format!("x + {index}"));
+    prints(&format!("int f({parameters}) {{ return {sum}; }}"), &format!("x = f({arguments});"), "498500");
+}
+
+#[test]
+fn an_array_of_rank_19() {
+    let (extents, last) = ("[2]".repeat(18), "[-x]".repeat(19));
+    let function = format!("int last(int a[]{extents}, int x) {{ return a{last}; }}");
+    prints(&function, &format!("int a[2]{extents} = {{1}}; a{last} = 7; x = last(a, x);"), "7");
+}
+
+#[test]
+fn large_arrays() {
+    prints("", "int a[1 << 19] = {1}; a[(1 << 19) + x] = 2; x = a[0] + a[(1 << 19) - 1];", "3");
+    let globals = "int a[600][600][600], b[600][600][600] = {4};";
+    prints(globals, "a[599][599][600 + x] = 5; x = a[599][599][599] + b[0][0][x + 1];", "9");
+}
+
+#[test]
+fn recursion_a_million_calls_deep() {
+    let function = "int depth(int n) { return n ? depth(n - 1) % 1000003 + 1 : 0; }";
+    prints(function, "x = depth(1000001 + x);", "1000000");
+}
+
+#[test]
+fn each_limit_is_named() {
+    let doubling = joined(40, "\n", |level| format!("#define M{} M{level} + M{level}", level + 1));
+    let cases = [
+        (format!("int x = {}1;", "1 + ".repeat(60_000)), "limit of 25000 levels"),
+        (format!("void f(int x) {{ {}; }}", "if (x) ".repeat(30_000)), "limit of 25000 levels"),
+        (format!("void f(void) {}", "{".repeat(3_000)), "limit of 2000"),
+        (format!("#define F(x) x\nint x = {}1{};", "F(".repeat(1_100), ")".repeat(1_100)), "limit of 1000"),
+        (format!("{doubling}\nint x = M40;"), "limit of 5000000 tokens"),
+        (format!("int a{};", "[1]".repeat(65)), "limit of 64 dimensions"),
+        (" ".repeat(33 << 20), "limit of 32 MiB"),
+    ];
+    for (source, limit) in cases {
+        let run = on_source("emit ir", source).fails(1, &[limit]);
+        assert!(run.errors.len() < 2000, "{}", run.errors);
+    }
+}
