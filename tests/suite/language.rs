@@ -8,7 +8,11 @@ fn sysy_programs_run_as_they_are() {
         let expected = read(&file.with_extension("out"))?.replace("\r\n", "\n");
         MODES.into_iter().try_for_each(|mode| {
             let run = on_file(&format!("run {mode}"), file);
-            same(mode, &expected, &format!("{}\n{}\n", run.output.trim_end(), run.status.unwrap_or(-1)))
+            same(
+                mode,
+                &expected,
+                &format!("{}\n{}\n", run.output.trim_end(), run.status.unwrap_or(-1)),
+            )
         })?;
         on_file("check", file).success().map(drop)
     });
@@ -34,7 +38,16 @@ fn a_pragma_overrides_the_option_in_its_block_alone() {
         return x * 5;
     }";
     let text = on_source("emit ir -O0 --fp reassociate", source).text();
-    assert_has(&text, &["fadd reassociate f64", "fsub f64", "fmul contract f64", "fdiv reciprocal f64", "fmul reassociate f64"]);
+    assert_has(
+        &text,
+        &[
+            "fadd reassociate f64",
+            "fsub f64",
+            "fmul contract f64",
+            "fdiv reciprocal f64",
+            "fmul reassociate f64",
+        ],
+    );
 }
 
 #[test]
@@ -52,17 +65,23 @@ fn a_warning_does_not_stop_the_program() {
 #[test]
 fn bytes_that_are_not_utf_8_are_an_error_outside_comments() {
     let unmarked: Vec<_> = "int x;".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for source in [&b"int main(void) { puts(\"\xc4\xe3\xba\xc3\"); }"[..], b"int x\xa3\xbb", &unmarked] {
+    for source in
+        [&b"int main(void) { puts(\"\xc4\xe3\xba\xc3\"); }"[..], b"int x\xa3\xbb", &unmarked]
+    {
         let run = on_source("run", source).fails(1, &["save the file as UTF-8"]);
         assert_eq!(run.errors.matches("error").count(), 1, "{}", run.errors);
     }
-    on_source("run", b"// \xd5\x5c\nint x;\nint main(void) {}").fails(0, &["ends in a backslash", "GBK"]);
+    on_source("run", b"// \xd5\x5c\nint x;\nint main(void) {}")
+        .fails(0, &["ends in a backslash", "GBK"]);
 }
 
 #[test]
 fn tokens_and_the_syntax_tree_show_their_places() {
     let source = "#define TWO 2\nint x = 1 + TWO * 3;";
-    assert_has(&on_source("emit tokens", source).text(), &["2:1      keyword    int\n", "2:13     number     2\n"]);
+    assert_has(
+        &on_source("emit tokens", source).text(),
+        &["2:1      keyword    int\n", "2:13     number     2\n"],
+    );
     let tree = "\
 2:5      declare int x
 2:11       binary +

@@ -10,7 +10,9 @@ fn joined(count: usize, separator: &str, piece: impl Fn(usize) -> String) -> Str
 /// Runs `body` as `main`, where `x` is a -1 that the optimizer cannot see.
 #[track_caller]
 fn prints(declarations: &str, body: &str, expected: &str) {
-    let source = format!("{declarations}\nint main(void) {{ int x = getchar();\n{body}\nprintf(\"%d\", x); }}");
+    let source = format!(
+        "{declarations}\nint main(void) {{ int x = getchar();\n{body}\nprintf(\"%d\", x); }}"
+    );
     for mode in ["run -O2", "run -O0 --interpret"] {
         assert_eq!(on_source(mode, &source).text(), expected, "{mode}");
     }
@@ -33,7 +35,11 @@ fn a_thousand_parameters() {
     let parameters = joined(1000, ", ", |index| format!("int p{index}"));
     let sum = joined(1000, " + ", |index| format!("p{index}"));
     let arguments = joined(1000, ", ", |index| format!("x + {index}"));
-    prints(&format!("int f({parameters}) {{ return {sum}; }}"), &format!("x = f({arguments});"), "498500");
+    prints(
+        &format!("int f({parameters}) {{ return {sum}; }}"),
+        &format!("x = f({arguments});"),
+        "498500",
+    );
 }
 
 #[test]
@@ -63,7 +69,10 @@ fn each_limit_is_named() {
         (format!("int x = {}1;", "1 + ".repeat(60_000)), "limit of 25000 levels"),
         (format!("void f(int x) {{ {}; }}", "if (x) ".repeat(30_000)), "limit of 25000 levels"),
         (format!("void f(void) {}", "{".repeat(3_000)), "limit of 2000"),
-        (format!("#define F(x) x\nint x = {}1{};", "F(".repeat(1_100), ")".repeat(1_100)), "limit of 1000"),
+        (
+            format!("#define F(x) x\nint x = {}1{};", "F(".repeat(1_100), ")".repeat(1_100)),
+            "limit of 1000",
+        ),
         (format!("{doubling}\nint x = M40;"), "limit of 5000000 tokens"),
         (format!("int a{};", "[1]".repeat(65)), "limit of 64 dimensions"),
         (" ".repeat(33 << 20), "limit of 32 MiB"),
