@@ -14,6 +14,7 @@ use crate::{Diagnostic, Error, Options, Source, host};
 pub fn compile(source: Source, options: &Options) -> Result<Program, Error> {
     host::with_large_stack(|| {
         let mut program = Program::translate(source, options)?;
+        program.is_watched = false;
         while program.next_pass().is_some() {
             program.run_next_pass()?;
         }
@@ -34,6 +35,8 @@ pub struct Program {
     pending: VecDeque<&'static Pass>,
     external_passes: Vec<ExternalPass>,
     verifies: bool,
+    /// Whether anyone may look at the module between two passes.
+    pub(crate) is_watched: bool,
     remarks: Vec<Remark>,
     source_warnings: Vec<Diagnostic>,
 }
@@ -56,6 +59,7 @@ impl Program {
             pending,
             external_passes,
             verifies,
+            is_watched: true,
             remarks,
             source_warnings,
         };
@@ -73,6 +77,7 @@ impl Program {
     /// Runs the next pass, and says whether it changed the program.
     pub fn run_next_pass(&mut self) -> Result<bool, Error> {
         let Some(pass) = self.pending.pop_front() else { return Ok(false) };
+        self.context.promise_follower(self.next_pass().filter(|_| !self.is_watched));
         let external = self.external_passes.iter().find(|found| std::ptr::eq(found.stand_in, pass));
         let changed = match external {
             Some(external) => {

@@ -1,7 +1,7 @@
 //! What a pass is given besides the module.
 
-use crate::Remarks;
 use crate::loops::{self, NestListing, Request, RequestError};
+use crate::{Pass, Remarks};
 
 /// The sizes of the data caches, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,12 @@ impl Context {
     /// Says that the module has changed. [`Pass::run`](crate::Pass::run) does so by itself.
     pub fn note_change(&mut self) {
         self.loops.note_change();
+    }
+
+    /// Names the pass that will follow the next one with no one looking at the module in between.
+    /// The next pass may then leave some of its work to that one.
+    pub fn promise_follower(&mut self, follower: Option<&Pass>) {
+        self.loops.may_wait = follower.is_some_and(loops::tune::is_tuner);
     }
 
     /// Why the pass `transform` did not do what it was asked to, if that has just happened.

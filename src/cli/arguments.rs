@@ -183,6 +183,15 @@ impl CompileArguments {
     }
 }
 
+impl DumpArguments {
+    pub fn are_wanted(&self) -> bool {
+        self.print_changed
+            || self.diff
+            || !self.print_before.is_empty()
+            || !self.print_after.is_empty()
+    }
+}
+
 impl TransformArguments {
     fn request(&self) -> Result<Request, Error> {
         let mut request = Request::default();

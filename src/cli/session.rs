@@ -50,6 +50,7 @@ impl<'a> Session<'a> {
 
     /// Runs the passes that remain.
     pub fn optimize(&mut self, program: &mut Program) -> Result<(), Error> {
+        program.is_watched = self.arguments.dumps.are_wanted();
         while program.next_pass().is_some() {
             self.run_next_pass(program)?;
         }

@@ -51,20 +51,34 @@ pub(crate) struct State {
     plans: Option<Plans>,
     /// Whether the latest change to the module is the one that the plans made.
     is_own_change: bool,
+    /// Whether another loop pass comes before anyone looks at the module, and whether the module
+    /// is therefore behind the plans.
+    pub(crate) may_wait: bool,
+    is_behind: bool,
     pub(crate) listings: Vec<NestListing>,
     pub(crate) request_error: Option<RequestError>,
 }
 
 impl State {
-    /// Keeps `plans` for the next loop pass, and brings the module up to date with them.
-    fn keep(&mut self, plans: Plans, module: &mut Module, has_changed: bool, wants_listings: bool) {
-        if wants_listings {
-            self.update_listings(&plans, module);
-        }
-        if has_changed {
+    /// Keeps `plans` for the next loop pass, and brings the module up to date with them unless
+    /// that can wait. Says whether the module has changed.
+    fn keep(
+        &mut self,
+        mut plans: Plans,
+        module: &mut Module,
+        has_changed: bool,
+        wants_listings: bool,
+    ) -> bool {
+        self.is_behind |= has_changed;
+        self.is_own_change = !self.may_wait && std::mem::take(&mut self.is_behind);
+        if self.is_own_change {
             plans.generate(module);
         }
-        (self.plans, self.is_own_change) = (Some(plans), has_changed);
+        if wants_listings && !self.may_wait {
+            self.update_listings(&plans, module);
+        }
+        self.plans = Some(plans);
+        self.is_own_change
     }
 
     /// Notes that a pass has changed the module.

@@ -26,7 +26,9 @@ pub(crate) struct Plan {
     pub(crate) nest: Nest,
     pub(crate) dependences: Vec<Dependence>,
     pub(crate) schedule: Schedule,
-    /// The code of the schedule, once a pass has decided to replace the nest.
+    /// Whether a pass has decided to replace the nest.
+    pub(crate) is_replaced: bool,
+    /// The code of the schedule, if that has been needed yet.
     pub(crate) listing: Option<Listing>,
     /// Whether the updates of a reduction may change places.
     pub(crate) reorders: bool,
@@ -56,7 +58,15 @@ pub(crate) enum Rejection {
 impl Plan {
     pub(crate) fn new(nest: Nest) -> Self {
         let (dependences, schedule) = (dependences(&nest), Schedule::as_written(&nest));
-        Self { nest, dependences, schedule, listing: None, reorders: false, moved: Vec::new() }
+        Self {
+            nest,
+            dependences,
+            schedule,
+            is_replaced: false,
+            listing: None,
+            reorders: false,
+            moved: Vec::new(),
+        }
     }
 
     pub(crate) fn judge(&self) -> Judge<'_> {
@@ -74,20 +84,29 @@ impl Plan {
         mut schedule: Schedule,
         expansion: Expansion,
     ) -> Result<(), Rejection> {
-        self.require_legal(&schedule)?;
-        if let Some(housed) = self.with_storage_for(&mut schedule, expansion)? {
-            housed.require_legal(&schedule)?;
-            let listing = Some(scan(&housed.nest, &schedule).ok_or(Rejection::Shape)?);
-            *self = Self { listing, schedule, ..housed };
-        } else {
-            self.listing = Some(scan(&self.nest, &schedule).ok_or(Rejection::Shape)?);
-            self.schedule = schedule;
+        self.require_legal(&schedule, &self.schedule)?;
+        let housed = self.with_storage_for(&mut schedule, expansion)?;
+        housed
+            .iter()
+            .try_for_each(|housed| housed.require_legal(&schedule, &Schedule::default()))?;
+        // Only the bounds can tell whether iterations that should run together take the same path.
+        let has_lockstep = schedule
+            .placements()
+            .iter()
+            .flat_map(|it| &it.1)
+            .any(|level| level.manner.is_lockstep());
+        let nest = &housed.as_ref().unwrap_or(self).nest;
+        let listing =
+            has_lockstep.then(|| scan(nest, &schedule).ok_or(Rejection::Shape)).transpose()?;
+        if let Some(housed) = housed {
+            *self = housed;
         }
+        (self.schedule, self.listing, self.is_replaced) = (schedule, listing, true);
         Ok(())
     }
 
-    fn require_legal(&self, schedule: &Schedule) -> Result<(), Rejection> {
-        match self.judge().violations(schedule).next() {
+    fn require_legal(&self, schedule: &Schedule, known: &Schedule) -> Result<(), Rejection> {
+        match self.judge().violations(schedule, known).next() {
             Some(violation) => Err(Rejection::Reverses(
                 self.dependences[violation.dependence].clone().into(),
                 violation,
@@ -127,14 +146,7 @@ impl Plan {
             .filter_map(|node| node.restricted(&|it| !nest.is_idle(it)))
             .collect();
         let (dependences, schedule) = (dependences(&nest), schedule.clone());
-        Ok(Some(Self {
-            nest,
-            dependences,
-            schedule,
-            listing: None,
-            reorders: self.reorders,
-            moved,
-        }))
+        Ok(Some(Self { nest, dependences, schedule, listing: None, moved, ..*self }))
     }
 
     /// The nest as C, after comments on what it assumes.
@@ -212,12 +224,17 @@ impl Plans {
     }
 
     /// Replaces each function that has a new nest.
-    pub(crate) fn generate(&self, module: &mut Module) {
+    pub(crate) fn generate(&mut self, module: &mut Module) {
+        for plan in self.functions.iter_mut().flat_map(|own| &mut own.nests).flatten() {
+            if plan.is_replaced && plan.listing.is_none() {
+                plan.listing = scan(&plan.nest, &plan.schedule);
+            }
+        }
         if module.functions.len() > self.function_count {
             let changed = self
                 .functions
                 .iter()
-                .filter(|plans| plans.nests.iter().flatten().any(|it| it.listing.is_some()));
+                .filter(|plans| plans.nests.iter().flatten().any(|it| it.is_replaced));
             changed.for_each(|plans| module.functions[plans.id].layout.clear());
             module.retain_functions(|id| id.index() < self.function_count);
         }
@@ -228,7 +245,7 @@ impl Plans {
                 .flatten()
                 .filter_map(|plan| Some((&plan.nest, plan.listing.as_ref()?)))
                 .collect();
-            if !new.is_empty() {
+            if nests.iter().flatten().any(|plan| plan.is_replaced) {
                 module.functions[*id] = baseline.clone();
                 install(&mut module.functions[*id], forest, &new, &mut tasks);
             }

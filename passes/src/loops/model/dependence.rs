@@ -101,6 +101,9 @@ impl Reference {
                 Self { statement: index, place: place.clone(), is_write, reduction }
             }));
         }
+        references.sort_by_key(|it: &Self| {
+            nest.statements[it.statement].piece_of.unwrap_or(it.statement)
+        });
         references
     }
 

@@ -73,6 +73,8 @@ pub(crate) struct Statement {
     pub(crate) after_checks: Vec<Place>,
     /// Whether it could be evaluated, and its target read, even where its condition is false.
     pub(crate) is_speculatable: bool,
+    /// The statement that this was split from, and whose place in the source's order it has.
+    pub(crate) piece_of: Option<usize>,
     pub(crate) location: Location,
 }
 
@@ -228,6 +230,7 @@ impl Nest {
 
     /// `S1`, `S2` and so on. Checks are counted apart, as `C1` and so on.
     pub(crate) fn label(&self, statement: usize) -> String {
+        let statement = self.statements[statement].piece_of.unwrap_or(statement);
         let is_check = self.is_check(statement);
         let number = (0..=statement).filter(|&earlier| self.is_check(earlier) == is_check).count();
         format!("{}{number}", if is_check { 'C' } else { 'S' })

@@ -27,7 +27,8 @@ impl Nest {
         let touched = (first..last).flat_map(|index| self.places(&self.statements[index]));
         let is_undisturbed = !touched.chain(self.reads(closing)).any(|it| it.shares_storage(home));
         let fits = home.cell()?.forms().is_some() && self.element_type(home) == own.ty;
-        (always_runs && is_undisturbed && fits).then_some(home)
+        let is_in_order = self.statements.iter().all(|it| it.piece_of.is_none());
+        (always_runs && is_in_order && is_undisturbed && fits).then_some(home)
     }
 
     /// Moves `variable` into its [home cell](Self::home_cell), if it has one.

@@ -307,6 +307,7 @@ impl<'a> Cutter<'a> {
                 value,
                 after_checks,
                 is_speculatable,
+                piece_of: None,
                 location,
             };
             self.statements.push((statement, scope));

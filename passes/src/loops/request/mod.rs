@@ -120,8 +120,9 @@ impl Request {
     pub(super) fn applied_to(&self, plan: &Plan) -> Result<Outcome, RequestError> {
         let plan = Plan { reorders: true, ..plan.clone() };
         let schedule = steps::composed(&plan, self.steps.iter().map(|step| &step.0))?;
-        let violations: Vec<_> =
-            Judge { is_thorough: true, ..plan.judge() }.violations(&schedule).collect();
+        let violations: Vec<_> = Judge { is_thorough: true, ..plan.judge() }
+            .violations(&schedule, &plan.schedule)
+            .collect();
         let matrix = as_matrix(&plan, &schedule);
 
         // A scalar's own cell costs no memory, but may bring dependences that an array does not.
@@ -133,8 +134,8 @@ impl Request {
                 .unwrap_or_else(|| plan.clone());
             let is_as_legal = housed.moved.is_empty()
                 || expansion == Expansion::Whole
-                || housed.judge().violations(&schedule).next().is_none();
-            is_as_legal.then_some(Plan { schedule, ..housed })
+                || housed.judge().violations(&schedule, &Schedule::default()).next().is_none();
+            is_as_legal.then_some(Plan { schedule, is_replaced: true, ..housed })
         };
         let unfit = || {
             RequestError::Refused(
@@ -253,6 +254,7 @@ fn transform(module: &mut Module, context: &mut Context) -> Result<bool, Request
         }
     }
     own.nests = vec![Ok(outcome.plan)];
+    context.loops.may_wait = false;
     context.loops.keep(plans, module, true, context.options.wants_remarks);
     // The other loop passes must see the new loops, whose order is settled, and all the other nests.
     context.loops.plans = None;

@@ -8,6 +8,8 @@
 //!
 //! A loop that takes several values at a time (a tile, a vector) settles nothing within them.
 
+use std::cmp::Ordering;
+
 use super::{Level, Manner, Rows, Schedule};
 use crate::loops::math::{Affine, Interval, Search, Symbol, System};
 use crate::loops::model::{
@@ -192,33 +194,32 @@ impl<'a> Judge<'a> {
         found
     }
 
-    /// The dependences that `schedule` may reverse.
+    /// The dependences that `schedule` may reverse. Those that it treats just as `known` does, which
+    /// is legal, are not looked at again.
     pub(crate) fn violations<'b>(
         self,
         schedule: &'b Schedule,
+        known: &'b Schedule,
     ) -> impl Iterator<Item = Violation> + use<'a, 'b> {
-        let placements = schedule.placements();
+        let [placements, known] = [schedule, known].map(Schedule::placements);
         (0..self.dependences.len()).filter_map(move |index| {
-            let dependence = &self.dependences[index];
-            let position =
-                |statement: usize| placements.iter().position(|placement| placement.0 == statement);
-            let (from, to) =
-                position(dependence.from.statement).zip(position(dependence.to.statement))?;
-            let shared = placements[from]
-                .1
-                .iter()
-                .zip(&placements[to].1)
-                .take_while(|(own, its)| std::ptr::eq(**own, **its));
-            self.violation(index, &shared.map(|pair| *pair.0).collect::<Vec<_>>(), from.cmp(&to))
+            let ends = [&self.dependences[index].from, &self.dependences[index].to]
+                .map(|end| end.statement);
+            let (levels, order) = meeting(&placements, ends)?;
+            let is_alike = |(own, old): (&&Level, &Level)| {
+                let same_rows = ends.iter().all(|end| own.rows[end] == old.rows[end]);
+                same_rows && own.manner == old.manner && own.accumulators == old.accumulators
+            };
+            let is_known = meeting(&known, ends).is_some_and(|(old, old_order)| {
+                old_order == order
+                    && old.len() == levels.len()
+                    && levels.iter().zip(old).all(is_alike)
+            });
+            if is_known { None } else { self.violation(index, &levels, order) }
         })
     }
 
-    fn violation(
-        self,
-        index: usize,
-        levels: &[&Level],
-        order: std::cmp::Ordering,
-    ) -> Option<Violation> {
+    fn violation(self, index: usize, levels: &[&Level], order: Ordering) -> Option<Violation> {
         let dependence = &self.dependences[index];
         let may_reorder = self.may_reorder(dependence);
         let mut open = Open::new(dependence);
@@ -255,11 +256,9 @@ impl<'a> Judge<'a> {
         }
         match (order, vector_level) {
             _ if may_reorder => None,
-            (std::cmp::Ordering::Greater, _) => self.confirm(index, &open.pairs(), levels, None),
+            (Ordering::Greater, _) => self.confirm(index, &open.pairs(), levels, None),
             // All the lanes of a statement read before any of them writes.
-            (std::cmp::Ordering::Equal, Some((level, gap)))
-                if dependence.kind() != DependenceKind::Anti =>
-            {
+            (Ordering::Equal, Some((level, gap))) if dependence.kind() != DependenceKind::Anti => {
                 self.confirm(index, &open.pairs().and(gap - 1), levels, Some(level))
             }
             _ => None,
@@ -298,4 +297,19 @@ impl<'a> Judge<'a> {
             level: level.map(|level| (level.origin, level.manner)),
         })
     }
+}
+
+/// The loops around both of two statements, and which of them comes first in the innermost.
+fn meeting<'a>(
+    placements: &[(usize, Vec<&'a Level>)],
+    statements: [usize; 2],
+) -> Option<(Vec<&'a Level>, Ordering)> {
+    let [from, to] = statements
+        .map(|statement| placements.iter().position(|placement| placement.0 == statement));
+    let shared = placements[from?]
+        .1
+        .iter()
+        .zip(&placements[to?].1)
+        .take_while(|(own, its)| std::ptr::eq(**own, **its));
+    Some((shared.map(|pair| *pair.0).collect(), from.cmp(&to)))
 }

@@ -70,6 +70,10 @@ impl Manner {
         matches!(self, Self::Plain | Self::Jammed(_) | Self::Vector(_))
     }
 
+    pub(crate) fn is_lockstep(self) -> bool {
+        matches!(self, Self::Jammed(_) | Self::Vector(_))
+    }
+
     /// How many values of the row one iteration takes.
     pub(crate) fn width(self) -> i64 {
         match self {

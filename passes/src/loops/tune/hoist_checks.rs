@@ -30,7 +30,7 @@ fn hoist(tuner: &mut Tuner) {
     }
     let nest = &tuner.plan.nest;
     let cycles = super::cost::loop_cycles(nest, tuner.at(&[0]));
-    if hoisted == 0 || tuner.plan.listing.is_some() {
+    if hoisted == 0 || tuner.plan.is_replaced {
         return;
     }
     if cycles < LEAST_CYCLES && !nest.guard.clauses.is_empty() {

@@ -68,7 +68,12 @@ fn candidate<'a>(
 ) -> Option<(&'a Level, Symbol)> {
     let along = tuner.plan.schedule.along(path);
     let between = &along[path.len().checked_sub(distance + 1)?..path.len() - 1];
-    let level = between.iter().all(|level| level.manner == Manner::Plain).then_some(between[0])?;
+    let level = between
+        .iter()
+        .all(|level| {
+            level.manner == Manner::Plain && (distance == 1 || level.children().count() == 1)
+        })
+        .then_some(between[0])?;
     Some((level, level.direction(statement)?))
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod jam;
 pub(crate) mod order;
 pub(crate) mod parallelize;
 mod partition;
+mod pivot;
 pub(crate) mod reductions;
 pub(crate) mod tile;
 pub(crate) mod vectorize;
@@ -16,7 +17,21 @@ use loupec_ir::{Function, Module};
 use super::model::Speller;
 use super::plan::{Expansion, FunctionPlans, Plan, Plans, Rejection};
 use super::schedule::{Level, Manner, Path, Schedule};
-use crate::{CacheSizes, Context};
+use crate::{CacheSizes, Context, Pass};
+
+/// Whether `pass` is one of these, which work on the plans and not on the module.
+pub(crate) fn is_tuner(pass: &Pass) -> bool {
+    let all = [
+        &reductions::PASS,
+        &hoist_checks::PASS,
+        &order::PASS,
+        &tile::PASS,
+        &parallelize::PASS,
+        &vectorize::PASS,
+        &jam::PASS,
+    ];
+    all.into_iter().any(|own| std::ptr::eq(own, pass))
+}
 
 /// One pass's work on one nest.
 struct Tuner<'a> {
@@ -71,8 +86,7 @@ fn for_each_nest(module: &mut Module, context: &mut Context, improve: fn(&mut Tu
             }
         }
     }
-    context.loops.keep(plans, module, has_changed, context.options.wants_remarks);
-    has_changed
+    context.loops.keep(plans, module, has_changed, context.options.wants_remarks)
 }
 
 impl Tuner<'_> {

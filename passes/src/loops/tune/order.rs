@@ -1,10 +1,12 @@
 #![doc = include_str!("schedule.md")]
 
 use super::cost::{self, CACHE_LINE, Stride};
-use super::{Tuner, for_each_nest};
+use super::{Tuner, for_each_nest, pivot};
 use crate::Pass;
 use crate::loops::code::Code;
-use crate::loops::plan::Expansion;
+use crate::loops::model::Cell;
+use crate::loops::plan::{Expansion, Plan};
+use crate::loops::scan::scan;
 use crate::loops::schedule::{Level, Manner, Node, isolated};
 
 pub(crate) static PASS: Pass = Pass {
@@ -32,6 +34,7 @@ fn reorder(tuner: &mut Tuner) {
         choose_innermost(tuner, statement);
     }
     while tuner.plan.schedule.paths().iter().any(|path| fuse_with_next(tuner, path).is_some()) {}
+    pivot::split_all(tuner);
 }
 
 /// The new cache lines that an iteration of `innermost` would touch, were `level` in its place
@@ -120,7 +123,7 @@ fn fuse_with_next(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let (&position, outer) = path.split_last().filter(|it| !it.1.is_empty())?;
     let (nest, first) = (&tuner.plan.nest, tuner.at(path));
     let second = tuner.at(outer).body.get(position + 1).and_then(Node::level)?;
-    let moved_by = |level: &Level, statement: usize, cell: &crate::loops::model::Cell| {
+    let moved_by = |level: &Level, statement: usize, cell: &Cell| {
         level
             .direction(statement)
             .is_some_and(|direction| cost::stride(cell, direction) != Stride::Along(0))
@@ -166,16 +169,13 @@ fn fuse_with_next(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     (shift <= LONGEST_SHIFT && keeps_parallelism).then_some(())?;
 
     // A test inside an innermost loop would cost more than the fusion gains.
-    let tests = |plan: &crate::loops::plan::Plan| {
-        plan.listing
-            .iter()
-            .flat_map(|it| Code::all(&it.body))
-            .filter(|it| matches!(it, Code::If(..)))
-            .count()
+    let tests = |plan: &Plan| {
+        let listing = scan(&plan.nest, &plan.schedule)?;
+        Some(Code::all(&listing.body).iter().filter(|it| matches!(it, Code::If(..))).count())
     };
     let mut fused = tuner.plan.clone();
     fused.adopt(schedule, Expansion::Never).ok()?;
-    (!first.is_innermost() || tests(&fused) <= tests(tuner.plan)).then_some(())?;
+    (!first.is_innermost() || tests(&fused)? <= tests(tuner.plan)?).then_some(())?;
     (*tuner.plan, tuner.has_changed) = (fused, true);
     tuner.did(|_| {
         let delay = if shift == 0 { String::new() } else { format!(", the second shifted by {shift}") };
