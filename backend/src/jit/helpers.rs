@@ -106,14 +106,15 @@ unsafe fn fail(failure: impl FnOnce(&Worker) -> Failure) {
     unsafe { Worker::serve(|worker| Err(failure(worker).into())) }
 }
 
-/// Takes those of the check's numbers that are not constants, and ignores the other registers.
-unsafe extern "C" fn check_failed(site: Site, first: u64, second: u64, third: u64) {
+/// `passed` has a word for each of the check's integer operands that is not a constant.
+unsafe extern "C" fn check_failed(site: Site, passed: *const u64) {
     let describe = |worker: &Worker| {
-        let (module, mut passed) = (worker.run.module, [first, second, third].into_iter());
+        let (module, mut passed) =
+            (worker.run.module, (0..).map(|index| unsafe { passed.add(index).read() }));
         let function = &module.functions[site.function()];
         let value = |&operand| match function.as_constant(operand) {
             Some(constant) => Some(constant.bits()),
-            None => Some(passed.next()? & function.type_of(operand).scalar.mask()),
+            None => function.type_of(operand).scalar.is_integer().then(|| passed.next())?,
         };
         let values: Vec<_> = function.operands(site.value()).iter().map_while(value).collect();
         Failure::of_check(module, function, site.value(), &values)

@@ -29,12 +29,7 @@ impl Translator<'_> {
                 self.call_helper(Helper::Parallel, &[entry, passed[0], arguments], None)
             }
             _ => {
-                let as_word = |&part| match self.register_type(part).is_int() {
-                    true => self.resize_scalar(types::I64, part, false),
-                    false => part,
-                };
-                let words: Vec<_> = passed.iter().map(as_word).collect();
-                let arguments = [self.site(value), self.spill(&words, WORD_BYTES)];
+                let arguments = [self.site(value), self.spill_words(&passed)];
                 self.call_helper(Helper::InputOutput, &arguments, Some(types::I32))
             }
         }
@@ -58,6 +53,16 @@ impl Translator<'_> {
         }
         self.call_symbol(Symbol::Function(self.id), &arguments, &[]);
         self.ins().return_(&[]);
+    }
+
+    /// Stores each scalar in the frame as a word, and returns their address.
+    pub(super) fn spill_words(&mut self, scalars: &[clif::Value]) -> clif::Value {
+        let as_word = |&scalar| match self.register_type(scalar).is_int() {
+            true => self.resize_scalar(types::I64, scalar, false),
+            false => scalar,
+        };
+        let words: Vec<_> = scalars.iter().map(as_word).collect();
+        self.spill(&words, WORD_BYTES)
     }
 
     /// Stores `parts` in the frame, `stride` bytes apart, and returns their address.

@@ -38,8 +38,9 @@ impl Translator<'_> {
         };
         let shown: Vec<_> = operands.iter().filter(is_shown).collect();
         let shown: Vec<_> = shown.into_iter().map(|&operand| self.single(operand)).collect();
+        // They go through memory: as arguments, they would be tied to fixed registers in hot code.
         self.fail_if(has_failed, Helper::CheckFailed, |this| {
-            [this.site(value)].into_iter().chain(shown).collect()
+            vec![this.site(value), this.spill_words(&shown)]
         });
     }
 
