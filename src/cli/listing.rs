@@ -3,7 +3,6 @@
 use loupec_backend::{Listing, ListingLine};
 
 use super::dump::Selection;
-use super::terminal::{FAINT, styled};
 use crate::{Error, Program};
 
 /// The most characters of a source line that a comment repeats.
@@ -36,7 +35,8 @@ fn with_source(program: &Program, lines: &[ListingLine]) -> String {
             let source = program.source().line(shown).unwrap_or_default().trim();
             let quote: String =
                 source.chars().filter(|letter| !letter.is_control()).take(LONGEST_QUOTE).collect();
-            text += &format!("{}\n", styled(FAINT, format!("    ; {shown}: {quote}").trim_end()));
+            text += format!("    ; {shown}: {quote}").trim_end();
+            text.push('\n');
         }
         text += &line.text;
         text.push('\n');

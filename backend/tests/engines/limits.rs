@@ -49,6 +49,11 @@ fn each_check_names_its_cause_and_values() {
             "check.bounds -1, 0, %zero, \"a\"",
             "the subscript -1 is out of bounds for `a`: it has no elements",
         ),
+        (
+            "%low = sub i64 %zero, 2\ncheck.bounds -3, %low, %zero, \"a\"",
+            "-3 is out of bounds for `a`: it must lie between -2 and -1",
+        ),
+        ("%low = sub i64 %zero, 2\ncheck.bounds 0, %low, %zero, \"a\"", "the subscript 0 is out"),
         ("check.bounds unsigned -1, 0, 2, \"a\"", "the subscript 18446744073709551615 is out"),
         ("check.address 1, -2, %zero, \"a\"", "after `&` it must lie between -2 and 0"),
         ("check.divisor i64 %zero, -7", "division of -7 by zero"),
@@ -77,6 +82,9 @@ fn each_check_names_its_cause_and_values() {
 
 #[test]
 fn a_check_passes_at_the_edge_of_its_range() {
+    let variable =
+        "%low = add i64 -2, 0\ncheck.bounds -2, %low, 3, \"a\"\ncheck.address 3, %low, 3, \"a\"";
+    crate::assert_prints(&main_with(variable), "", "");
     let checks =
         "check.bounds -2, -2, 3, \"a\"\ncheck.bounds 2, -2, 3, \"a\"\ncheck.address 3, 0, 3, \"a\"
         check.extent 0, \"a\"\ncheck.divisor i8 -1, 0\ncheck.return true, \"f\"";

@@ -3,7 +3,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, TrapCode, types};
-use loupec_ir::{Definition, Location, Opcode, Value};
+use loupec_ir::{Location, Opcode, Value};
 
 use super::Translator;
 use super::memory::FLAGS;
@@ -13,61 +13,67 @@ use crate::jit::symbol::Symbol;
 
 impl Translator<'_> {
     pub(super) fn check(&mut self, value: Value, opcode: Opcode, operands: &[Value]) {
+        // The helper finds the constants in the IR, and has no use for a condition.
+        let function = self.function;
+        let is_shown = |&&operand: &&Value| {
+            function.type_of(operand).scalar.is_integer() && function.as_constant(operand).is_none()
+        };
+        let shown: Vec<_> =
+            operands.iter().filter(is_shown).map(|&operand| self.single(operand)).collect();
+        let failing = self.builder.create_block();
         let has_failed = match (opcode, operands) {
-            (Opcode::CheckBounds, &[index, low, high, _]) => {
-                self.out_of_range(IntCC::UnsignedGreaterThanOrEqual, index, low, high)
-            }
-            (Opcode::CheckAddress, &[index, low, high, _]) => {
-                self.out_of_range(IntCC::UnsignedGreaterThan, index, low, high)
+            (Opcode::CheckBounds | Opcode::CheckAddress, &[index, low, high, _]) => {
+                self.out_of_range(index, [low, high], opcode == Opcode::CheckAddress, failing)
             }
             (Opcode::CheckDivisor | Opcode::CheckExtent, &[tested, _]) => {
-                let failing = if opcode == Opcode::CheckExtent {
+                let code = if opcode == Opcode::CheckExtent {
                     IntCC::SignedLessThan
                 } else {
                     IntCC::Equal
                 };
                 let tested = self.single(tested);
-                self.ins().icmp_imm_u(failing, tested, 0)
+                self.ins().icmp_imm_u(code, tested, 0)
             }
             _ => self.test(operands[0], false),
         };
-        // The helper finds the constants in the IR, and has no use for a condition.
-        let is_shown = |&&operand: &&Value| {
-            let is_number = self.type_of(operand).scalar.is_integer();
-            is_number && !matches!(self.function[operand].definition, Definition::Constant(_))
-        };
-        let shown: Vec<_> = operands.iter().filter(is_shown).collect();
-        let shown: Vec<_> = shown.into_iter().map(|&operand| self.single(operand)).collect();
-        // They go through memory: as arguments, they would be tied to fixed registers in hot code.
-        self.fail_if(has_failed, Helper::CheckFailed, |this| {
+        self.leave_if(has_failed, failing);
+        // The values go through memory: as arguments, they would tie hot code to fixed registers.
+        self.fill_failing(failing, Helper::CheckFailed, |this| {
             vec![this.site(value), this.spill_words(&shown)]
         });
     }
 
-    /// One unsigned comparison tests both ends: below `low`, the difference wraps and is huge.
+    /// Whether the index lies outside its range, unless this has already left for `failing`.
     fn out_of_range(
         &mut self,
-        failing: IntCC,
         index: Value,
-        low: Value,
-        high: Value,
+        bounds: [Value; 2],
+        allows_end: bool,
+        failing: clif::Block,
     ) -> clif::Value {
-        let (index, length) = match [low, high].map(|bound| self.function.as_integer(bound)) {
-            [Some(0), _] => (self.single(index), self.single(high)),
+        // One unsigned comparison tests both ends: below `low`, the difference wraps and is huge.
+        let beyond =
+            if allows_end { Opcode::UnsignedGreater } else { Opcode::UnsignedGreaterOrEqual };
+        match bounds.map(|bound| self.function.as_integer(bound)) {
+            [Some(0), _] => self.compare_values(beyond, index, bounds[1], true),
             [Some(low), Some(high)] => {
                 let (index, minus_low) =
                     (self.single(index), self.bits(types::I64, low.wrapping_neg() as u64));
-                (
+                let (offset, length) = (
                     self.ins().iadd(index, minus_low),
                     self.bits(types::I64, high.wrapping_sub(low) as u64),
-                )
+                );
+                self.compare(beyond, offset, length, true)
             }
+            // Two comparisons are cheaper than two subtractions, and need no more registers.
             _ => {
-                let [index, low, high] = [index, low, high].map(|operand| self.single(operand));
-                (self.ins().isub(index, low), self.ins().isub(high, low))
+                let is_below = self.compare_values(Opcode::SignedLess, index, bounds[0], true);
+                self.leave_if(is_below, failing);
+                let beyond =
+                    if allows_end { Opcode::SignedGreater } else { Opcode::SignedGreaterOrEqual };
+                self.compare_values(beyond, index, bounds[1], true)
             }
-        };
-        self.ins().icmp(failing, index, length)
+        }
     }
 
     /// A function that calls others makes sure that there is stack, and time, for them.
@@ -105,11 +111,29 @@ impl Translator<'_> {
         helper: Helper,
         arguments: impl FnOnce(&mut Self) -> Vec<clif::Value>,
     ) {
-        let (failing, passing) = (self.builder.create_block(), self.builder.create_block());
+        let failing = self.builder.create_block();
+        self.leave_if(condition, failing);
+        self.fill_failing(failing, helper, arguments);
+    }
+
+    fn leave_if(&mut self, condition: clif::Value, failing: clif::Block) {
+        let passing = self.builder.create_block();
         self.ins().brif(condition, failing, &[], passing, &[]);
+        self.builder.switch_to_block(passing);
+    }
+
+    /// Comes back to the current block, which must still be empty.
+    fn fill_failing(
+        &mut self,
+        failing: clif::Block,
+        helper: Helper,
+        arguments: impl FnOnce(&mut Self) -> Vec<clif::Value>,
+    ) {
+        let (passing, globals) =
+            (self.builder.current_block().expect("there is one"), self.recent_globals);
         self.builder.set_cold_block(failing);
         self.builder.switch_to_block(failing);
-        let (arguments, globals) = (arguments(self), self.recent_globals);
+        let arguments = arguments(self);
         self.fail(helper, &arguments);
         self.builder.switch_to_block(passing);
         self.recent_globals = globals;

@@ -135,11 +135,24 @@ impl Translator<'_> {
         self.ins().icmp(if expected { code } else { code.complement() }, x, y)
     }
 
+    /// The same for two values of the IR. Only a second operand can be an immediate.
+    pub(super) fn compare_values(
+        &mut self,
+        opcode: Opcode,
+        x: Value,
+        y: Value,
+        expected: bool,
+    ) -> clif::Value {
+        let swapped = opcode.swapped().filter(|_| self.function.as_integer(x).is_some());
+        let (opcode, x, y) = swapped.map_or((opcode, x, y), |swapped| (swapped, y, x));
+        let (x, y) = (self.single(x), self.single(y));
+        self.compare(opcode, x, y, expected)
+    }
+
     /// Whether the `bool` is `expected`, in a form that a branch can take from the flags.
     pub(super) fn test(&mut self, condition: Value, expected: bool) -> clif::Value {
         if let Some((opcode, x, y)) = self.comparison(condition) {
-            let (x, y) = (self.single(x), self.single(y));
-            return self.compare(opcode, x, y, expected);
+            return self.compare_values(opcode, x, y, expected);
         }
         let byte = self.single(condition);
         if expected { byte } else { self.ins().icmp_imm_u(IntCC::Equal, byte, 0) }
