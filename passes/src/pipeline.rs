@@ -3,13 +3,16 @@
 use loupec_ir::Module;
 
 use crate::Context;
-use crate::arithmetic::{induction, invariant_division, ranges, strength, widen};
+use crate::arithmetic::{
+    emulate_double, induction, invariant_division, liberties, ranges, strength, widen,
+};
 use crate::loops::request;
 use crate::loops::tune::{hoist_checks, jam, order, parallelize, reductions, tile, vectorize};
 use crate::lowering::{lower, rotate, unchecked};
-use crate::recursion::tail_recursion;
+use crate::recursion::{mutual_recursion, self_inline, tabulate, tail_recursion};
 use crate::scalar::{
-    cse, dce, fold, if_convert, inline, licm, promote, simplify, simplify_cfg, ssa,
+    cse, dce, dse, fold, if_convert, inline, licm, pre, promote, simplify, simplify_cfg,
+    specialize, ssa, unroll, unswitch,
 };
 
 /// How hard to optimize.
@@ -76,16 +79,27 @@ pub static PASSES: &[&Pass] = &[
     &simplify_cfg::PASS,
     &cse::LOCAL_PASS,
     &cse::PASS,
+    &pre::PASS,
+    &dse::PASS,
     &if_convert::PASS,
     &licm::PASS,
     &promote::PASS,
+    &unswitch::PASS,
+    &unroll::PASS,
     &inline::PASS,
+    &specialize::PASS,
     &tail_recursion::PASS,
+    &mutual_recursion::PASS,
+    &tabulate::PASS,
+    &self_inline::PASS,
     &ranges::PASS,
     &widen::PASS,
     &induction::PASS,
     &strength::PASS,
     &invariant_division::PASS,
+    &liberties::REASSOCIATE_PASS,
+    &liberties::CONTRACT_PASS,
+    &emulate_double::PASS,
     &reductions::PASS,
     &hoist_checks::PASS,
     &order::PASS,
@@ -106,9 +120,13 @@ static ORDER: &[&Pass] = &[
     // Tidy each function, so that the inliner sees its true size.
     &simplify::PASS,
     &simplify_cfg::PASS,
+    // Overlapping calls must be seen before one of them turns into a loop.
+    &tabulate::PASS,
+    &mutual_recursion::PASS,
     // A function that has become a loop is no longer recursive, and can be inlined.
     &tail_recursion::PASS,
     &inline::PASS,
+    &specialize::PASS,
     // A variable whose address went only to an inlined function can now leave memory.
     &ssa::PASS,
     &fold::PASS,
@@ -118,10 +136,14 @@ static ORDER: &[&Pass] = &[
     &promote::PASS,
     // With repeated loads and checks gone, more branches have arms that are safe to select between.
     &cse::PASS,
+    &dse::PASS,
+    &liberties::REASSOCIATE_PASS,
     &dce::PASS,
     &if_convert::PASS,
     &simplify::PASS,
     &simplify_cfg::PASS,
+    // Inlining and tidying may have brought a call to the end of its function.
+    &tail_recursion::PASS,
     &dce::PASS,
     // The loop-nest passes, while loops test at the top and subscripts are whole. They work from
     // the outside in: the order of loops, then tiles, threads, vectors and registers.
@@ -132,6 +154,13 @@ static ORDER: &[&Pass] = &[
     &parallelize::PASS,
     &vectorize::PASS,
     &jam::PASS,
+    // These three would disguise a nest or a reduction.
+    &liberties::CONTRACT_PASS,
+    &self_inline::PASS,
+    &unroll::PASS,
+    &fold::PASS,
+    &simplify::PASS,
+    &simplify_cfg::PASS,
     // A test at the top of a loop tells the most about its counter.
     &ranges::PASS,
     &widen::PASS,
@@ -144,6 +173,10 @@ static ORDER: &[&Pass] = &[
     // These compare subscripts, so they come before `lower`.
     &licm::PASS,
     &promote::PASS,
+    // `licm` has moved the invariant conditions out.
+    &unswitch::PASS,
+    &pre::PASS,
+    &simplify_cfg::PASS,
     &lower::PASS,
     &invariant_division::PASS,
     &cse::PASS,

@@ -27,8 +27,9 @@ pub(super) struct FileArguments {
 #[command(next_help_heading = "Compiling")]
 pub(super) struct CompileArguments {
     /// 0: SSA alone; 1: scalar, arithmetic and recursion passes; 2: also loop nests, SIMD, threads
-    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = parse_level)]
-    level: Level,
+    /// [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = parse_level)]
+    level: Option<Level>,
     /// Run exactly these passes; `none` for none
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     passes: Option<Vec<String>>,
@@ -66,7 +67,7 @@ pub(super) struct CompileArguments {
     /// Show the time that each phase and pass takes
     #[arg(long)]
     pub time: bool,
-    /// The form of the results of `explain`, `deps`, `check` and `emit ir`; only `check` has CSV
+    /// The form of the results of `explain`, `deps`, `analyze`, `check` and `emit ir`; only `check` has CSV
     #[arg(long, default_value = "text")]
     pub format: Format,
 }
@@ -147,7 +148,7 @@ impl CompileArguments {
             (name.to_owned(), value.to_owned())
         });
         let mut options = Options {
-            level: self.level,
+            level: self.level.unwrap_or_default(),
             passes: passes.transpose()?,
             disabled: self.disable.clone(),
             definitions: definitions.collect(),
@@ -163,6 +164,11 @@ impl CompileArguments {
         options.liberties.contract = allows(Liberty::Contract);
         options.liberties.reciprocal = allows(Liberty::Reciprocal);
         Ok(options)
+    }
+
+    /// Whether the user has said which passes to run.
+    pub fn chooses_passes(&self) -> bool {
+        self.level.is_some() || self.passes.is_some()
     }
 
     /// Refuses `--format json` for a command that has only text.

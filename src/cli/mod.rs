@@ -1,5 +1,6 @@
 //! The command line. Each command has a file, with its own arguments and a `main`.
 
+mod analyze;
 mod arguments;
 mod catalog;
 mod check;
@@ -50,6 +51,8 @@ enum Command {
     Emit(emit::Arguments),
     /// Show on the source what each pass did and did not do, and why
     Explain(explain::Arguments),
+    /// Print one analysis, such as dominators or liveness, as a table
+    Analyze(analyze::Arguments),
     /// Write the whole compilation as one page of HTML
     Report(report::Arguments),
     /// List each loop nest's dependences, and judge a transformation
@@ -112,6 +115,7 @@ impl CommandLine {
             Command::Check(arguments) => return check::main(arguments, catalog),
             Command::Emit(arguments) => emit::main(arguments, catalog)?,
             Command::Deps(arguments) => deps::main(arguments, catalog)?,
+            Command::Analyze(arguments) => analyze::main(arguments, catalog)?,
             Command::Explain(arguments) => explain::main(arguments, catalog)?,
             Command::Report(arguments) => report::main(arguments, catalog)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,

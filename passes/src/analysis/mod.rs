@@ -2,12 +2,15 @@
 
 mod aliases;
 mod calls;
+pub mod dataflow;
 mod effects;
 mod frontiers;
 mod induction;
 mod loop_forest;
+mod post_dominators;
 mod ranges;
 mod scoped;
+mod tables;
 mod uses;
 mod wording;
 
@@ -20,8 +23,10 @@ pub use effects::{Effects, Footprint, Summary};
 pub use frontiers::Frontiers;
 pub use induction::{Counter, ExitTest, Induction};
 pub use loop_forest::{Loop, LoopData, LoopForest};
+pub use post_dominators::PostDominators;
 pub use ranges::{Interval, Knowledge, Ranges};
 pub(crate) use scoped::Scoped;
+pub use tables::{ANALYSES, Analysis, Cell, Table};
 pub(crate) use uses::{has_loop, incoming_arguments, loop_headers, size_of, use_counts, uses_in};
 pub(crate) use wording::{Wording, symbol};
 

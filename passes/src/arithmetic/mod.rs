@@ -1,8 +1,10 @@
 //! The passes that make arithmetic cheaper, or do it another way.
 
 mod division;
+pub(crate) mod emulate_double;
 pub(crate) mod induction;
 pub(crate) mod invariant_division;
+pub(crate) mod liberties;
 mod magic;
 pub(crate) mod ranges;
 pub(crate) mod strength;

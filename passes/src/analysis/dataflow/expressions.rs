@@ -1,0 +1,166 @@
+//! Available and anticipated expressions.
+
+use cranelift_entity::SecondaryMap;
+use loupec_ir::{Block, Definition, Function, Opcode, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{BitSet, Direction, Meet, Problem};
+use crate::analysis::Aliases;
+
+/// An operand of an expression.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Term {
+    Value(Value),
+    /// Whatever the variable at this address holds.
+    Variable(Value),
+    Expression(usize),
+}
+
+/// Some expressions of a function, and what each block does to them.
+///
+/// An expression is killed where one of its operands gets a new value: where an SSA value is
+/// defined, or where a variable in memory may be written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Expressions {
+    /// The first instruction that computes each.
+    pub examples: Vec<Value>,
+    /// The expression that an instruction computes, if it is one of them.
+    pub numbers: SecondaryMap<Value, Option<usize>>,
+    /// Those that a block computes before it kills them.
+    pub upward: SecondaryMap<Block, BitSet>,
+    /// Those that a block computes, and does not kill afterwards.
+    pub downward: SecondaryMap<Block, BitSet>,
+    /// Those that a block kills.
+    pub killed: SecondaryMap<Block, BitSet>,
+}
+
+/// For each SSA value, and for a load of each variable, the expressions that depend on it.
+#[derive(Default)]
+struct Dependents {
+    of_values: SecondaryMap<Value, Vec<usize>>,
+    of_variables: FxHashMap<Value, (Value, Vec<usize>)>,
+}
+
+impl Expressions {
+    /// The pure instructions that `is_wanted` accepts. Given `aliases`, they are read as the source
+    /// reads: a fresh load of a variable stands for the variable, so each `a + b` is one expression.
+    pub fn new(
+        function: &Function,
+        aliases: Option<Aliases>,
+        is_wanted: impl Fn(Value) -> bool,
+    ) -> Self {
+        let (examples, numbers, dependents) = number(function, aliases, is_wanted);
+        let sets = SecondaryMap::with_default(BitSet::with_capacity(examples.len()));
+        let mut this =
+            Self { examples, numbers, upward: sets.clone(), downward: sets.clone(), killed: sets };
+        for &block in &function.layout {
+            for &value in function[block].parameters.iter().chain(&function[block].instructions) {
+                if let Some(number) = this.numbers[value] {
+                    let is_exposed = this.upward[block][number] || !this.killed[block][number];
+                    this.upward[block].set(number, is_exposed);
+                    this.downward[block].insert(number);
+                }
+                let is_written =
+                    |load| aliases.is_some_and(|aliases| aliases.may_write(value, load));
+                let written =
+                    dependents.of_variables.values().filter(|&&(load, _)| is_written(load));
+                for &number in
+                    written.flat_map(|(_, numbers)| numbers).chain(&dependents.of_values[value])
+                {
+                    this.killed[block].insert(number);
+                    this.downward[block].remove(number);
+                }
+            }
+        }
+        this
+    }
+
+    /// The problem of which expressions every path to a point has computed, and not killed since.
+    pub fn available(&self) -> Problem {
+        self.problem(Direction::Forward, &self.downward)
+    }
+
+    /// The problem of which expressions every path from a point computes before it kills them.
+    pub fn anticipated(&self) -> Problem {
+        self.problem(Direction::Backward, &self.upward)
+    }
+
+    fn problem(&self, direction: Direction, generated: &SecondaryMap<Block, BitSet>) -> Problem {
+        let empty = Problem::new(direction, Meet::Intersection, self.examples.len());
+        Problem { generated: generated.clone(), killed: self.killed.clone(), ..empty }
+    }
+}
+
+fn number(
+    function: &Function,
+    aliases: Option<Aliases>,
+    is_wanted: impl Fn(Value) -> bool,
+) -> (Vec<Value>, SecondaryMap<Value, Option<usize>>, Dependents) {
+    let (mut examples, mut numbers, mut dependents) =
+        (Vec::new(), SecondaryMap::new(), Dependents::default());
+    let mut table = FxHashMap::<(Opcode, Type, SmallVec<[Term; 3]>), usize>::default();
+    // The values and loads at the leaves of each expression.
+    let mut leaves = Vec::<Vec<(Term, Value)>>::new();
+    for &block in &function.layout {
+        // The values that still equal the variable or expression that they were computed from.
+        let mut fresh = FxHashMap::<Value, Term>::default();
+        for &value in &function[block].instructions {
+            let Some((opcode, operands)) = function.operation(value) else { continue };
+            if let Some(aliases) = aliases.filter(|aliases| aliases.is_writer(value)) {
+                let is_spoilt = |&(term, load): &(Term, Value)| {
+                    matches!(term, Term::Variable(_)) && aliases.may_write(value, load)
+                };
+                fresh.retain(|&held, &mut term| match term {
+                    Term::Expression(number) => !leaves[number].iter().any(is_spoilt),
+                    _ => !is_spoilt(&(term, held)),
+                });
+            } else if let (Opcode::Load, &[base], Some(_)) = (opcode, operands, aliases)
+                && matches!(
+                    function[base].definition,
+                    Definition::Slot { .. } | Definition::Global(_)
+                )
+            {
+                fresh.insert(value, Term::Variable(base));
+            } else if opcode.is_pure() && is_wanted(value) {
+                let term =
+                    |operand: &Value| fresh.get(operand).copied().unwrap_or(Term::Value(*operand));
+                let mut terms: SmallVec<_> = operands.iter().map(term).collect();
+                if opcode.is_commutative() {
+                    terms.sort_unstable();
+                }
+                let number = *table
+                    .entry((opcode, function.type_of(value), terms))
+                    .or_insert(examples.len());
+                if number == examples.len() {
+                    let leaves_of = |operand: &Value| match term(operand) {
+                        Term::Expression(inner) => leaves[inner].clone(),
+                        leaf => vec![(leaf, *operand)],
+                    };
+                    let mut own: Vec<_> = operands.iter().flat_map(leaves_of).collect();
+                    own.sort_unstable();
+                    own.dedup_by_key(|(term, _)| *term);
+                    examples.push(value);
+                    leaves.push(own);
+                }
+                numbers[value] = Some(number);
+                fresh.extend(aliases.map(|_| (value, Term::Expression(number))));
+            }
+        }
+    }
+    for (number, own) in leaves.iter().enumerate() {
+        for &(term, value) in own {
+            match term {
+                Term::Variable(base) => dependents
+                    .of_variables
+                    .entry(base)
+                    .or_insert((value, Vec::new()))
+                    .1
+                    .push(number),
+                _ => dependents.of_values[value].push(number),
+            }
+        }
+    }
+    (examples, numbers, dependents)
+}

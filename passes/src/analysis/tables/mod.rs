@@ -1,0 +1,167 @@
+//! Each analysis as a table, for people to read and to check their own answers against.
+
+mod control;
+mod facts;
+mod values;
+
+use loupec_ir::{Block, Function, FunctionId, Module, Printer, Value};
+
+use super::{CallGraph, Effects, Wording};
+
+/// One entry of a [`Table`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cell {
+    /// There is no such thing, as with the entry's immediate dominator.
+    Nothing,
+    /// A name or a phrase.
+    Text(String),
+    /// A count, a line or a bound.
+    Number(i64),
+    /// A set of names or phrases.
+    Set(Vec<String>),
+}
+
+/// The result of one analysis for one function.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Table {
+    /// The heading of each column.
+    pub columns: &'static [&'static str],
+    /// The rows.
+    pub rows: Vec<Vec<Cell>>,
+    /// For a dataflow analysis, the rows after each round of the solver, if they were asked for.
+    pub steps: Vec<Vec<Vec<Cell>>>,
+}
+
+/// An analysis that can be shown.
+#[derive(Debug)]
+pub struct Analysis {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// What it finds, in a line.
+    pub summary: &'static str,
+    /// The passes after which it has the most to say.
+    pub preparation: &'static [&'static str],
+    /// Whether it is solved in rounds, which can be shown.
+    pub has_steps: bool,
+    tabulate: fn(&Subject) -> Table,
+}
+
+const fn on_graph(
+    name: &'static str,
+    summary: &'static str,
+    tabulate: fn(&Subject) -> Table,
+) -> Analysis {
+    Analysis { name, summary, preparation: &["ssa"], has_steps: false, tabulate }
+}
+
+const fn on_variables(
+    name: &'static str,
+    summary: &'static str,
+    tabulate: fn(&Subject) -> Table,
+) -> Analysis {
+    Analysis { name, summary, preparation: &[], has_steps: true, tabulate }
+}
+
+const fn on_values(
+    name: &'static str,
+    summary: &'static str,
+    tabulate: fn(&Subject) -> Table,
+) -> Analysis {
+    Analysis { name, summary, preparation: &["ssa", "simplify"], has_steps: false, tabulate }
+}
+
+/// Every analysis that can be shown.
+pub static ANALYSES: &[Analysis] = &[
+    on_graph("dominators", "The blocks that every path to a block passes", control::dominators),
+    on_graph(
+        "postdominators",
+        "The blocks that every path from a block passes",
+        control::post_dominators,
+    ),
+    on_graph("frontiers", "Where each block's dominance ends", control::frontiers),
+    on_graph("control", "The branches that decide whether a block runs", control::dependences),
+    on_graph("loops", "The natural loops, and how they nest", control::loops),
+    on_graph("calls", "Whom each function calls, and what a call of it may do", control::calls),
+    on_variables("liveness", "The variables and values that may still be read", facts::live),
+    on_variables("reaching", "The writes that may not have been overwritten", facts::reaching),
+    on_variables("available", "The expressions that every path has computed", facts::available),
+    on_variables("anticipated", "The expressions that every path will compute", facts::anticipated),
+    on_values(
+        "aliases",
+        "Whether each store may touch the memory of each other access",
+        values::aliases,
+    ),
+    on_values("ranges", "The interval that each integer lies in", values::ranges),
+    on_values("induction", "The values that step evenly through a loop", values::induction),
+];
+
+impl Analysis {
+    /// The table for each of `functions`.
+    pub fn tables(
+        &self,
+        module: &Module,
+        functions: &[FunctionId],
+        wants_steps: bool,
+    ) -> Vec<Table> {
+        let calls = &CallGraph::new(module);
+        let effects = &Effects::new(module, calls);
+        let subject = |&id: &FunctionId| Subject {
+            module,
+            id,
+            function: &module.functions[id],
+            calls,
+            effects,
+            wants_steps,
+        };
+        functions.iter().map(|id| (self.tabulate)(&subject(id))).collect()
+    }
+}
+
+/// The function that is analysed, in its surroundings.
+struct Subject<'a> {
+    module: &'a Module,
+    id: FunctionId,
+    function: &'a Function,
+    calls: &'a CallGraph,
+    effects: &'a Effects,
+    wants_steps: bool,
+}
+
+impl Subject<'_> {
+    fn label(&self, block: Block) -> String {
+        self.function[block].name().to_string()
+    }
+
+    fn block(&self, block: impl Into<Option<Block>>) -> Cell {
+        block.into().map_or(Cell::Nothing, |block| Cell::Text(self.label(block)))
+    }
+
+    fn blocks(&self, blocks: impl IntoIterator<Item = Block>) -> Cell {
+        Cell::Set(blocks.into_iter().map(|block| self.label(block)).collect())
+    }
+
+    fn operand(&self, value: Value) -> String {
+        Printer::new(self.module).operand(self.function, value)
+    }
+
+    fn words(&self) -> Wording<'_> {
+        Wording::new(self.function, &self.module.globals)
+    }
+
+    /// A table with a row for each block, which starts with its label.
+    fn by_block<const N: usize>(
+        &self,
+        columns: &'static [&'static str],
+        row: impl Fn(Block) -> [Cell; N],
+    ) -> Table {
+        let row = |&block: &Block| [self.block(block)].into_iter().chain(row(block)).collect();
+        Table::new(columns, self.function.layout.iter().map(row).collect())
+    }
+}
+
+impl Table {
+    fn new(columns: &'static [&'static str], rows: Vec<Vec<Cell>>) -> Self {
+        Self { columns, rows, steps: Vec::new() }
+    }
+}

@@ -1,0 +1,45 @@
+//! Adding functions to a module.
+
+use loupec_ir::{Function, Module};
+use rustc_hash::FxHashSet;
+
+/// Hands out names that no function or global of a module has.
+pub(crate) struct FreshNames(FxHashSet<String>);
+
+impl FreshNames {
+    pub fn new(module: &Module) -> Self {
+        let globals = module.globals.values().map(|global| global.name.clone());
+        Self(
+            globals
+                .chain(module.functions.values().map(|function| function.name.clone()))
+                .collect(),
+        )
+    }
+
+    /// Marks `function` as made from `model`, and names it `model.suffix`.
+    pub fn derive(&mut self, function: &mut Function, model: &Function, suffix: &str) {
+        let stem = format!("{}.{suffix}", model.name);
+        let mut names =
+            [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}.{number}")));
+        function.name =
+            names.find(|name| self.0.insert(name.clone())).expect("the numbers do not end");
+        function.origin = Some(model.source_name().to_owned());
+        function.location = model.location;
+        function.is_static = true;
+    }
+}
+
+/// A function with the name and the parameters of `model`, and no code yet.
+pub(crate) fn emptied(model: &Function) -> Function {
+    let mut function = Function::new(&model.name, model.result);
+    (function.is_static, function.location) = (model.is_static, model.location);
+    function.origin.clone_from(&model.origin);
+    for &parameter in model.parameters() {
+        function.add_parameter(
+            function.entry(),
+            model.type_of(parameter),
+            model[parameter].name().stem.as_deref(),
+        );
+    }
+    function
+}
