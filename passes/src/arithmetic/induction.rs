@@ -1,4 +1,6 @@
 //! Strength reduction of induction variables, and exit-test replacement. See `induction.md`.
+//!
+//! Read more in Cooper, Simpson and Vick, "Operator Strength Reduction" (2001).
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::Opcode::*;

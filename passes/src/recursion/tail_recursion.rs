@@ -2,8 +2,7 @@
 
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::{
-    Block, Builder, Constant, Edge, Function, FunctionId, Module, Replacements, Terminator, Type,
-    Value,
+    Block, Builder, Constant, Edge, Function, FunctionId, Module, Terminator, Type, Value,
 };
 
 use super::tail_call::{Obstacle, TailCall};
@@ -108,17 +107,15 @@ fn make_loop(function: &mut Function, calls: &[TailCall]) {
 }
 
 /// Moves the function's code behind a new block with the same parameters, which a jump may enter.
-pub(super) fn split_entry(function: &mut Function) -> Block {
+fn split_entry(function: &mut Function) -> Block {
     let entry = function.entry();
     let header = function.add_block("recurse");
     function[header].location = function.location;
     function[header].instructions = std::mem::take(&mut function[entry].instructions);
     function[header].terminator = std::mem::take(&mut function[entry].terminator);
-    let mut replacements = Replacements::default();
-    for (position, copy) in copy_parameters(function, entry, header).into_iter().enumerate() {
-        replacements.insert(function.parameters()[position], copy);
-    }
-    replacements.apply(function);
+    // The code goes on using the old parameters, which now belong to the header.
+    function[header].parameters = std::mem::take(&mut function[entry].parameters);
+    copy_parameters(function, header, entry);
     function[entry].terminator = Terminator::Jump(Edge::new(header, function.parameters()));
     header
 }

@@ -1,4 +1,6 @@
 //! Common subexpression elimination, by value numbering down the dominator tree. See `cse.md`.
+//!
+//! Read more in Briggs, Cooper and Simpson, "Value Numbering" (1997).
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::meaning::tested_operands;

@@ -1,4 +1,6 @@
 //! Sparse conditional constant propagation. See `fold.md`.
+//!
+//! Read more in Wegman and Zadeck, "Constant Propagation with Conditional Branches" (1991).
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::meaning::{check_passes, evaluate, tested_operands};

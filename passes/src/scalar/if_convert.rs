@@ -1,4 +1,7 @@
 //! If-conversion: short branches become selects. See `if-convert.md`.
+//!
+//! Read more in Allen, Kennedy, Porterfield and Warren, "Conversion of Control Dependence to Data
+//! Dependence" (1983).
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{

@@ -1,4 +1,6 @@
 //! Loop-invariant code motion. See `licm.md`.
+//!
+//! Read more in Muchnick, "Advanced Compiler Design and Implementation", section 13.2.
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{

@@ -1,4 +1,7 @@
 //! Partial redundancy elimination by lazy code motion. See `pre.md`.
+//!
+//! Read more in Knoop, Rüthing and Steffen, "Lazy Code Motion" (1992), with the equations on
+//! edges of Drechsler and Stadel (1993).
 
 use cranelift_entity::EntitySet;
 use loupec_ir::{Block, Builder, ControlFlowGraph, DominatorTree, Function, Opcode, Shape, Value};

@@ -1,5 +1,7 @@
 //! Register promotion: a cell of memory that a loop updates lives in a value meanwhile.
 //! See `promote.md`.
+//!
+//! Read more in Cooper and Lu, "Register Promotion in C Programs" (1997).
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::Opcode::*;

@@ -1,4 +1,6 @@
 //! Tabulation: a pure function whose calls overlap remembers its results. See `tabulate.md`.
+//!
+//! Read more in Bird, "Tabulation Techniques for Recursive Programs" (1980).
 
 mod table;
 
