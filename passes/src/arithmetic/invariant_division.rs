@@ -130,14 +130,14 @@ fn choose_loop(
 
 /// What is computed ahead of the loop for one divisor.
 #[derive(Clone, Copy)]
-enum Reciprocal {
+pub(super) enum Reciprocal {
     Float(Value),
     Unsigned { multiplier: Value, first_shift: Value, second_shift: Value },
     Signed { multiplier: Value, shift: Value, sign: Value },
 }
 
 impl Reciprocal {
-    fn new(builder: &mut Builder, divisor: Value, is_signed: bool) -> Self {
+    pub fn new(builder: &mut Builder, divisor: Value, is_signed: bool) -> Self {
         let ty = builder.function.type_of(divisor);
         let bits = i64::from(ty.scalar.bits());
         let magnitude = if is_signed { builder.unary(Absolute, divisor) } else { divisor };
@@ -171,7 +171,7 @@ impl Reciprocal {
     }
 
     /// Builds the replacement of the division or remainder `value`.
-    fn divide(self, builder: &mut Builder, value: Value) -> Value {
+    pub fn divide(self, builder: &mut Builder, value: Value) -> Value {
         let function = &*builder.function;
         let (x, divisor, ty) =
             (function.operands(value)[0], function.operands(value)[1], function.type_of(value));

@@ -9,3 +9,6 @@ mod magic;
 pub(crate) mod ranges;
 pub(crate) mod strength;
 pub(crate) mod widen;
+
+#[cfg(test)]
+mod tests;

@@ -99,7 +99,7 @@ impl TailCall {
         let mut rest = &function[self.block].instructions
             [function[self.block].instructions.len() - distance..];
         let mut block = self.block;
-        let mut result = self.call;
+        let (mut result, mut promoted) = (self.call, None);
         let mut tainted = FxHashSet::from_iter([self.call]);
         let mut passed = FxHashMap::default();
         for _ in 0..LONGEST_TAIL {
@@ -109,7 +109,17 @@ impl TailCall {
             for &value in rest {
                 let operands: Vec<_> =
                     function.operands(value).iter().map(|&it| resolve(&passed, it)).collect();
-                if operands.iter().any(|operand| tainted.contains(operand)) {
+                if let (Some(SignExtend | ZeroExtend), true) =
+                    (function.opcode(value), operands == [result])
+                {
+                    // `c ? f(x) : y` promotes a narrow result to `int`, and `return` takes it back.
+                    promoted = Some((value, result));
+                    tainted.insert(value);
+                } else if promoted.is_some_and(|(wide, narrow)| {
+                    narrow == result && undoes(function, value, &operands, wide, narrow)
+                }) {
+                    passed.insert(value, result);
+                } else if operands.iter().any(|operand| tainted.contains(operand)) {
                     let (opcode, other) = self.step(function, value, &operands, result)?;
                     if tainted.contains(&other) {
                         return Err(Obstacle::NotAssociative(value));
@@ -194,4 +204,20 @@ impl TailCall {
         instructions.extend(&self.independent);
         Builder { location: function[self.call].location, function, block: self.block }
     }
+}
+
+/// Whether `value`, with these operands, gives back the `narrow` that `wide` is an extension of.
+fn undoes(
+    function: &Function,
+    value: Value,
+    operands: &[Value],
+    wide: Value,
+    narrow: Value,
+) -> bool {
+    function.type_of(value) == function.type_of(narrow)
+        && match (function.opcode(value), operands) {
+            (Some(Truncate), &[x]) => x == wide,
+            (Some(NotEqual), &[x, zero]) => x == wide && function.as_integer(zero) == Some(0),
+            _ => false,
+        }
 }

@@ -3,7 +3,7 @@
 //! A pair travels as an `f32x2`, so parameters and results keep their places. In memory it is two
 //! neighbouring floats: each array gains an innermost dimension of extent 2.
 
-mod pair;
+pub(super) mod pair;
 
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::{

@@ -11,7 +11,7 @@ const SPLITTER: f64 = 4097.0;
 
 /// The number `high + low`, where `high` is the float nearest to it.
 #[derive(Clone, Copy)]
-pub(super) struct Pair {
+pub(in crate::arithmetic) struct Pair {
     pub high: Value,
     pub low: Value,
 }
@@ -26,7 +26,7 @@ pub(super) fn split_constant(number: f64) -> [f32; 2] {
 }
 
 /// Builds operations on pairs.
-pub(super) struct Pairs<'a, 'b>(pub &'a mut Builder<'b>);
+pub(in crate::arithmetic) struct Pairs<'a, 'b>(pub &'a mut Builder<'b>);
 
 impl Pairs<'_, '_> {
     pub fn number(&mut self, number: f64) -> Value {

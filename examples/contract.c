@@ -1,0 +1,13 @@
+// A multiplication and an addition fuse in a block that allows it.
+//   loupec explain --only contract examples/contract.c
+#include <stdio.h>
+
+double quadratic(double x) {
+#pragma loupec fp(contract)
+    return (3 * x + 2) * x + 1;
+}
+
+int main(void) {
+    printf("%g\n", quadratic(1.5));
+    return 0;
+}

@@ -1,0 +1,15 @@
+// Floats are regrouped only in a block that allows it.
+//   loupec explain --only reassociate examples/reassociate.c
+#include <stdio.h>
+
+double loose(double a, double x, double y) {
+#pragma loupec fp(reassociate)
+    return a * x + a * y;
+}
+
+double strict(double a, double x, double y) { return a * x + a * y; }
+
+int main(void) {
+    printf("%g %g\n", loose(0.5, 3, 4), strict(0.5, 3, 4));
+    return 0;
+}

@@ -1,0 +1,3 @@
+// options: --disable strength
+// asm has: div
+unsigned hundredth(unsigned x) { return x / 100; }
