@@ -30,6 +30,7 @@ mod external;
 mod host;
 mod json_ir;
 mod options;
+mod promise;
 mod source;
 
 pub use cli::CommandLine;
@@ -42,4 +43,5 @@ pub use loupec_backend::Statistics;
 pub use loupec_ir as ir;
 pub use loupec_passes as passes;
 pub use options::Options;
+pub use promise::may_report_either;
 pub use source::{Language, Source};

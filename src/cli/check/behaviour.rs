@@ -1,13 +1,11 @@
 //! What a run of a program did, and whether two runs did the same.
 
-use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Write};
 
-use loupec_ir::{Function, Location, Module, Value};
-use loupec_passes::analysis::LoopForest;
+use loupec_ir::Module;
 
 use crate::cli::score::Score;
-use crate::{Diagnostic, Error, Program, RunOptions};
+use crate::{Diagnostic, Error, Program, RunOptions, may_report_either};
 
 /// The most output that is kept, against programs that print for ever.
 const OUTPUT_LIMIT: usize = 256 << 20;
@@ -56,9 +54,7 @@ impl Behaviour {
     pub fn difference(&self, later: &Self, original: &Module) -> Option<String> {
         let ends_alike = match (&self.ending, &later.ending) {
             (Ok(first), Ok(second)) => first == second,
-            (Err(first), Err(second)) => {
-                first == second || share_a_nest(original, first.location, second.location)
-            }
+            (Err(first), Err(second)) => may_report_either(original, first, second),
             _ => false,
         };
         let endings = (!ends_alike).then(|| {
@@ -126,35 +122,4 @@ fn first_difference(expected: &[u8], found: &[u8]) -> Option<String> {
     };
     let (line, expected, found) = (lines().count(), excerpt(expected), excerpt(found));
     Some(format!("line {line} of the output:\n  expected {expected}\n  found    {found}"))
-}
-
-/// Whether one loop nest, with the functions that it calls, has code at both places. The optimizer
-/// may reorder a nest, so either of two errors in it may be the one that is reported.
-fn share_a_nest(module: &Module, first: Location, second: Location) -> bool {
-    module.functions.values().any(|function| {
-        let forest = LoopForest::of(function);
-        forest.roots().any(|nest| {
-            let code = forest[nest].blocks.iter().flat_map(|&block| &function[block].instructions);
-            let places = places_reached(module, function, code.copied());
-            places.contains(&first) && places.contains(&second)
-        })
-    })
-}
-
-fn places_reached(
-    module: &Module,
-    function: &Function,
-    code: impl Iterator<Item = Value>,
-) -> BTreeSet<Location> {
-    let mut pending: Vec<_> = code.map(|value| (function, value)).collect();
-    let (mut places, mut entered) = (BTreeSet::new(), HashSet::new());
-    while let Some((function, value)) = pending.pop() {
-        places.insert(function[value].location);
-        let callee = function.opcode(value).and_then(|opcode| opcode.callee());
-        if let Some(callee) = callee.filter(|&callee| entered.insert(callee)) {
-            let callee = &module.functions[callee];
-            pending.extend(callee.instructions().map(|value| (callee, value)));
-        }
-    }
-    places
 }
