@@ -8,6 +8,7 @@ mod errors;
 mod files;
 mod language;
 mod library;
+mod nests;
 mod own_passes;
 mod passes;
 mod programs;

@@ -44,6 +44,19 @@ pub struct NestReport {
     pub transform: Option<TransformReport>,
 }
 
+impl NestReport {
+    /// Forgets the loop that was only there to hold several nests together.
+    fn drop_outermost_loop(&mut self) {
+        self.loops.remove(0);
+        self.parallel.remove(0);
+        let of_statements = self.statements.iter_mut().flat_map(|statement| &mut statement.loops);
+        let of_reductions = self.reductions.iter_mut().flat_map(|reduction| &mut reduction.loops);
+        let carriers =
+            self.dependences.iter_mut().filter_map(|dependence| dependence.carrier.as_mut());
+        of_statements.chain(of_reductions).chain(carriers).for_each(|position| *position -= 1);
+    }
+}
+
 /// A statement of a nest.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -130,19 +143,12 @@ pub fn describe(
     request: &Request,
     shows_working: bool,
 ) -> Result<Vec<NestReport>, RequestError> {
-    let module = as_written(module);
-    let plans = Plans::new(&module);
-    let chosen = (request.line.is_some() || !request.steps.is_empty())
-        .then(|| request.find(&plans))
-        .transpose()?;
+    let mut module = as_written(module);
+    let is_narrowed = request.line.is_some() || !request.steps.is_empty();
+    let plans = if is_narrowed { request.subject(&mut module)? } else { Plans::new(&module) };
     let mut reports = Vec::new();
-    for (index, own) in plans.functions.iter().enumerate() {
-        for (_, nest) in own
-            .nests
-            .iter()
-            .enumerate()
-            .filter(|it| chosen.is_none_or(|chosen| chosen == (index, it.0)))
-        {
+    for own in &plans.functions {
+        for nest in &own.nests {
             let mut report =
                 NestReport { function: own.baseline.source_name().into(), ..NestReport::default() };
             match nest {
@@ -219,6 +225,9 @@ impl Describer<'_> {
         report.working = if shows_working { self.working() } else { Vec::new() };
         report.transform =
             (!request.steps.is_empty()).then(|| self.verdict(request, &shown)).transpose()?;
+        if nest.statements.iter().all(|statement| !statement.loops.contains(&0)) {
+            report.drop_outermost_loop();
+        }
         Ok(())
     }
 

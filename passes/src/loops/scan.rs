@@ -34,7 +34,9 @@ pub(crate) fn scan(nest: &Nest, schedule: &Schedule) -> Option<Listing> {
     }
     for (statement, around) in schedule.placements() {
         let piece = scanner.piece(statement, &around)?;
-        scanner.pieces.extend((!piece.shadows[0].is_empty()).then_some(piece));
+        let never_runs = piece.shadows.iter().any(System::is_plainly_empty)
+            || piece.shadows.first().is_some_and(System::is_empty);
+        scanner.pieces.extend((!never_runs).then_some(piece));
     }
     let body = scanner.sequence(&schedule.nodes, &System::default(), 0, false)?;
     Some(Listing { counters: scanner.counters, body })

@@ -198,6 +198,19 @@ impl Nest {
         self.loops[0].location
     }
 
+    /// Takes away an outermost loop that runs once. It stays the first of `loops`, for its header.
+    pub(crate) fn drop_outermost_loop(&mut self) {
+        for statement in &mut self.statements {
+            statement.loops.remove(0);
+            statement.domain = System::new(
+                statement.domain.constraints().filter(|it| !it.mentions(Symbol::Iteration(0))),
+            );
+        }
+        self.variables
+            .iter_mut()
+            .for_each(|variable| variable.private_to.retain(|&index| index != 0));
+    }
+
     /// The places that a statement reads, each once.
     pub(crate) fn reads<'a>(&'a self, statement: &'a Statement) -> Vec<&'a Place> {
         let parts = self.expressions.parts(&statement.roots());

@@ -1,20 +1,23 @@
-#![doc = include_str!("transform.md")]
+//! The transformation that the user asks for. See `transform.md`.
 
+mod sequence;
 mod steps;
+mod subject;
 mod syntax;
 
 use std::fmt;
 
 use loupec_ir::Module;
 
+pub(super) use self::subject::as_written;
 pub use self::syntax::Transformation;
 use super::math::{Matrix, Symbol};
 use super::model::Speller;
-use super::plan::{Expansion, Plan, Plans};
+use super::plan::{Expansion, Plan};
 use super::scan::scan;
 use super::schedule::{Judge, Manner, Schedule, Violation};
-use crate::scalar::{fold, inline, simplify, simplify_cfg, ssa};
-use crate::{Context, Options, Pass};
+
+use crate::{Context, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "transform",
@@ -68,55 +71,7 @@ pub(super) struct Outcome {
     pub(super) matrix: Option<Matrix>,
 }
 
-/// The program with its nests as they were written: in SSA, with constants known and small
-/// helpers inlined, but with no load or store moved or removed.
-pub(super) fn as_written(module: &Module) -> Module {
-    let (mut module, mut context) = (module.clone(), Context::new(Options::default()));
-    let helpers = Pass::new("inline", "", inline::inline_helpers);
-    for pass in
-        [&ssa::PASS, &helpers, &ssa::PASS, &fold::PASS, &simplify::PASS, &simplify_cfg::PASS]
-    {
-        pass.run(&mut module, &mut context);
-    }
-    module
-}
-
 impl Request {
-    /// The positions, in `plans`, of the function and the nest that this is about.
-    pub(super) fn find(&self, plans: &Plans) -> Result<(usize, usize), RequestError> {
-        let mut all = Vec::new();
-        for (function, own) in plans.functions.iter().enumerate() {
-            let line = |nest: &Result<Plan, super::raise::Refusal>| {
-                nest.as_ref().map_or_else(|it| it.nest.line, |it| it.nest.location().line)
-            };
-            all.extend(
-                own.nests
-                    .iter()
-                    .enumerate()
-                    .map(|(position, nest)| (line(nest), nest.is_ok(), (function, position))),
-            );
-        }
-        all.sort_by_key(|&(line, is_modelled, _)| (line, !is_modelled));
-        let lines: Vec<_> = all.iter().map(|nest| nest.0.to_string()).collect();
-        let lines = format!(
-            "nests start on line{} {}",
-            if all.len() == 1 { "" } else { "s" },
-            lines.join(", ")
-        );
-        let modelled: Vec<_> = all.iter().filter(|nest| nest.1).collect();
-        match (self.line, &all[..], &modelled[..]) {
-            (_, [], _) => Err(RequestError::Usage("the program has no loop".into())),
-            (None, [only], _) | (None, _, &[only]) => Ok(only.2),
-            (None, ..) => {
-                Err(RequestError::Usage(format!("choose a nest with `--nest LINE`; {lines}")))
-            }
-            (Some(line), ..) => (all.iter().find(|nest| nest.0 == line).map(|nest| nest.2))
-                .ok_or_else(|| {
-                    RequestError::Usage(format!("no nest starts on line {line}; {lines}"))
-                }),
-        }
-    }
-
     pub(super) fn applied_to(&self, plan: &Plan) -> Result<Outcome, RequestError> {
         let plan = Plan { reorders: true, ..plan.clone() };
         let schedule = steps::composed(&plan, self.steps.iter().map(|step| &step.0))?;
@@ -210,12 +165,10 @@ fn transform(module: &mut Module, context: &mut Context) -> Result<bool, Request
     else {
         return Ok(false);
     };
-    let written = as_written(module);
-    let mut plans = Plans::new(&written);
-    let (function, position) = request.find(&plans)?;
-    plans.functions = vec![plans.functions.swap_remove(function)];
+    let mut written = as_written(module);
+    let mut plans = request.subject(&mut written)?;
     let own = &mut plans.functions[0];
-    let plan = own.nests.swap_remove(position).map_err(|refusal| {
+    let plan = own.nests.remove(0).map_err(|refusal| {
         RequestError::Refused(format!(
             "the nest on line {} cannot be transformed: {}",
             refusal.nest.line, refusal.reason

@@ -213,20 +213,28 @@ impl Editor<'_> {
 
     fn fuse(&mut self, first: &str, second: &str) -> Result<(), RequestError> {
         let (firsts, seconds) = (self.named(first)?, self.named(second)?);
-        let follows = |own: &Path, next: &Path| {
-            let last = own.len() - 1;
-            own.len() == next.len() && own[..last] == next[..last] && own[last] + 1 == next[last]
-        };
-        let leader = |own: &[Path], others: &[Path]| {
-            own.iter().find(|own| others.iter().any(|next| follows(own, next))).cloned()
-        };
-        let path = leader(&firsts, &seconds).or_else(|| leader(&seconds, &firsts));
+        let mut pairs = firsts
+            .iter()
+            .flat_map(|own| seconds.iter().flat_map(move |other| [(own, other), (other, own)]));
+        // Only plain statements, such as the start of a sum, may lie between the two.
+        let found = pairs.find_map(|(own, next)| {
+            let ((&position, outer), (&next, its_outer)) =
+                own.split_last().zip(next.split_last())?;
+            let between = self
+                .schedule
+                .body_mut(outer)
+                .get(position + 1..next)
+                .filter(|_| outer == its_outer)?;
+            between.iter().all(|node| node.level().is_none()).then_some((outer, position, next))
+        });
         let apart = || {
             Usage(format!(
-                "`{first}` and `{second}` do not directly follow each other in one loop; fuse the loops around them first"
+                "`{first}` and `{second}` do not follow each other; fuse the loops around them first"
             ))
         };
-        self.schedule.fuse(&path.ok_or_else(apart)?);
+        let (outer, position, next) = found.ok_or_else(apart)?;
+        self.schedule.body_mut(outer)[position..next].rotate_left(1);
+        self.schedule.fuse(&[outer, &[next - 1]].concat());
         Ok(())
     }
 

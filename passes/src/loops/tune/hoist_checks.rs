@@ -1,4 +1,4 @@
-#![doc = include_str!("hoist-checks.md")]
+//! Hoisting checks: one guard ahead of a nest stands in for them all. See `hoist-checks.md`.
 
 use super::{Tuner, for_each_nest};
 use crate::loops::plan::Expansion;

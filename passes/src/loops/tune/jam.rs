@@ -1,4 +1,4 @@
-#![doc = include_str!("unroll-and-jam.md")]
+//! Unroll-and-jam: tiles for the registers. See `unroll-and-jam.md`.
 
 use loupec_ir::Type;
 

@@ -1,4 +1,4 @@
-#![doc = include_str!("schedule.md")]
+//! The order of loops: distribution, interchange and fusion for locality. See `schedule.md`.
 
 use super::cost::{self, CACHE_LINE, Stride};
 use super::{Tuner, for_each_nest, pivot};

@@ -1,4 +1,4 @@
-#![doc = include_str!("parallelize.md")]
+//! Threads: a parallel loop, an affine partition, or a wavefront. See `parallelize.md`.
 
 use super::cost::{self, LEAST_TASK_CYCLES};
 use super::partition::partition;

@@ -1,4 +1,4 @@
-#![doc = include_str!("reductions.md")]
+//! Reductions: updates whose order does not matter. See `reductions.md`.
 
 use super::{Tuner, for_each_nest};
 use crate::loops::model::accumulations;

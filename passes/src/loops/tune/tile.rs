@@ -1,4 +1,4 @@
-#![doc = include_str!("tile.md")]
+//! Tiling: finishing with data while they are in the cache. See `tile.md`.
 
 use super::cost::{self, Stride};
 use super::{Tuner, for_each_nest};

@@ -1,4 +1,4 @@
-#![doc = include_str!("vectorize.md")]
+//! Vectorization: neighbouring iterations in the lanes of a register. See `vectorize.md`.
 
 use loupec_ir::Type;
 
