@@ -186,24 +186,43 @@ impl<'a> Spliced<'a> {
         Self { text, splices }
     }
 
-    /// The tokens and line ends, with their spans in the source.
-    pub fn tokens(&self, diagnostics: &mut Diagnostics) -> Vec<Token<'_>> {
-        let (mut tokens, mut follows_space) = (Vec::new(), false);
-        for token in scan(&self.text) {
+    /// A function that yields each line's tokens in turn, with their spans in the source.
+    pub fn lines<'s>(&'s self) -> impl FnMut(&mut Diagnostics) -> Option<Vec<Token<'s>>> {
+        let mut tokens = scan(&self.text).peekable();
+        move |diagnostics| {
+            tokens.peek()?;
+            Some(
+                self.line(
+                    tokens.by_ref().take_while(|token| token.kind != Kind::Newline),
+                    diagnostics,
+                ),
+            )
+        }
+    }
+
+    fn line<'s>(
+        &self,
+        tokens: impl Iterator<Item = Token<'s>>,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<Token<'s>> {
+        let (mut line, mut follows_space) = (Vec::with_capacity(16), false);
+        for token in tokens {
             let Span { start, end, .. } = token.span;
-            if token.kind == Kind::LineComment {
-                self.warn_if_continued(token.span, diagnostics);
-            }
             let span = Span::new(self.source_offset(start)..self.source_offset(end - 1) + 1);
-            if token.kind == Kind::Stray && token.text.starts_with("/*") {
-                let opening = Span::new(span.range().start..self.source_offset(start + 1) + 1);
-                diagnostics.error(opening, "this comment is never closed").hint("end it with `*/`");
-            } else if !token.kind.is_blank() {
-                tokens.push(Token { span, follows_space, ..token });
+            match token.kind {
+                Kind::Space | Kind::BlockComment => {}
+                Kind::LineComment => self.warn_if_continued(token.span, diagnostics),
+                Kind::Stray if token.text.starts_with("/*") => {
+                    let opening = Span::new(span.range().start..self.source_offset(start + 1) + 1);
+                    diagnostics
+                        .error(opening, "this comment is never closed")
+                        .hint("end it with `*/`");
+                }
+                _ => line.push(Token { span, follows_space, ..token }),
             }
             follows_space = token.kind.is_blank();
         }
-        tokens
+        line
     }
 
     fn splices_up_to(&self, offset: u32) -> usize {

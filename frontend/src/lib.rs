@@ -111,8 +111,7 @@ fn with_tokens<T>(
         Err(diagnostics.error(Span::default(), message).done())
     } else {
         let spliced = Spliced::new(text);
-        let tokens = spliced.tokens(&mut diagnostics);
-        preprocess::preprocess(tokens, options, &mut diagnostics)
+        preprocess::preprocess(&spliced, options, &mut diagnostics)
             .and_then(|tokens| syntax::classify(tokens, options.dialect, &mut diagnostics))
             .and_then(|tokens| later_stages(tokens, &mut diagnostics))
     };

@@ -11,8 +11,8 @@ use crate::types::Primitive;
 impl<'a> Checker<'a, '_> {
     /// Looks ahead at a function's definition, which decides what its prototypes mean.
     pub(super) fn note_definition(&mut self, item: &Item<'a>) {
-        if let Item::Function { declarator: Declarator { name, .. }, .. } = item {
-            self.definitions.entry(name.text).or_insert(name.span);
+        if let Item::Function { declarator, .. } = item {
+            self.definitions.entry(declarator.name.text).or_insert(declarator.name.span);
         }
     }
 
@@ -206,15 +206,8 @@ pub(super) fn extents_agree(first: &[Extent], second: &[Extent]) -> bool {
 
 /// The parameters, of which `(void)` has none.
 fn written_parameters<'d, 'a>(function: &'d Declarator<'a>) -> &'d [Parameter<'a>] {
-    match function.parameters.as_deref().unwrap_or_default() {
-        [Parameter::Declared(specifiers, Declarator { prefixes, name, extents, .. })]
-            if specifiers[0].text == "void"
-                && name.text.is_empty()
-                && prefixes.is_empty()
-                && extents.is_empty() =>
-        {
-            &[]
-        }
-        parameters => parameters,
-    }
+    let parameters = function.parameters.as_deref().unwrap_or_default();
+    let [Parameter::Declared(specifiers, only)] = parameters else { return parameters };
+    let is_bare = only.name.text.is_empty() && only.prefixes.is_empty() && only.extents.is_empty();
+    if is_bare && specifiers[0].text == "void" { &[] } else { parameters }
 }

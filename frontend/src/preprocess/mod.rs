@@ -6,7 +6,7 @@ mod macros;
 use loupec_ir::Flags;
 
 use crate::diagnostic::{Diagnostics, Reported, suggestion};
-use crate::lexer::{self, Kind, Token};
+use crate::lexer::{self, Kind, Spliced, Token};
 use crate::span::Span;
 use crate::{Options, library};
 use macros::Macros;
@@ -17,7 +17,7 @@ const DIRECTIVES: [&str; 12] = [
 ];
 
 pub(crate) fn preprocess<'a>(
-    tokens: Vec<Token<'a>>,
+    source: &'a Spliced<'a>,
     options: &'a Options,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Token<'a>>, Reported> {
@@ -26,18 +26,20 @@ pub(crate) fn preprocess<'a>(
         conditionals: Vec::new(),
         headers: Vec::new(),
         pending: Vec::new(),
-        output: Vec::with_capacity(tokens.len()),
+        open_parentheses: 0,
+        output: Vec::new(),
         diagnostics,
     };
     for (name, value) in &options.definitions {
         preprocessor.predefine(name, value)?;
     }
-    for line in tokens.split(|token| token.kind == Kind::Newline) {
-        match line {
+    let mut next_line = source.lines();
+    while let Some(line) = next_line(preprocessor.diagnostics) {
+        match &line[..] {
             // A faulty directive spoils no other, so the errors go on being collected.
             [hash, name, rest @ ..] if hash.text == "#" => _ = preprocessor.directive(*name, rest),
             [hash] if hash.text == "#" => {}
-            _ if preprocessor.is_active() => preprocessor.pending.extend(line),
+            _ if preprocessor.is_active() => preprocessor.text(&line)?,
             _ => {}
         }
     }
@@ -63,8 +65,9 @@ struct Preprocessor<'a, 'd> {
     conditionals: Vec<Conditional>,
     /// The headers that were included, without their `.h`.
     headers: Vec<&'a str>,
-    /// The text since the macros last changed, not yet expanded.
+    /// The text that is not yet expanded, since a macro's call may go on in the next line.
     pending: Vec<Token<'a>>,
+    open_parentheses: isize,
     output: Vec<Token<'a>>,
     diagnostics: &'d mut Diagnostics,
 }
@@ -72,6 +75,16 @@ struct Preprocessor<'a, 'd> {
 impl<'a> Preprocessor<'a, '_> {
     fn is_active(&self) -> bool {
         self.conditionals.last().is_none_or(|innermost| innermost.is_active)
+    }
+
+    fn text(&mut self, line: &[Token<'a>]) -> Result<(), Reported> {
+        self.pending.extend(line);
+        for token in line {
+            self.open_parentheses +=
+                isize::from(token.text == "(") - isize::from(token.text == ")");
+        }
+        let ends_statement = line.last().is_some_and(|last| last.text == ";");
+        if ends_statement && self.open_parentheses == 0 { self.flush() } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result<(), Reported> {

@@ -19,14 +19,14 @@ pub(crate) struct Word<'a> {
 /// What stands at the top level of a file.
 pub(crate) enum Item<'a> {
     Declaration(Declaration<'a>),
-    Function { specifiers: Vec<Word<'a>>, declarator: Declarator<'a>, body: Block<'a> },
+    Function { specifiers: Vec<Word<'a>>, declarator: Box<Declarator<'a>>, body: Block<'a> },
 }
 
 /// `static const int n = 3, a[4];`
 pub(crate) struct Declaration<'a> {
     /// The words before the first declarator.
     pub specifiers: Vec<Word<'a>>,
-    pub declarators: Vec<(Declarator<'a>, Option<Initializer<'a>>)>,
+    pub declarators: Vec<(Box<Declarator<'a>>, Option<Initializer<'a>>)>,
 }
 
 /// A name with what is written around it: `*p`, `&r`, `a[n][8]` or `f(int x)`.
@@ -49,7 +49,7 @@ pub(crate) struct Extent<'a> {
 }
 
 pub(crate) enum Parameter<'a> {
-    Declared(Vec<Word<'a>>, Declarator<'a>),
+    Declared(Vec<Word<'a>>, Box<Declarator<'a>>),
     Ellipsis(Span),
 }
 
@@ -103,7 +103,7 @@ pub(crate) enum StatementKind<'a> {
     Continue,
     Return(Option<Expression<'a>>),
     /// `[[name(argument)]];`
-    Attribute(Word<'a>, Expression<'a>),
+    Attribute(Word<'a>, Box<Expression<'a>>),
     /// Stands in for a tree that is too tall to walk.
     TooDeep,
 }

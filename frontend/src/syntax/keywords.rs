@@ -70,13 +70,14 @@ pub(crate) fn classify<'a>(
     dialect: Dialect,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Token<'a>>, Reported> {
-    let mut keywords: FxHashSet<_> = all().collect();
+    let keywords: FxHashSet<_> = all().collect();
     let own_names = words_declared_as_names(&tokens, dialect);
-    keywords.retain(|word| !own_names.contains(word));
     let (mut refused, mut strays, mut depth) = (Vec::new(), FxHashSet::default(), 0);
     for token in &mut tokens {
         characters::check(*token, &mut strays, diagnostics);
-        if own_names.contains(token.text) {
+        let is_of_interest =
+            token.kind == Kind::Name || matches!(token.text, "{" | "}" | "." | "->");
+        if !is_of_interest || own_names.contains(token.text) {
             continue;
         }
         if keywords.contains(token.text) || library::type_named(token.text).is_some() {
