@@ -63,7 +63,7 @@ fn emitted_ir_runs_and_prints_back_unchanged() {
             if let Ok(input) = fs::read(file.with_extension("in")) {
                 fs::write(emitted.with_extension("in"), input).unwrap();
             }
-            same(level, &text, &on_file("emit ir", &emitted).success()?)?;
+            same(level, &text, &on_file("emit ir --passes none", &emitted).success()?)?;
             prints("", &emitted, &expected).map_err(|problem| format!("{level}{problem}"))
         })
     });
