@@ -12,6 +12,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{env, thread};
 
+use loupec::passes::Verdict;
 use loupec::{Diagnostic, Error, Program, RunOptions, Source};
 use serde::{Deserialize, Serialize};
 
@@ -141,6 +142,10 @@ fn compare(trial: &Trial, events: &Sender<Event>) -> Result<(), (Symptom, String
                 Err(Error::Usage(_) | Error::Refused(_)) => continue 'setups,
                 Err(error) => return Err(symptom(error)),
             }
+        }
+        // The loop passes change the module together, so only remarks tell which did something.
+        for remark in program.remarks().iter().filter(|it| it.verdict == Verdict::Applied) {
+            send(Event::Saw(remark.pass.clone()));
         }
         for &engine in &setup.engines {
             send(Event::At(index, begun, engine));

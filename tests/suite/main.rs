@@ -2,15 +2,18 @@
 //!
 //! `ONLY=licm cargo test --test suite passes` limits a test to the files whose path has `licm`.
 
+mod analyze;
 mod check;
 mod commands;
 mod errors;
 mod files;
 mod language;
 mod library;
+mod loop_commands;
 mod nests;
 mod own_passes;
 mod passes;
 mod programs;
+mod recursion;
 mod size;
 mod support;

@@ -5,7 +5,7 @@ int survives_loop(int n) { int x = 1; while (n-- > 0) if (x != 1) x = 2; return 
 // ir lacks: return 1
 int changes_late(int n) { int x = 1; while (n-- > 0) if (n == 7) x = 2; return x; }
 
-// ir has: return 4.4428791853
+// ir has: return 4.442879185415692
 double library(void) { return sqrt(2.0) * 3.14159; }
 
 const int squares[] = {0, 1, 4, 9};

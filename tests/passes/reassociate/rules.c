@@ -11,7 +11,7 @@ float lost_error(float a, float b) {
     return b - (sum - a); // warning reassociate: fp(strict)
 }
 
-// ir has: fsub f32 %sum, %a
+// ir has: fsub f32 %sum.1, %a
 float kept_error(float a, float b) {
 #pragma loupec fp(strict)
     float sum = a + b;

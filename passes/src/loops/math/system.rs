@@ -161,6 +161,10 @@ impl System {
                 steps.push(Step::Eliminated { symbol, lower, upper, left: self.clone() });
             }
         }
+        // A contradiction cuts elimination short, and the caller expects those symbols to be gone.
+        if self.is_contradictory {
+            self.inequalities.retain(|constraint| constraint.symbols().all(keep));
+        }
     }
 
     /// An equation in which a symbol that is to go has the coefficient 1 or -1, so that solving
@@ -275,6 +279,14 @@ mod tests {
         let mut system = System::default();
         system.equate(form([2, -2, 0], 1));
         assert!(system.is_plainly_empty());
+    }
+
+    #[test]
+    fn the_shadow_of_an_empty_system_has_only_the_kept_symbols() {
+        let system = System::new([form([1, 1, 0], 0), form([0, 0, 0], -1)]);
+        let shadow = system.projected(|symbol| symbol == SYMBOLS[0]);
+        assert!(shadow.is_plainly_empty());
+        assert!(shadow.constraints().all(|constraint| !constraint.mentions(SYMBOLS[1])));
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod variables;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{Block, ControlFlowGraph, DominatorTree, Function, Location, Module, Value};
+use smallvec::{SmallVec, smallvec};
 
 use self::forms::Forms;
 use self::memory::Accesses;
@@ -53,7 +54,8 @@ pub(crate) struct Surroundings<'a> {
     dominators: DominatorTree,
     pub(crate) forest: LoopForest,
     blocks: SecondaryMap<Value, Option<Block>>,
-    /// The values that are used outside the innermost loop that defines them.
+    /// The values of a loop's header that are used outside the loop, and those that they are
+    /// computed from, since the model of a later nest may be in terms of those.
     escaping: EntitySet<Value>,
 }
 
@@ -66,9 +68,12 @@ impl<'a> Surroundings<'a> {
         let blocks = function.defining_blocks();
         let mut escaping = EntitySet::new();
         let mut note = |value: Value, user: Block| {
-            let own_loop = blocks[value].and_then(|block| forest.headed_by(block));
-            if own_loop.is_some_and(|id| !forest.contains(id, user)) {
-                escaping.insert(value);
+            let mut pending: SmallVec<[Value; 4]> = smallvec![value];
+            while let Some(value) = pending.pop() {
+                let own_loop = blocks[value].and_then(|block| forest.headed_by(block));
+                if own_loop.is_some_and(|id| !forest.contains(id, user)) && escaping.insert(value) {
+                    pending.extend_from_slice(function.operands(value));
+                }
             }
         };
         for &block in &function.layout {

@@ -1,0 +1,230 @@
+//! `deps`, `--transform` and `emit loops`.
+
+use loupec::passes::PASSES;
+use serde_json::{Value, json};
+
+use crate::support::{Run, assert_has, on_source};
+
+/// A function whose nest starts on line 3.
+fn kernel(body: &str) -> String {
+    format!(
+        "int a[40][40], b[40][40], v[99], w[99]; double x[99];\nlong f(int n, int *p, int *q) {{ long s = 0; double d = 0; int t = 0;\n{body}\nreturn s + d + t; }}"
+    )
+}
+
+fn deps(options: &str, body: &str) -> Value {
+    on_source(&format!("deps --format json {options}"), kernel(body)).json()["nests"][0].take()
+}
+
+/// The dependences, each as its kind, name, statements and vector.
+fn dependences(body: &str) -> Vec<String> {
+    let text = |it: &Value| {
+        format!("{} {} {} {} {}", it["kind"], it["name"], it["from"], it["to"], it["vector"])
+            .replace('"', "")
+    };
+    let mut all: Vec<_> =
+        deps("", body)["dependences"].as_array().unwrap().iter().map(text).collect();
+    all.sort();
+    all
+}
+
+const SQUARE: &str = "for (int i = 1; i < n; i++) for (int j = 1; j < n; j++)";
+
+#[test]
+fn the_examples_in_the_explanations_are_what_the_passes_do() {
+    let block = |text: &'static str, language: &str| {
+        Some(text.split_once(&format!("```{language}\n"))?.1.split_once("```")?.0)
+    };
+    let examples: Vec<_> = PASSES
+        .iter()
+        .filter_map(|pass| {
+            Some((pass.name, block(pass.explanation, "c")?, block(pass.explanation, "loops")?))
+        })
+        .collect();
+    assert_eq!(examples.len(), 8);
+    for (name, source, expected) in examples {
+        let options = source
+            .lines()
+            .find_map(|line| line.strip_prefix("// options:"))
+            .map_or(format!("--passes ssa,{name}"), String::from);
+        let options = if name == "transform" { options + " -O0" } else { options };
+        let found = on_source(&format!("emit loops {options}"), source).text();
+        assert_eq!(found.split_once('\n').unwrap().1, expected, "{name}:\n{found}");
+    }
+}
+
+#[test]
+fn vectors_are_differences_of_iterations() {
+    let cases: [(&str, &[&str]); 11] = [
+        (&format!("{SQUARE} a[i + 1][j + 2] = a[i][j];"), &["flow a S1 S1 [1,2]"]),
+        (&format!("{SQUARE} a[i][j] = a[i + 1][j - 1];"), &["anti a S1 S1 [1,-1]"]),
+        (&format!("{SQUARE} {{ t = a[i][j]; b[i][j] += t; }} t = 0;"), &["anti b S1 S1 [0,0]"]),
+        (&format!("{SQUARE} v[j] = i;"), &["output v S1 S1 [+,0]"]),
+        (&format!("{SQUARE} p[i * n + j] = p[(i - 1) * n + j];"), &["flow p S1 S1 [1,0]"]),
+        ("for (int i = 0; i < n; i++) v[2 * i + 4] = v[2 * i];", &["flow v S1 S1 [2]"]),
+        ("for (int i = 0; i < n; i++) v[2 * i] = v[2 * i + 1];", &[]),
+        ("for (int i = 0; i < n; i += 3) v[i + 6] = v[i];", &["flow v S1 S1 [2]"]),
+        ("for (int i = n; i > 0; i--) v[i - 1] = v[i];", &["flow v S1 S1 [1]"]),
+        ("for (int i = 0; i < 5; i++) v[i + 5] = v[i];", &[]),
+        ("for (int i = 0; i < n; i++) v[w[i]] = i;", &["output v S1 S1 [+]"]),
+    ];
+    for (body, expected) in cases {
+        assert_eq!(dependences(body), expected, "{body}");
+    }
+}
+
+#[test]
+fn reductions_are_told_from_their_look_alikes() {
+    let cases = [
+        ("s += v[i]; if (w[i]) s -= 3;", Some("+")),
+        ("s *= v[i];", Some("*")),
+        ("t ^= v[i];", Some("^")),
+        ("if (v[i] < t) t = v[i];", Some("min")),
+        ("t = v[i] > t ? v[i] : t;", Some("max")),
+        ("t = t && v[i] > 0;", Some("&&")),
+        ("t = t || v[i] > 0;", Some("||")),
+        ("t >>= v[i];", Some(">>")),
+        ("a[0][n] |= v[i];", Some("|")),
+        ("t /= v[i];", None),
+        ("t = v[i] - t;", None),
+        ("t = t * 3 + v[i];", None),
+        ("t <<= 1; t >>= v[i];", None),
+        ("s += v[i]; w[i] = s;", None),
+        ("if (s < 9) s += v[i];", None),
+    ];
+    for (update, operator) in cases {
+        let nest = deps("", &format!("t = n; s = n; for (int i = 0; i < n; i++) {{ {update} }}"));
+        assert_eq!(nest["reductions"][0]["operator"].as_str(), operator, "{update}");
+        assert_eq!(nest["parallel"], json!([operator.is_some()]), "{update}");
+    }
+    let sum = "for (int i = 0; i < n; i++) d += x[i];";
+    assert_eq!(
+        (&deps("", sum)["reductions"][0]["name"], &deps("", sum)["parallel"]),
+        (&json!("d"), &json!([false]))
+    );
+    assert_eq!(deps("--fp reassociate", sum)["parallel"], json!([true]));
+}
+
+#[test]
+fn deps_shows_scalars_assumptions_matrices_and_steps() {
+    let text =
+        |options: &str, body: &str| on_source(&format!("deps {options}"), kernel(body)).text();
+    let scalars =
+        "for (int i = 0; i < n; i++) { int x = v[i], y = w[i]; v[i] = y; w[i] = x; t = i * i; }";
+    assert_has(
+        &text("", scalars),
+        &["`y` is forwarded", "`x` is private", "`t` is assigned only in the last iteration"],
+    );
+    assert_has(&text("", "for (int i = 0; i < n; i++) p[i] = q[i];"), &["apart(q, p)", "none"]);
+    assert_has(
+        &text("", "for (int i = 0; i < n; i++) putchar(i);"),
+        &["not modelled", "input or output"],
+    );
+    assert_has(
+        &text("--steps", "for (int i = 0; i < n; i++) v[2 * i] = v[2 * i + 1];"),
+        &["2 does not divide 1", "never meet"],
+    );
+
+    let diagonal = deps("", &format!("{SQUARE} a[i][j] = a[i - 1][j - 1];"));
+    assert_eq!(
+        (&diagonal["parallelism"]["matrix"][0], &diagonal["parallelism"]["product"][0]),
+        (&json!([1, -1]), &json!([0]))
+    );
+    let both = deps("", &format!("{SQUARE} a[i][j] = a[i - 1][j] + a[i][j - 1];"));
+    assert_eq!(
+        (&both["parallelism"]["matrix"][0], &both["parallelism"]["zero_rows"]),
+        (&json!([1, 1]), &json!(0))
+    );
+}
+
+fn program(body: &str) -> String {
+    let show = "int h = 0, at = 0; do h = h * 31 + a[at / 40][at % 40] + b[at / 40][at % 40] + v[at % 99] + w[at % 99]; while (++at < 1600);";
+    let fill = "int k = 0; do a[k / 40][k % 40] = b[k / 40][k % 40] = v[k % 99] = k * k % 17; while (++k < 1600);";
+    format!(
+        "{}\nint main(void) {{ {fill} long r = f(30, v, w); {show} printf(\"%ld %d\", r, h); }}",
+        kernel(body)
+    )
+}
+
+fn transformed(steps: &str, body: &str) -> Run {
+    let steps: String = steps
+        .split(' ')
+        .map(|step| {
+            if step.starts_with('-') { format!(" {step}") } else { format!(" --transform {step}") }
+        })
+        .collect();
+    on_source(&format!("run --nest 3{steps}"), program(body))
+}
+
+#[test]
+fn legal_requests_keep_the_result() {
+    let shifted = format!("{SQUARE} {{ v[i] += a[i][j]; b[i][j] = v[i + 1]; }}");
+    let product = format!(
+        "{SQUARE} {{ int sum = 0; for (int k = 0; k < n; k++) sum = sum * 3 + a[k][j]; b[i][j] = sum; }}"
+    );
+    let cases = [
+        ("skew(j,i,1) interchange(i,j)", format!("{SQUARE} a[i][j] = a[i - 1][j + 1];")),
+        ("reverse(i) reverse(i)", format!("{SQUARE} a[i][j] = a[i - 1][j + 1];")),
+        ("skew(j,i,1) tile(4,8)", format!("{SQUARE} a[i][j] = a[i - 1][j + 1];")),
+        ("reverse(i) interchange(i,j)", format!("{SQUARE} {{ s += a[i][j]; t = i * j; }}")),
+        ("shift(S2,i,1) distribute(j)", shifted),
+        ("interchange(j,k)", product.clone()),
+        ("interchange(i,k)", product.replace("b[i][j] = sum", "v[j] += sum")),
+        (
+            "fuse(i@3,i@4) shift(S2,i@3,1)",
+            "for (int i = 0; i < n; i++) v[i] = i;\nfor (int i = 0; i < n; i++) s += v[i + 1] * i;"
+                .into(),
+        ),
+    ];
+    for (steps, body) in cases {
+        let expected = on_source("run -O0", program(&body)).text();
+        for level in ["-O0", "-O2"] {
+            assert_eq!(transformed(&format!("{steps} {level}"), &body).text(), expected, "{steps}");
+        }
+    }
+}
+
+#[test]
+fn a_refusal_names_both_accesses_and_both_vectors() {
+    let body = format!("{SQUARE} a[i][j] = a[i - 1][j + 1];");
+    let told = ["`a[i][j]` in S1", "`a[i - 1][j + 1]` in S1", "v = (1, -1)", "T·v = (-1, 1)"];
+    transformed("interchange(i,j)", &body).fails(1, &told);
+    transformed("tile(4,4)", &body).fails(1, &["skew `j` first"]);
+    transformed("matrix([[2,0],[0,1]])", &body).fails(1, &["determinant 2"]);
+    let verdict = &deps("--transform interchange(i,j)", &body)["transform"];
+    assert_eq!(
+        (&verdict["matrix"], &verdict["legal"], &verdict["violated"]),
+        (&json!([[0, 1], [1, 0]]), &json!(false), &json!([0]))
+    );
+    assert_ne!(
+        transformed("interchange(i,j) --force", &body).text(),
+        on_source("run", program(&body)).text()
+    );
+
+    // The reader's whole `j` loop must come before the writer's.
+    let shifted = format!("{SQUARE} {{ v[i] += a[i][j]; b[i][j] = v[i + 1]; }}");
+    transformed("shift(S2,i,1)", &shifted).fails(1, &["anti", "`v[i + 1]` in S2"]);
+    let neighbours =
+        "for (int i = 0; i < n; i++) v[i] = i;\nfor (int i = 0; i < n; i++) w[i] = v[i + 1];";
+    transformed("fuse(i@3,i@4)", neighbours).fails(1, &["flow", "`v[i]` in S1"]);
+    transformed("reverse(i)", "for (int i = 0; i < n; i++) putchar(i);")
+        .fails(1, &["input or output"]);
+}
+
+#[test]
+fn a_request_that_makes_no_sense_is_wrong_usage() {
+    let body = format!("{SQUARE} a[i][j] = 1;");
+    let cases = [
+        ("swap(i,j)", "the forms are"),
+        ("skew(j,i,x)", "`x` is not an integer"),
+        ("reverse(k)", "its loops are `i`, `j`"),
+        ("matrix([[1,0]])", "square"),
+        ("tile(2,2,2)", "share only `i`, `j`"),
+        ("tile(0)", "from 1 to"),
+        ("shift(S9,i,1)", "no statement `S9`"),
+        ("reverse(i) --nest=2", "no nest starts on line 2"),
+    ];
+    for (steps, message) in cases {
+        transformed(steps, &body).fails(2, &[message]);
+    }
+}
