@@ -193,6 +193,14 @@ pub(crate) fn constant(name: &str) -> Option<NamedConstant> {
     constants().find(|constant| constant.name == name)
 }
 
+/// The macros of `inttypes.h`, which stand for parts of a format.
+#[rustfmt::skip]
+pub(crate) const FORMAT_MACROS: [(&str, &str); 10] = [
+    ("PRId32", r#""d""#), ("PRIu32", r#""u""#), ("PRIx32", r#""x""#),
+    ("PRId64", r#""ld""#), ("PRIu64", r#""lu""#), ("PRIx64", r#""lx""#),
+    ("SCNd32", r#""d""#), ("SCNu32", r#""u""#), ("SCNd64", r#""ld""#), ("SCNu64", r#""lu""#),
+];
+
 /// The type that a word like `size_t` stands for.
 pub(crate) fn type_named(word: &str) -> Option<Primitive> {
     Some(match word {
@@ -225,6 +233,15 @@ pub(crate) fn substitute(name: &str) -> Option<&'static str> {
         "rand" | "srand" => "write a generator, such as `seed = seed * 1103515245u + 12345u`",
         "time" | "clock" => "`loupec run --time` shows how long a program takes",
         "cout" | "cin" | "endl" | "std" | "using" => "this is C++; use `printf` and `scanf`",
+        "class" | "template" | "namespace" | "string" | "vector" => {
+            "this is C++; use functions, scalars and arrays"
+        }
+        "and" | "or" | "not" => "write `&&`, `||` and `!`",
+        "ptrdiff_t" | "ssize_t" | "intptr_t" | "intmax_t" => "use `long`",
+        "tan" => "write `sin(x) / cos(x)`",
+        "log2" | "log10" => "divide `log(x)` by `M_LN2` or `M_LN10`",
+        "exp2" | "cbrt" | "hypot" => "write it with `pow` or `sqrt`",
+        "lround" | "lrint" | "rint" => "use `llround` or `round`",
         "fprintf" | "fscanf" | "stdout" | "stderr" | "stdin" | "fopen" | "FILE" | "scanf_s" => {
             "use `printf` and `scanf`, which work on standard output and input"
         }

@@ -70,9 +70,16 @@ int main(void) {
 // ---- a misspelt loop
 int main(void) {
     int x = 0;
-    whlie (x < 3) { // error: did you mean `while`?
+    whlie (x < 3) { // error: `whlie` is not a keyword; did you mean `while`?
         x++;
     }
+    fro (int i = 0; i < 3; i++) x++; // error: did you mean `for`?
+    If (x) { x = 1; } // error: did you mean `if`?
+    elif (x > 1) { x = 2; } // error: write `else if`
+}
+// ---- a function inside another
+int main(void) {
+    int f(int x) { return x; } // error: inside another
 }
 // ---- no result type
 main() { return 0; } // error: int main(void)
@@ -261,7 +268,22 @@ int x = ADD(1); // error: takes 2 arguments, not 1
 int y = SQUARE(1 % 2.0); // error: works on integers
 // ---- a semicolon in a macro
 #define N 10;
-int a[N]; // error: `;`
+int a[N]; // error: takes no `=` and no `;`
+void f(void) { for (int i = 0; i < N; i++) {} } // error: takes no `=` and no `;`
+// ---- an equals sign in a macro
+#define N = 10
+int a[N]; // error: takes no `=` and no `;`
+// ---- a directive without its hash
+include <stdio.h> // error: a `#` is missing
+// ---- habits from other languages
+int f(int x) {
+    if (x and x) return 1; // error: write `&&`
+    x = 2;
+    ssize_t n = 0; // error: use `long`
+    return sizeof(int[3]); // error: expected `)`
+}
+// ---- mathematics that the library lacks
+double f(double x) { return tan(x) + 2 ** 3; } // error: `sin(x) / cos(x)` // error: use `pow(x, y)`
 // ---- a pragma in the wrong place
 int main(void) {
     int x;

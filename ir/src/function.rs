@@ -174,6 +174,7 @@ impl Function {
     }
 
     /// The block that runs first. No edge leads to it.
+    #[inline]
     pub fn entry(&self) -> Block {
         self.layout[0]
     }
@@ -213,11 +214,13 @@ impl Function {
 /// Looking at values.
 impl Function {
     /// The type of `value`.
+    #[inline]
     pub fn type_of(&self, value: Value) -> Type {
         self[value].ty
     }
 
     /// The instruction that `value` is, if it is one.
+    #[inline]
     pub fn instruction(&self, value: Value) -> Option<&Instruction> {
         match &self[value].definition {
             Definition::Instruction(instruction) => Some(instruction),
@@ -226,6 +229,7 @@ impl Function {
     }
 
     /// The instruction that `value` is, to be changed.
+    #[inline]
     pub fn instruction_mut(&mut self, value: Value) -> Option<&mut Instruction> {
         match &mut self[value].definition {
             Definition::Instruction(instruction) => Some(instruction),
@@ -234,26 +238,31 @@ impl Function {
     }
 
     /// An instruction's opcode and operands, for patterns like `Some((Opcode::Add, &[x, y]))`.
+    #[inline]
     pub fn operation(&self, value: Value) -> Option<(Opcode, &[Value])> {
         self.instruction(value).map(|instruction| (instruction.opcode, &instruction.operands[..]))
     }
 
     /// The opcode of `value`, if it is an instruction.
+    #[inline]
     pub fn opcode(&self, value: Value) -> Option<Opcode> {
         self.instruction(value).map(|instruction| instruction.opcode)
     }
 
     /// The operands of `value`: none unless it is an instruction.
+    #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
         self.instruction(value).map_or(&[], |instruction| &instruction.operands)
     }
 
     /// The flags of `value`: none unless it is an instruction.
+    #[inline]
     pub fn flags(&self, value: Value) -> Flags {
         self.instruction(value).map_or_else(Flags::default, |instruction| instruction.flags)
     }
 
     /// The constant that `value` is, if it is one.
+    #[inline]
     pub fn as_constant(&self, value: Value) -> Option<Constant> {
         match self[value].definition {
             Definition::Constant(constant) => Some(constant),
@@ -262,6 +271,7 @@ impl Function {
     }
 
     /// The signed value of an integer constant.
+    #[inline]
     pub fn as_integer(&self, value: Value) -> Option<i64> {
         self.as_constant(value).filter(|known| known.ty().scalar.is_integer()).map(Constant::signed)
     }
@@ -387,12 +397,14 @@ impl Function {
 impl Index<Value> for Function {
     type Output = ValueData;
 
+    #[inline]
     fn index(&self, value: Value) -> &ValueData {
         &self.values[value]
     }
 }
 
 impl IndexMut<Value> for Function {
+    #[inline]
     fn index_mut(&mut self, value: Value) -> &mut ValueData {
         &mut self.values[value]
     }
@@ -401,12 +413,14 @@ impl IndexMut<Value> for Function {
 impl Index<Block> for Function {
     type Output = BlockData;
 
+    #[inline]
     fn index(&self, block: Block) -> &BlockData {
         &self.blocks[block]
     }
 }
 
 impl IndexMut<Block> for Function {
+    #[inline]
     fn index_mut(&mut self, block: Block) -> &mut BlockData {
         &mut self.blocks[block]
     }

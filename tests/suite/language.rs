@@ -8,11 +8,9 @@ fn sysy_programs_run_as_they_are() {
         let expected = read(&file.with_extension("out"))?.replace("\r\n", "\n");
         MODES.into_iter().try_for_each(|mode| {
             let run = on_file(&format!("run {mode}"), file);
-            same(
-                mode,
-                &expected,
-                &format!("{}\n{}\n", run.output.trim_end(), run.status.unwrap_or(-1)),
-            )
+            let newline =
+                if run.output.is_empty() || run.output.ends_with('\n') { "" } else { "\n" };
+            same(mode, &expected, &format!("{}{newline}{}\n", run.output, run.status.unwrap_or(-1)))
         })?;
         on_file("check", file).success().map(drop)
     });

@@ -66,7 +66,9 @@ impl<'a> Checker<'a, '_> {
     /// The operand of the `[` or `*` at `operator`.
     fn array(&mut self, written: &ast::Expression<'a>, operator: Span) -> Checked<Place> {
         let Some(place) = self.unmarked_place(written)? else {
-            return self.error(written.span, "this is not an array").fail();
+            let is_power = self.text[..operator.start as usize].ends_with('*');
+            let hint = is_power.then_some("there is no `**` operator; use `pow(x, y)`");
+            return self.error(written.span, "this is not an array").maybe_hint(hint).fail();
         };
         let Variable { name, span, element, ref extents, .. } = *self.variable_of(&place);
         let message = match extents.len() {
@@ -96,8 +98,10 @@ impl<'a> Checker<'a, '_> {
         } else {
             String::new()
         };
+        let subscripts: String =
+            ('i'..='n').cycle().take(rank).map(|counter| format!("[{counter}]")).collect();
         self.error(span, message)
-            .hint(format!("name an element, as in `{name}{}`{alternative}", "[i]".repeat(rank)))
+            .hint(format!("name an element, as in `{name}{subscripts}`{alternative}"))
             .fail()
     }
 

@@ -39,8 +39,13 @@ pub(crate) fn preprocess<'a>(
             // A faulty directive spoils no other, so the errors go on being collected.
             [hash, name, rest @ ..] if hash.text == "#" => _ = preprocessor.directive(*name, rest),
             [hash] if hash.text == "#" => {}
-            _ if preprocessor.is_active() => preprocessor.text(&line)?,
-            _ => {}
+            _ if !preprocessor.is_active() => {}
+            [word, open, .., close]
+                if [word.text, open.text, close.text] == ["include", "<", ">"] =>
+            {
+                preprocessor.diagnostics.error(word.span, "a `#` is missing before `include`");
+            }
+            _ => preprocessor.text(&line)?,
         }
     }
     preprocessor.flush()?;
@@ -218,11 +223,15 @@ impl<'a> Preprocessor<'a, '_> {
         if !self.headers.contains(&header) && STANDARD.iter().any(|known| header.ends_with(known)) {
             self.headers.push(header);
         }
-        if matches!(header, "assert" | "cassert") && self.macros.is_defined("NDEBUG") {
-            self.flush()?;
-            self.predefine("assert(...)", "((void)0)")?;
-        }
-        Ok(())
+        let macros: &[_] = match header {
+            "assert" | "cassert" if self.macros.is_defined("NDEBUG") => {
+                &[("assert(...)", "((void)0)")]
+            }
+            "inttypes" | "cinttypes" => &library::FORMAT_MACROS,
+            _ => return Ok(()),
+        };
+        self.flush()?;
+        macros.iter().try_for_each(|(name, value)| self.predefine(name, value))
     }
 
     /// `#pragma loupec fp(...)` becomes a token for the parser. Other tools' pragmas are dropped.

@@ -30,6 +30,8 @@ pub(crate) struct Declaration<'a> {
 }
 
 /// A name with what is written around it: `*p`, `&r`, `a[n][8]` or `f(int x)`.
+///
+/// It is kept in a box, since the largest node sets the size of each entry on the parser's stack.
 pub(crate) struct Declarator<'a> {
     /// Each `*` and `&` before the name.
     pub prefixes: Vec<Word<'a>>,

@@ -2,6 +2,8 @@
 
 pub(crate) mod ast;
 mod characters;
+mod checkpoint;
+mod habits;
 pub(crate) mod keywords;
 mod outline;
 mod repair;
@@ -19,6 +21,7 @@ use crate::diagnostic::{Diagnostics, Reported};
 use crate::lexer::{Kind, Token};
 use crate::span::Span;
 use ast::{Expression, Item};
+use checkpoint::Checkpoint;
 
 /// What the grammar's one start symbol stands for.
 pub(crate) enum Parsed<'a> {
@@ -40,14 +43,21 @@ pub(crate) fn parse<'a>(
     text: &str,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Item<'a>>, Reported> {
-    let mut doubt = None;
+    let (mut checkpoint, mut doubt) = (Checkpoint::default(), None);
     loop {
-        let stop = match run_parser(tokens.iter().copied()) {
+        let stop = match checkpoint.parse(tokens[checkpoint.position..].iter().copied()) {
+            // The tree lacks what lies before the checkpoint.
+            Ok(_) if checkpoint.position > 0 && doubt.is_none() => {
+                checkpoint = Checkpoint::default();
+                continue;
+            }
             Ok(Parsed::File(items)) => return doubt.map_or(Ok(items), Err),
             Ok(Parsed::Condition(_)) => Stop { position: 0, expected: Vec::new() },
             Err(stop) => stop,
         };
-        doubt = repair::report_and_repair(&mut tokens, &stop, text, diagnostics)?.or(doubt);
+        checkpoint = Checkpoint::last_in(&tokens[..stop.position]);
+        doubt = repair::report_and_repair(&mut tokens, &stop, &checkpoint, text, diagnostics)?
+            .or(doubt);
     }
 }
 
