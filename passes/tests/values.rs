@@ -5,16 +5,42 @@ use cranelift_entity::SecondaryMap;
 use fastrand::Rng;
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::meaning::evaluate;
-use loupec_ir::{Block, Builder, Constant, Edge, Function, Module, Scalar, Terminator, Type, Value, verify};
+use loupec_ir::{
+    Block, Builder, Constant, Edge, Function, Module, Scalar, Terminator, Type, Value, verify,
+};
 use loupec_passes::analysis::{Alias, Aliases, Effects, Induction, Ranges};
 use loupec_passes::{Context, Options, Pass};
 
 const ARITHMETIC: [Opcode; 18] = [
-    Add, Add, Subtract, Multiply, SignedDivide, UnsignedDivide, SignedRemainder, UnsignedRemainder, And, Or, Xor,
-    ShiftLeft, SignedShiftRight, UnsignedShiftRight, SignedMinimum, SignedMaximum, UnsignedMinimum, UnsignedMaximum,
+    Add,
+    Add,
+    Subtract,
+    Multiply,
+    SignedDivide,
+    UnsignedDivide,
+    SignedRemainder,
+    UnsignedRemainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    SignedShiftRight,
+    UnsignedShiftRight,
+    SignedMinimum,
+    SignedMaximum,
+    UnsignedMinimum,
+    UnsignedMaximum,
 ];
-const COMPARISONS: [Opcode; 8] =
-    [Equal, NotEqual, SignedLess, SignedLess, SignedLessOrEqual, SignedGreater, UnsignedLess, UnsignedGreaterOrEqual];
+const COMPARISONS: [Opcode; 8] = [
+    Equal,
+    NotEqual,
+    SignedLess,
+    SignedLess,
+    SignedLessOrEqual,
+    SignedGreater,
+    UnsignedLess,
+    UnsignedGreaterOrEqual,
+];
 
 struct Generator<'a> {
     builder: Builder<'a>,
@@ -33,12 +59,18 @@ impl Generator<'_> {
     }
 
     fn operand(&mut self) -> Value {
-        let (variable, constant) = (self.variable(), self.pick(&[0, 1, 1, 2, 5, 9, 100, 127, -1, -3, -128]));
-        if self.random.bool() { self.builder.load(Type::I8, &[variable]) } else { self.builder.integer(Type::I8, constant) }
+        let (variable, constant) =
+            (self.variable(), self.pick(&[0, 1, 1, 2, 5, 9, 100, 127, -1, -3, -128]));
+        if self.random.bool() {
+            self.builder.load(Type::I8, &[variable])
+        } else {
+            self.builder.integer(Type::I8, constant)
+        }
     }
 
     fn test(&mut self, variable: Value, if_true: Block, if_false: Block) {
-        let (opcode, left, right) = (self.pick(&COMPARISONS), self.builder.load(Type::I8, &[variable]), self.operand());
+        let (opcode, left, right) =
+            (self.pick(&COMPARISONS), self.builder.load(Type::I8, &[variable]), self.operand());
         let condition = self.builder.compare(opcode, left, right);
         self.builder.branch(condition, Edge::new(if_true, &[]), Edge::new(if_false, &[]));
     }
@@ -48,14 +80,19 @@ impl Generator<'_> {
             let variable = self.variable();
             match self.random.u32(0..if depth == 0 { 3 } else { 6 }) {
                 0 | 1 => {
-                    let (opcode, left, right) = (self.pick(&ARITHMETIC), self.operand(), self.operand());
+                    let (opcode, left, right) =
+                        (self.pick(&ARITHMETIC), self.operand(), self.operand());
                     let result = self.builder.binary(opcode, left, right);
                     self.builder.store(result, &[variable]);
                 }
                 2 => {
-                    let (index, offset) = (self.builder.load(Type::I8, &[variable]), self.pick(&[0, 1]));
+                    let (index, offset) =
+                        (self.builder.load(Type::I8, &[variable]), self.pick(&[0, 1]));
                     let index = self.builder.binary_with(Add, index, offset);
-                    let (index, array) = (self.builder.instruction(ZeroExtend, Type::I64, &[index]), self.arrays[self.random.usize(..2)]);
+                    let (index, array) = (
+                        self.builder.instruction(ZeroExtend, Type::I64, &[index]),
+                        self.arrays[self.random.usize(..2)],
+                    );
                     let stored = self.operand();
                     self.builder.store(stored, &[array, index]);
                 }
@@ -65,7 +102,8 @@ impl Generator<'_> {
     }
 
     fn compound(&mut self, variable: Value, is_loop: bool, depth: u32) {
-        let [head, body, after] = ["head", "body", "after"].map(|stem| self.builder.function.add_block(stem));
+        let [head, body, after] =
+            ["head", "body", "after"].map(|stem| self.builder.function.add_block(stem));
         if self.random.bool() {
             let start = self.operand();
             self.builder.store(start, &[variable]);
@@ -109,16 +147,30 @@ fn sample(seed: u64) -> Function {
 
 /// Runs a function for a while, and shows `observe` each block after it has run, with the block
 /// before it and the latest value of everything.
-fn execute(function: &Function, seed: u64, mut observe: impl FnMut(Block, Block, &dyn Fn(Value) -> i64)) {
+fn execute(
+    function: &Function,
+    seed: u64,
+    mut observe: impl FnMut(Block, Block, &dyn Fn(Value) -> i64),
+) {
     let mut random = Rng::with_seed(seed);
     let mut values = SecondaryMap::<Value, Option<Constant>>::new();
-    let mut arguments: Vec<_> = (0..3).map(|_| Constant::integer(Type::I8, random.i64(..) >> random.u32(56..64))).collect();
+    let mut arguments: Vec<_> =
+        (0..3).map(|_| Constant::integer(Type::I8, random.i64(..) >> random.u32(56..64))).collect();
     let (mut previous, mut block) = (function.entry(), function.entry());
     for _ in 0..300 {
-        function[block].parameters.iter().zip(&arguments).for_each(|(&it, &argument)| values[it] = Some(argument));
-        for &value in function[block].instructions.iter().filter(|&&it| function.opcode(it) != Some(Store)) {
+        function[block]
+            .parameters
+            .iter()
+            .zip(&arguments)
+            .for_each(|(&it, &argument)| values[it] = Some(argument));
+        for &value in
+            function[block].instructions.iter().filter(|&&it| function.opcode(it) != Some(Store))
+        {
             let (opcode, operands) = function.operation(value).unwrap();
-            let operands: Vec<_> = operands.iter().map(|&it| values[it].or(function.as_constant(it)).unwrap()).collect();
+            let operands: Vec<_> = operands
+                .iter()
+                .map(|&it| values[it].or(function.as_constant(it)).unwrap())
+                .collect();
             let Some(result) = evaluate(opcode, function.type_of(value), &operands) else { return };
             values[value] = Some(result);
         }
@@ -150,7 +202,9 @@ fn every_value_lies_in_its_range_and_decided_comparisons_hold() {
         });
         for seed in 0..6 {
             execute(&function, seed, |_, block, value_of| {
-                claims[block].iter().for_each(|(value, range)| assert!(range.contains(&value_of(*value))));
+                claims[block]
+                    .iter()
+                    .for_each(|(value, range)| assert!(range.contains(&value_of(*value))));
             });
         }
     }
@@ -163,7 +217,8 @@ fn counters_step_evenly_and_as_often_as_predicted() {
     for function in (0..600).map(sample) {
         let induction = Induction::new(&function);
         for id in induction.forest.loops() {
-            let (counters, test) = (induction.counters(&function, id), induction.exit_test(&function, id));
+            let (counters, test) =
+                (induction.counters(&function, id), induction.exit_test(&function, id));
             let passes = test.and_then(|test| Some((test.block, test.passes(&function)? as i64)));
             let mut iteration = 0;
             execute(&function, 0, |previous, block, value_of| {
@@ -171,9 +226,14 @@ fn counters_step_evenly_and_as_often_as_predicted() {
                 if block == induction.forest[id].header {
                     iteration = if was_inside { iteration + 1 } else { 0 };
                     for it in &counters {
-                        assert_eq!(value_of(it.value) as i8, (value_of(it.start) + iteration * value_of(it.step)) as i8);
+                        assert_eq!(
+                            value_of(it.value) as i8,
+                            (value_of(it.start) + iteration * value_of(it.step)) as i8
+                        );
                     }
-                } else if passes.is_some_and(|(from, _)| from == previous) && !induction.forest.contains(id, block) {
+                } else if passes.is_some_and(|(from, _)| from == previous)
+                    && !induction.forest.contains(id, block)
+                {
                     assert_eq!(passes, Some((previous, iteration)));
                     predicted += 1;
                 }
@@ -189,11 +249,23 @@ fn accesses_that_do_not_alias_have_different_addresses() {
     for function in (0..600).map(sample) {
         let effects = Effects::default();
         execute(&function, 0, |_, block, value_of| {
-            let stores = || function[block].instructions.iter().copied().filter(|&it| function.opcode(it) == Some(Store));
-            let address = |store| (function.operands(store)[1], value_of(function.operands(store)[2]));
-            for (first, second) in stores().flat_map(|first| stores().map(move |second| (first, second))) {
+            let stores = || {
+                function[block]
+                    .instructions
+                    .iter()
+                    .copied()
+                    .filter(|&it| function.opcode(it) == Some(Store))
+            };
+            let address =
+                |store| (function.operands(store)[1], value_of(function.operands(store)[2]));
+            for (first, second) in
+                stores().flat_map(|first| stores().map(move |second| (first, second)))
+            {
                 let relation = Aliases::new(&function, &effects).relation(first, second);
-                assert!(relation == Alias::May || (relation == Alias::Must) == (address(first) == address(second)));
+                assert!(
+                    relation == Alias::May
+                        || (relation == Alias::Must) == (address(first) == address(second))
+                );
                 told_by_subscript += usize::from(relation == Alias::No("their subscripts differ"));
             }
         });

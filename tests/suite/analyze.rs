@@ -26,7 +26,10 @@ fn cell(analysis: &str, (key, wanted): (&str, &str), column: &str) -> Value {
 fn each_analysis_prints_a_table_at_any_level() {
     for analysis in ANALYSES {
         for level in ["", "-O2"] {
-            assert_has(&on_source(&format!("analyze {} {level}", analysis.name), PROGRAM).text(), &["function f\n"]);
+            assert_has(
+                &on_source(&format!("analyze {} {level}", analysis.name), PROGRAM).text(),
+                &["function f\n"],
+            );
         }
     }
 }
@@ -52,7 +55,8 @@ fn the_answers_are_the_textbooks() {
 #[test]
 fn steps_lead_up_to_the_fixed_point() {
     let report = on_source("analyze reaching --steps --format json", PROGRAM).json();
-    let (function, steps) = (&report["functions"][0], report["functions"][0]["steps"].as_array().unwrap());
+    let (function, steps) =
+        (&report["functions"][0], report["functions"][0]["steps"].as_array().unwrap());
     assert_ne!(steps[0], function["rows"]);
     assert!(steps.ends_with(&[function["rows"].clone(), function["rows"].clone()]));
     assert_has(&on_source("analyze liveness --steps", PROGRAM).text(), &["round 1", "fixed point"]);

@@ -14,7 +14,10 @@ fn a_hundred_million_calls_need_no_stack() {
             printf("%ld %ld %d\n", tail(100000000, 0), accumulated(100000000), is_even(100000000));
         }"#;
     for level in ["-O1", "-O2"] {
-        assert_eq!(on_source(&format!("run {level}"), source).text(), "5000000050000000 5000000050000000 1\n");
+        assert_eq!(
+            on_source(&format!("run {level}"), source).text(),
+            "5000000050000000 5000000050000000 1\n"
+        );
     }
 }
 
@@ -29,7 +32,10 @@ fn tables_work_on_threads_and_keep_run_time_errors() {
             printf("%ld\n", results[90]);
             return fib(90, 0);
         }"#;
-    assert_eq!(on_source("run --threads 4 --timeout 60", source).fails(70, &["zero"]).output, "2880067194370816120\n");
+    assert_eq!(
+        on_source("run --threads 4 --timeout 60", source).fails(70, &["zero"]).output,
+        "2880067194370816120\n"
+    );
 }
 
 #[test]
