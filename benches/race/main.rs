@@ -1,0 +1,125 @@
+//! Races loupec against whichever C compilers are installed, and checks every output.
+//! `docs/performance.md` has the method and the results.
+
+mod chart;
+mod racer;
+mod table;
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Parser;
+
+use racer::{Racer, loupec, peer};
+use table::{Row, Table};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Races loupec against gcc, clang and Polly, and prints the times as Markdown.
+#[derive(Parser)]
+struct Arguments {
+    /// Run only the races whose name, as in `loops/matmul`, contains this
+    #[arg(default_value = "")]
+    filter: String,
+    /// How often to run each racer. The fastest run counts
+    #[arg(long, default_value_t = 3)]
+    runs: usize,
+    /// Draw the `loops` race into this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
+    /// What `cargo bench` passes
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// Some programs, and the ways of running them that are compared.
+struct Race {
+    name: &'static str,
+    /// Files or folders in `benches/programs`.
+    programs: &'static [&'static str],
+    racers: Vec<Racer>,
+}
+
+fn races() -> Vec<Race> {
+    let race = |name, programs, racers: &[Racer]| Race { name, programs, racers: racers.into() };
+    let on_loops = [
+        loupec(""),
+        loupec("--threads 1"),
+        loupec("--unchecked"),
+        loupec("-O1"),
+        peer("gcc -O2"),
+        peer("gcc -O3"),
+        peer("clang -O3"),
+        peer("Polly"),
+        peer("Polly, threads"),
+    ];
+    let on_scalars =
+        [loupec(""), loupec("--unchecked"), peer("gcc -O2"), peer("gcc -O3"), peer("clang -O3")];
+    let compilers = [loupec(""), peer("gcc -O0"), peer("gcc -O2"), peer("clang -O3")];
+    let against_gcc = |options| [loupec(options), peer("gcc -O2")];
+    vec![
+        race("loops", &["loops"], &on_loops),
+        race("assorted", &["assorted"], &on_loops),
+        race("scalar", &["scalar"], &on_scalars),
+        race("compile", &["loops", "scalar"], &compilers.map(Racer::compiling_only)),
+        race("division", &["claims/invariant-division.c"], &against_gcc("--threads 1")),
+        race("calls", &["claims/fibonacci.c"], &against_gcc("--disable tabulate")),
+        race("partition", &["claims/chains.c"], &[loupec(""), loupec("--disable parallelize")]),
+    ]
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    for mut race in races() {
+        race.racers.retain(Racer::is_installed);
+        let mut table = Table { racers: race.racers.clone(), rows: Vec::new() };
+        for source in sources(race.programs)? {
+            let program = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            if format!("{}/{program}", race.name).contains(&arguments.filter) {
+                eprintln!("{}/{program}", race.name);
+                let times = fastest_times(&race.racers, &source, arguments.runs)?;
+                table.rows.push(Row { program, times });
+            }
+        }
+        if !table.rows.is_empty() {
+            println!("## {}\n\n{table}", race.name);
+            if let Some(file) = arguments.chart.as_ref().filter(|_| race.name == "loops") {
+                fs::write(file, chart::draw(&table).ok_or("the chart needs gcc")?)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn sources(places: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut sources = Vec::new();
+    for place in places {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/programs").join(place);
+        let mut files = match fs::read_dir(&path) {
+            Ok(entries) => entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?,
+            Err(_) => vec![path],
+        };
+        files.retain(|file| file.extension().is_some_and(|end| end == "c"));
+        files.sort();
+        sources.extend(files);
+    }
+    Ok(sources)
+}
+
+/// The racers take turns, so that a slow spell of the machine falls on all of them.
+fn fastest_times(racers: &[Racer], source: &Path, runs: usize) -> Result<Vec<Duration>> {
+    let folder = tempfile::tempdir()?;
+    let prepare = |(index, racer): (usize, &Racer)| {
+        racer.prepare(source, &folder.path().join(index.to_string()))
+    };
+    let mut laps = racers.iter().enumerate().map(prepare).collect::<Result<Vec<_>>>()?;
+    let mut fastest = vec![Duration::MAX; racers.len()];
+    for _ in 0..runs.max(1) {
+        for (lap, time) in laps.iter_mut().zip(&mut fastest) {
+            *time = lap.time()?.min(*time);
+        }
+    }
+    Ok(fastest)
+}

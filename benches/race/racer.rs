@@ -1,0 +1,88 @@
+//! The ways of compiling and running a program, and timing one run.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::Result;
+
+const POLLY: &str = "clang-22 -O3 -march=native -mllvm -polly -mllvm -polly-vectorizer=stripmine";
+
+#[derive(Clone)]
+pub struct Racer {
+    pub name: String,
+    pub is_peer: bool,
+    /// loupec's options, or a peer's whole command.
+    words: String,
+    only_compiles: bool,
+}
+
+pub fn loupec(options: &str) -> Racer {
+    let name = format!("loupec {options}").trim().into();
+    Racer { name, is_peer: false, words: options.into(), only_compiles: false }
+}
+
+pub fn peer(name: &str) -> Racer {
+    let words = match name {
+        "gcc -O3" => "gcc -O3 -march=native".into(),
+        "clang -O3" => "clang-22 -O3 -march=native".into(),
+        "Polly" => POLLY.into(),
+        "Polly, threads" => format!("{POLLY} -mllvm -polly-parallel -lgomp"),
+        command => command.into(),
+    };
+    Racer { name: name.into(), is_peer: true, words, only_compiles: false }
+}
+
+impl Racer {
+    pub fn compiling_only(self) -> Self {
+        Self { only_compiles: true, ..self }
+    }
+
+    pub fn is_installed(&self) -> bool {
+        let compiler = self.words.split(' ').next().unwrap_or_default();
+        !self.is_peer || Command::new(compiler).arg("--version").output().is_ok()
+    }
+
+    /// Does all that is not timed. loupec's compilation is timed, and a peer's is not.
+    pub fn prepare(&self, source: &Path, binary: &Path) -> Result<Lap> {
+        let mut words = self.words.split_whitespace();
+        let mut command;
+        if self.is_peer {
+            command = Command::new(words.next().unwrap_or_default());
+            command.arg(source).arg("-o").arg(binary).args(words).args(["-w", "-ffp-contract=off"]);
+            command.arg(if self.only_compiles { "-c" } else { "-lm" });
+        } else {
+            command = Command::new(env!("CARGO_BIN_EXE_loupec"));
+            command.arg("run").arg(source).args(words);
+            command.args(self.only_compiles.then_some("--no-run"));
+        }
+        if self.only_compiles {
+            return Ok(Lap { command, expected: Vec::new() });
+        }
+        if self.is_peer {
+            Lap { command, expected: Vec::new() }.time()?;
+            command = Command::new(binary);
+        }
+        Ok(Lap { command, expected: fs::read(source.with_extension("out"))? })
+    }
+}
+
+/// A command, and what it must print.
+pub struct Lap {
+    command: Command,
+    expected: Vec<u8>,
+}
+
+impl Lap {
+    pub fn time(&mut self) -> Result<Duration> {
+        let start = Instant::now();
+        let finished = self.command.output()?;
+        let time = start.elapsed();
+        if !finished.status.success() || finished.stdout != self.expected {
+            let errors = String::from_utf8_lossy(&finished.stderr);
+            return Err(format!("a wrong result from {:?}: {errors}", self.command).into());
+        }
+        Ok(time)
+    }
+}

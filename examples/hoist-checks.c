@@ -1,0 +1,18 @@
+// One guard ahead of the loop stands in for its checks. The second call fails the guard, since
+// its arrays overlap, and runs the original loop.
+//   loupec explain --only hoist-checks --disable inline examples/hoist-checks.c
+#include <stdio.h>
+
+int data[12] = {1, 2, 3, 4, 5, 6}, copy[12];
+
+void twice(int n, int to[], int from[]) {
+    for (int i = 0; i < n; i++)
+        to[i] = 2 * from[i];
+}
+
+int main(void) {
+    twice(6, copy, data);
+    twice(6, &data[1], data);
+    printf("%d %d\n", copy[5], data[6]);
+    return 0;
+}
