@@ -8,11 +8,14 @@
 #
 # To see `check` catch a bug, let the rule for "udiv" take "sdiv" too: a shift does not divide -7 by 4.
 
+from __future__ import annotations
+
 import json
 import sys
+from typing import Any
 
 
-def exponent(operand):
+def exponent(operand: str) -> int | None:
     """n, if the operand is the constant two to the n; otherwise None."""
     if not operand.isdigit():
         return None
@@ -20,7 +23,7 @@ def exponent(operand):
     return value.bit_length() - 1 if value > 0 and value & (value - 1) == 0 else None
 
 
-def rewrite(instruction):
+def rewrite(instruction: dict[str, Any]) -> None:
     op = instruction["op"]
     if op not in ("mul", "udiv", "sdiv", "urem"):
         return

@@ -19,7 +19,7 @@ pub fn compile(source: Source, options: &Options) -> Result<Program, Error> {
             program.run_next_pass()?;
         }
         Ok(program)
-    })?
+    })
 }
 
 pub(crate) fn is_built_in(pass: &Pass) -> bool {
@@ -129,14 +129,16 @@ impl Program {
 
     /// The remarks that are warnings, shown on the source.
     pub fn pass_warnings(&self) -> Vec<Diagnostic> {
-        let warnings =
-            self.remarks().into_iter().filter(|remark| remark.verdict == Verdict::Warning);
+        let mut warnings = self.remarks();
+        warnings.retain(|remark| remark.verdict == Verdict::Warning);
+        // Each inlined copy of a line would warn again.
+        warnings.dedup_by_key(|remark| (remark.location, &remark.pass));
         let diagnostic = |remark: &Remark| {
             let mut lines = remark.message.lines();
             let draft = Draft::new(&self.source, Level::WARNING, lines.next().unwrap_or_default());
             draft.at(&self.module.source_name, remark.location).hints(lines).finish()
         };
-        warnings.map(diagnostic).collect()
+        warnings.into_iter().map(diagnostic).collect()
     }
 
     fn verify(&self, culprit: impl FnOnce() -> String) -> Result<(), Error> {

@@ -1,22 +1,21 @@
 //! What the driver asks of the machine that it runs on.
 
-use std::{fs, panic, thread};
+use std::fs;
+use std::hint::black_box;
 
 use loupec_passes::CacheSizes;
+
+use crate::Error;
 
 /// Deeply nested source needs a deep stack. Only the pages that are touched take memory.
 const STACK_BYTES: usize = if usize::BITS == 64 { 1 << 30 } else { 1 << 28 };
 
-/// Does `work` on a thread with a very large stack.
-pub(crate) fn with_large_stack<T: Send>(
-    work: impl FnOnce() -> T + Send,
-) -> Result<T, crate::Error> {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().name("loupec".into()).stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, work);
-        let worker = worker.map_err(|cause| crate::Error::io("reserve a stack", cause))?;
-        Ok(worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
-    })
+/// Does `work` on a very large stack.
+pub(crate) fn with_large_stack<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    // `stacker` would panic under a limit on address space, such as a marking script may set.
+    let room = black_box(&mut Vec::<u8>::new()).try_reserve(STACK_BYTES);
+    room.map_err(|cause| Error::io("reserve a stack", cause.into()))?;
+    stacker::grow(STACK_BYTES, work)
 }
 
 /// The sizes that Linux reports for the first core's data caches, and typical ones elsewhere.

@@ -34,6 +34,8 @@ pub struct Options {
     /// Whether to verify the IR after each pass. That is the default in a debug build, and always
     /// so for a `.ir` file.
     pub verifies: bool,
+    /// Whether the functions that `main` cannot reach may go.
+    pub(crate) keeps_only_main: bool,
     /// The programs behind those of `passes` that are external.
     pub(crate) external_passes: Vec<ExternalPass>,
 }
@@ -52,6 +54,7 @@ impl Default for Options {
             caches: None,
             wants_remarks: false,
             verifies: cfg!(debug_assertions),
+            keeps_only_main: false,
             external_passes: Vec::new(),
         }
     }
@@ -97,6 +100,7 @@ impl Options {
     pub(crate) fn for_passes(&self) -> loupec_passes::Options {
         let mut options = loupec_passes::Options::default();
         options.wants_remarks = self.wants_remarks;
+        options.keeps_only_main = self.keeps_only_main;
         options.request = self.request.clone();
         options.caches = self.caches.unwrap_or_else(host::cache_sizes);
         options

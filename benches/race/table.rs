@@ -47,7 +47,9 @@ impl fmt::Display for Table {
 
         let has_choice = self.racers.iter().filter(|racer| racer.is_peer).count() > 1;
         match self.lead(|row| self.best_peer(row)).filter(|_| has_choice) {
-            Some(lead) => writeln!(formatter, "\nThe best peer on each takes {lead:.2} times as long."),
+            Some(lead) => {
+                writeln!(formatter, "\nThe best peer on each takes {lead:.2} times as long.")
+            }
             None => Ok(()),
         }
     }

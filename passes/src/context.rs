@@ -26,6 +26,8 @@ pub struct Options {
     pub wants_remarks: bool,
     /// The caches that loop nests are tuned for.
     pub caches: CacheSizes,
+    /// Whether the program is only going to be run, so that nothing but `main` needs to be kept.
+    pub keeps_only_main: bool,
     /// What the pass `transform` is to do.
     pub request: Request,
 }

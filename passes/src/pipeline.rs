@@ -4,7 +4,7 @@ use loupec_ir::Module;
 
 use crate::Context;
 use crate::arithmetic::{
-    emulate_double, induction, invariant_division, liberties, ranges, strength, widen,
+    emulate_double, induction, invariant_division, liberties, narrow, ranges, strength, widen,
 };
 use crate::loops::request;
 use crate::loops::tune::{hoist_checks, jam, order, parallelize, reductions, tile, vectorize};
@@ -94,6 +94,7 @@ pub static PASSES: &[&Pass] = &[
     &self_inline::PASS,
     &ranges::PASS,
     &widen::PASS,
+    &narrow::PASS,
     &induction::PASS,
     &strength::PASS,
     &invariant_division::PASS,
@@ -145,6 +146,8 @@ static ORDER: &[&Pass] = &[
     // Inlining and tidying may have brought a call to the end of its function.
     &tail_recursion::PASS,
     &dce::PASS,
+    // A bound that a loop's test loads, as in `j < length[i]`, becomes a value that stays the same.
+    &licm::PASS,
     // The loop-nest passes, while loops test at the top and subscripts are whole. They work from
     // the outside in: the order of loops, then tiles, threads, vectors and registers.
     &reductions::PASS,
@@ -159,11 +162,16 @@ static ORDER: &[&Pass] = &[
     &self_inline::PASS,
     &unroll::PASS,
     &fold::PASS,
+    &simplify_cfg::PASS,
+    // The loop around an unrolled one is now innermost, as in a filter's window.
+    &unroll::PASS,
+    &fold::PASS,
     &simplify::PASS,
     &simplify_cfg::PASS,
     // A test at the top of a loop tells the most about its counter.
     &ranges::PASS,
     &widen::PASS,
+    &narrow::PASS,
     &dce::PASS,
     // The body of a rotated loop is sure to run, so its loads and checks can move out.
     &rotate::PASS,

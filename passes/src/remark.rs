@@ -1,6 +1,7 @@
 //! What passes say about their work.
 
 use loupec_ir::{Function, Location};
+use rustc_hash::FxHashSet;
 
 /// What a remark reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +37,9 @@ pub struct Remarks {
     is_wanted: bool,
     pass: String,
     remarks: Vec<Remark>,
+    /// The places of the loops that the loop optimizer has built anew. What is computed at such a
+    /// place is its own bookkeeping, which would mean nothing to a reader of the source.
+    pub(crate) rebuilt_loops: FxHashSet<Location>,
 }
 
 impl Remarks {

@@ -1,5 +1,8 @@
 //! `loupec examples`: the programs of `examples/`, which the binary carries with it.
 
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
 use clap::Args;
 
 use super::catalog::suggestion;
@@ -13,9 +16,16 @@ static EXAMPLES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.
 pub(super) struct Arguments {
     /// The example to print, with or without its extension
     name: Option<String>,
+    /// Write them all into this folder, which must not exist yet
+    #[arg(short, long, value_name = "FOLDER", conflicts_with = "name")]
+    output: Option<PathBuf>,
 }
 
 pub(super) fn main(arguments: &Arguments) -> Result<(), Error> {
+    if let Some(folder) = &arguments.output {
+        return write_all(folder)
+            .map_err(|cause| Error::io(format!("create {}", folder.display()), cause));
+    }
     let Some(name) = &arguments.name else {
         let width = EXAMPLES.iter().map(|(file, _)| file.len()).max().unwrap_or(0);
         let row = |(file, text): &(&str, &str)| {
@@ -30,6 +40,12 @@ pub(super) fn main(arguments: &Arguments) -> Result<(), Error> {
             Error::Usage(format!("there is no example `{name}`; {advice}"))
         })?;
     print(text)
+}
+
+fn write_all(folder: &Path) -> io::Result<()> {
+    fs::create_dir(folder)?;
+    let written = EXAMPLES.iter().try_for_each(|(file, text)| fs::write(folder.join(file), text));
+    written.or_else(|cause| fs::remove_dir_all(folder).and(Err(cause)))
 }
 
 fn stem(file: &str) -> &str {

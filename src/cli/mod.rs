@@ -104,7 +104,7 @@ impl CommandLine {
             ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
             ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         }
-        let status = host::with_large_stack(|| self.dispatch(&arguments.command)).flatten();
+        let status = host::with_large_stack(|| self.dispatch(&arguments.command));
         status.unwrap_or_else(|error| report(&error)).into()
     }
 

@@ -32,7 +32,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
     let FileArguments { file, compile } = &arguments.input;
     compile.require_text("run")?;
     let mut session = Session::new(compile, catalog)?;
-    let program = session.compile(file)?;
+    let program = session.compile_to_run(file)?;
     let (input, output) = (&mut io::stdin(), &mut io::stdout());
     let options = RunOptions {
         interprets: arguments.interpret,

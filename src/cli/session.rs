@@ -38,6 +38,12 @@ impl<'a> Session<'a> {
         Ok(program)
     }
 
+    /// The same for a program that will only be run, which spares the work on unused functions.
+    pub fn compile_to_run(&mut self, file: &Path) -> Result<ManuallyDrop<Program>, Error> {
+        self.options.keeps_only_main = !self.arguments.dumps.are_wanted();
+        self.compile(file)
+    }
+
     /// Reads `file` and runs the front end.
     pub fn translate(&mut self, file: &Path) -> Result<Program, Error> {
         let start = Instant::now();

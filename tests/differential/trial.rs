@@ -123,7 +123,8 @@ fn compare(trial: &Trial, events: &Sender<Event>) -> Result<(), (Symptom, String
     };
     let original = translate(&Setup::new([], &[])).map_err(symptom)?;
     let Some(expected) = Behaviour::of_reference(&original).map_err(symptom)? else {
-        return Ok(send(Event::Saw("(set aside: too long)".into())));
+        send(Event::Saw("(set aside: too long)".into()));
+        return Ok(());
     };
     if expected.ending.is_err() {
         send(Event::Saw("(ends in a run-time error)".into()));

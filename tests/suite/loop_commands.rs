@@ -171,7 +171,7 @@ fn legal_requests_keep_the_result() {
         ("interchange(j,k)", product.clone()),
         ("interchange(i,k)", product.replace("b[i][j] = sum", "v[j] += sum")),
         (
-            "fuse(i@3,i@4) shift(S2,i@3,1)",
+            "fuse(i@3,i@4) shift(S3,i@3,1)",
             "for (int i = 0; i < n; i++) v[i] = i;\nfor (int i = 0; i < n; i++) s += v[i + 1] * i;"
                 .into(),
         ),

@@ -5,6 +5,8 @@
 mod analyze;
 mod check;
 mod commands;
+#[cfg(unix)]
+mod docs;
 mod errors;
 mod files;
 mod language;

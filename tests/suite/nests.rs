@@ -425,7 +425,7 @@ fn the_optimizer_s_own_schedules_keep_the_result() {
         "fusion",
         "tiles of",
         "skewed",
-        "threads take a range of it",
+        "threads take ranges of it",
         "affine partition",
         "wavefront",
         "lanes",

@@ -115,6 +115,7 @@ fn the_examples_are_listed_and_printed() {
         let text = read(&project_path(&format!("examples/{file}"))).unwrap();
         assert_eq!(loupec(&format!("examples {file}")).text(), text);
     }
+    loupec("examples -o examples").fails(1, &["cannot create examples", "exists"]);
     loupec("examples matmull").fails(2, &["did you mean `matmul`?"]);
 }
 

@@ -125,16 +125,20 @@ pub fn read(file: &Path) -> Result<String, String> {
 
 /// The programs in and below a folder of the project.
 pub fn programs_in(folder: &str) -> Vec<PathBuf> {
-    let (mut pending, mut programs) = (vec![project_path(folder)], Vec::new());
+    files_in(folder, &["c", "sy", "ir"])
+}
+
+pub fn files_in(folder: &str, extensions: &[&str]) -> Vec<PathBuf> {
+    let (mut pending, mut files) = (vec![project_path(folder)], Vec::new());
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().is_some_and(|end| end == "c" || end == "sy" || end == "ir") {
-            programs.push(path);
+        } else if extensions.iter().any(|&wanted| path.extension() == Some(wanted.as_ref())) {
+            files.push(path);
         }
     }
-    programs.sort();
-    programs
+    files.sort();
+    files
 }
 
 /// Tests each file, on all cores, and reports every failure.

@@ -6,6 +6,7 @@ pub(crate) mod induction;
 pub(crate) mod invariant_division;
 pub(crate) mod liberties;
 mod magic;
+pub(crate) mod narrow;
 pub(crate) mod ranges;
 pub(crate) mod strength;
 pub(crate) mod widen;

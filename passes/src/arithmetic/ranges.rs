@@ -1,12 +1,12 @@
 //! The rewrites that range analysis justifies. See `ranges.md`.
 
 use cranelift_entity::SecondaryMap;
-use loupec_ir::Opcode::{self, *};
-use loupec_ir::{Builder, Constant, Function, Scalar, Shape, Type, Value};
+use loupec_ir::Opcode::*;
+use loupec_ir::{Builder, Constant, Function, LoopMark, Scalar, Shape, Type, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::analysis::{Interval, Knowledge, Ranges, Wording, incoming_arguments};
+use crate::analysis::{Interval, Knowledge, LoopForest, Ranges, Wording, incoming_arguments};
 use crate::edit::{Outcome, Scope, each_function, rewrite};
 use crate::{Level, Pass};
 
@@ -59,14 +59,22 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let origins = Origins::new(function);
     let mut rules = SecondaryMap::<Value, Option<Rule>>::new();
     let mut changed = false;
-    Ranges::new(function).visit(|known, _, value| {
+    // A fallback nest keeps its checks on purpose, so there is nothing to advise there.
+    let forest = scope.remarks.is_wanted().then(|| LoopForest::of(function));
+    let deserves_advice = |block| {
+        forest.as_ref().is_some_and(|forest| {
+            forest.around(block).all(|id| function[forest[id].header].mark != LoopMark::Fallback)
+        })
+    };
+    Ranges::new(function).visit(|known, block, value| {
         rules[value] = choose(function, known, &origins, value);
         changed |= rules[value].is_some();
         match rules[value] {
             Some(rule) => {
                 scope.applied(function, value, |words| explain(function, known, words, value, rule))
             }
-            None => explain_miss(function, known, value, scope),
+            None if deserves_advice(block) => explain_miss(function, known, value, scope),
+            None => {}
         }
     });
     if changed {
@@ -268,7 +276,7 @@ fn explain(
 }
 
 fn explain_miss(function: &Function, known: &Knowledge, value: Value, scope: &mut Scope) {
-    if !scope.remarks.is_wanted() || function.type_of(value).is_vector() {
+    if function.type_of(value).is_vector() {
         return;
     }
     let mut needs = |operand: Value, claim: &dyn Fn(Wording) -> String, what: &str| {
@@ -281,7 +289,13 @@ fn explain_miss(function: &Function, known: &Knowledge, value: Value, scope: &mu
             )
         });
     };
-    let is_increment = |x| matches!(function.operation(x), Some((Add, &[_, one])) if function.as_integer(one) == Some(1));
+    let is_increment = |x| match function.operation(x) {
+        Some((Add, &[_, one])) => function.as_integer(one) == Some(1),
+        _ => false,
+    };
+    let could_be_cheaper = |x, y| {
+        function.as_constant(y).is_some() || shifted_one(function, y).is_some() || is_increment(x)
+    };
     match function.operation(value) {
         Some((CheckBounds, &[index, low, ..])) if !known.proves(low, index, 0) => {
             needs(index, &|words| format!(">= {}", words.name(low)), "stays");
@@ -290,21 +304,14 @@ fn explain_miss(function: &Function, known: &Knowledge, value: Value, scope: &mu
             needs(index, &|words| format!("< {}", words.name(high)), "stays")
         }
         Some((CheckDivisor, &[divisor, _])) => needs(divisor, &|_| "!= 0".into(), "stays"),
-        Some((opcode, &[x, y])) if is_signed_division(opcode) && known.range(x).low < 0 => {
-            if function.as_constant(y).is_some()
-                || shifted_one(function, y).is_some()
-                || is_increment(x)
-            {
-                needs(x, &|_| ">= 0".into(), "must allow for a negative dividend");
-            }
+        Some((SignedDivide | SignedRemainder, &[x, y]))
+            if known.range(x).low < 0 && could_be_cheaper(x, y) =>
+        {
+            needs(x, &|_| ">= 0".into(), "must allow for a negative dividend");
         }
         Some((SignedRemainder | UnsignedRemainder, &[x, y])) if is_increment(x) => {
             needs(x, &|words| format!("<= {}", words.name(y)), "stays a remainder");
         }
         _ => {}
     }
-}
-
-fn is_signed_division(opcode: Opcode) -> bool {
-    matches!(opcode, SignedDivide | SignedRemainder)
 }

@@ -9,7 +9,7 @@ use crate::analysis::LoopForest;
 pub(crate) fn retain_parameters(function: &mut Function, keep: impl Fn(Value) -> bool) -> bool {
     let mut masks = SecondaryMap::<Block, Vec<bool>>::new();
     let mut changed = false;
-    for block in function.layout[1..].to_vec() {
+    for block in function.layout.clone().into_iter().skip(1) {
         let parameters = &mut function[block].parameters;
         if !parameters.iter().all(|&parameter| keep(parameter)) {
             masks[block] = parameters.iter().map(|&parameter| keep(parameter)).collect();

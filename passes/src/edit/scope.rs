@@ -19,7 +19,9 @@ impl Scope<'_> {
         value: Value,
         say: impl FnOnce(Wording) -> String,
     ) {
-        self.applied_at(function, function[value].location, say);
+        if self.is_from_source(function, value) {
+            self.applied_at(function, function[value].location, say);
+        }
     }
 
     /// Says what the pass did at a place.
@@ -39,7 +41,9 @@ impl Scope<'_> {
         value: Value,
         say: impl FnOnce(Wording) -> String,
     ) {
-        self.missed_at(function, function[value].location, say);
+        if self.is_from_source(function, value) {
+            self.missed_at(function, function[value].location, say);
+        }
     }
 
     /// Says why the pass left a place alone.
@@ -50,6 +54,10 @@ impl Scope<'_> {
         say: impl FnOnce(Wording) -> String,
     ) {
         self.remarks.missed(function, at, || say(Wording::new(function, self.globals)));
+    }
+
+    fn is_from_source(&self, function: &Function, value: Value) -> bool {
+        !self.remarks.rebuilt_loops.contains(&function[value].location)
     }
 }
 

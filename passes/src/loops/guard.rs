@@ -30,7 +30,7 @@ pub(crate) enum Clause {
     /// The sum of the formulas, each times its factors, is at least zero.
     NotNegative(Vec<(Vec<Value>, Formula)>),
     NotZero(Value),
-    Apart([Span; 2]),
+    Apart(Box<[Span; 2]>),
 }
 
 /// The part of an array that a nest touches, as a range of its first subscript.
@@ -79,6 +79,19 @@ impl Guard {
             }
         }
         self.clauses.push(clause);
+    }
+
+    /// The forms in `parameter` that are at least zero wherever the guard holds.
+    pub(crate) fn facts_about(&self, parameter: Symbol) -> impl Iterator<Item = &Affine> {
+        self.clauses.iter().filter_map(move |clause| match clause {
+            Clause::NotNegative(parts) => match &parts[..] {
+                [(factors, Formula::Affine(form))] if factors.is_empty() => {
+                    Some(form).filter(|form| form.mentions(parameter))
+                }
+                _ => None,
+            },
+            _ => None,
+        })
     }
 
     /// The clauses, as C, but for those that only keep the guard's own arithmetic safe.

@@ -32,6 +32,7 @@ use self::model::Speller;
 use self::plan::Plans;
 pub use self::request::{Request, RequestError, Transformation};
 pub use self::space::{Bounds, Constraints, Pairs, Space};
+use crate::Remarks;
 
 /// A nest as the loop passes have left it.
 #[derive(Clone, Debug)]
@@ -67,15 +68,18 @@ impl State {
         mut plans: Plans,
         module: &mut Module,
         has_changed: bool,
-        wants_listings: bool,
+        remarks: &mut Remarks,
     ) -> bool {
         self.is_behind |= has_changed;
         self.is_own_change = !self.may_wait && std::mem::take(&mut self.is_behind);
         if self.is_own_change {
             plans.generate(module);
         }
-        if wants_listings && !self.may_wait {
+        if remarks.is_wanted() && !self.may_wait {
             self.update_listings(&plans, module);
+            let nests = plans.functions.iter().flat_map(|own| &own.nests).flatten();
+            let loops = nests.filter(|plan| plan.is_replaced).flat_map(|plan| &plan.nest.loops);
+            remarks.rebuilt_loops.extend(loops.map(|source| source.location));
         }
         self.plans = Some(plans);
         self.is_own_change

@@ -19,12 +19,18 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     let effects = Effects::of(module);
     let changed =
         each_function(module, context, |function, scope| sweep(function, &effects, scope));
-    changed | delete_functions(module, context)
+    let only_main = context.options.keeps_only_main && module.function_named("main").is_some();
+    changed | delete_functions(module, context, only_main)
 }
 
-/// Deletes the static functions that no other kind of function can reach.
-pub(super) fn delete_functions(module: &mut Module, context: &mut Context) -> bool {
-    let is_root = |function: &Function| !function.is_static || function.name == "main";
+/// Deletes the static functions that no other kind of function can reach, or all that `main` cannot.
+pub(super) fn delete_functions(
+    module: &mut Module,
+    context: &mut Context,
+    only_main: bool,
+) -> bool {
+    let is_root =
+        |function: &Function| function.name == "main" || !(function.is_static || only_main);
     if module.functions.values().all(is_root) {
         return false;
     }

@@ -17,7 +17,9 @@ pub(crate) static PASS: Pass = Pass {
     summary: "Replaces a call by the callee's body, where the cost model says that it pays",
     explanation: include_str!("inline.md"),
     level: Some(Level::O1),
-    transform: |module, context| run(module, context, false) | delete_functions(module, context),
+    transform: |module, context| {
+        run(module, context, false) | delete_functions(module, context, false)
+    },
 };
 
 /// A callee of this size is inlined anywhere.

@@ -10,7 +10,7 @@ void integers(int n) {
     long sum = 5;
     unsigned product = 3, bits = -1, parity = 0;
     int least = 1000, greatest = -1000;
-    for (int i = 0; i < n; i++) { // applied reductions: `sum` is a `+` // applied vectorize: partial result // applied parallelize: partial result of `least`
+    for (int i = 0; i < n; i++) { // applied reductions: `sum` is a `+` // applied vectorize: partial result // applied parallelize: `least` and `greatest`
         sum += a[i];
         if (a[i] & 1) sum -= 7;
         product *= a[i] | 1;

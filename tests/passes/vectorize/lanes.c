@@ -48,7 +48,7 @@ void distances(int n) {
 void parted(int n) {
     for (int i = 1; i < n; i++) { // applied vectorize: distribution: for S2
         a[i] += a[i - 1];
-        b[i] = b[i] * 7 + a[i] * 3 + (b[i] >> 3);
+        b[i] = b[i] * 7 + a[i - 1] * 3 + (b[i] >> 3);
     }
 }
 

@@ -76,7 +76,7 @@ impl Interval {
     }
 
     /// The results of a binary operation on integers, if anything is known of them.
-    pub(super) fn binary(opcode: Opcode, scalar: Scalar, x: Self, y: Self) -> Option<Self> {
+    pub(crate) fn binary(opcode: Opcode, scalar: Scalar, x: Self, y: Self) -> Option<Self> {
         let (x_is_natural, y_is_natural) = (x.low >= 0, y.low >= 0);
         let are_natural = x_is_natural && y_is_natural;
         let up_to = |high: i64| Some(Self::new(0, high.max(0)));
@@ -111,7 +111,7 @@ impl Interval {
     }
 
     /// The results of a unary operation or a conversion, if anything is known of them.
-    pub(super) fn unary(opcode: Opcode, from: Scalar, to: Scalar, x: Self) -> Option<Self> {
+    pub(crate) fn unary(opcode: Opcode, from: Scalar, to: Scalar, x: Self) -> Option<Self> {
         let (low, high) = (i128::from(x.low), i128::from(x.high));
         match opcode {
             Negate => Self::fitting(to, -high, -low),

@@ -159,8 +159,8 @@ impl Pairs<'_, '_> {
 
     /// Builds an operation whose result is a pair.
     fn compute(&mut self, opcode: Opcode, operands: &[Value]) -> Pair {
-        let pairs: Vec<_> =
-            operands.iter().filter_map(|&it| self.is_pair(it).then(|| self.unpack(it))).collect();
+        let doubles: Vec<_> = operands.iter().copied().filter(|&it| self.is_pair(it)).collect();
+        let pairs: Vec<_> = doubles.into_iter().map(|it| self.unpack(it)).collect();
         match (opcode, &pairs[..]) {
             (Load, _) => self.load(operands),
             (FloatWiden, _) => self.exactly(operands[0]),

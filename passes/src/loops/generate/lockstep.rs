@@ -3,7 +3,7 @@
 use loupec_ir::{Constant, Opcode, Type, Value};
 
 use super::{Generator, Register};
-use crate::loops::code::{Code, For};
+use crate::loops::code::{Code, For, Instance};
 use crate::loops::math::{Affine, Formula, Symbol};
 use crate::loops::model::{Combiner, Place};
 use crate::loops::schedule::Manner;
@@ -251,9 +251,7 @@ impl<'a> Generator<'a> {
     fn start_partial_results(&mut self, group: Lockstep) -> Vec<(Register, Value, Combiner)> {
         let mut totals: Vec<(Register, Value, Combiner)> = Vec::new();
         for (place, combiner) in &group.of.accumulators {
-            let is_update = |it: &&crate::loops::code::Instance| {
-                self.nest.statements[it.statement].target == *place
-            };
+            let is_update = |it: &&Instance| self.nest.statements[it.statement].target == *place;
             let Some(update) = Code::instances(&group.of.body).find(is_update) else { continue };
             let ty = self.nest.element_type(place);
             for copy in self.copies() {

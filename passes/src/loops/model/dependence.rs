@@ -122,7 +122,13 @@ impl Reference {
         let mut system = nest.statements[self.statement].domain.clone();
         let others = nest.statements[other.statement].domain.constraints();
         others.for_each(|constraint| system.require(constraint.later()));
-        self.equations(other, nest).into_iter().for_each(|equation| system.equate(equation));
+        for equation in self.equations(other, nest) {
+            // The guard may know the sign of a run-time offset, as in `a[i] = a[i - offset]`.
+            let parameters = equation.symbols().filter(|symbol| symbol.is_parameter());
+            let facts = parameters.flat_map(|parameter| nest.guard.facts_about(parameter));
+            facts.for_each(|fact| system.require(fact.clone()));
+            system.equate(equation);
+        }
         system
     }
 }

@@ -3,6 +3,7 @@
 use loupec_ir::{Constant, Definition, Function, Module, Opcode, Scalar, Shape, Value};
 
 use super::{Dependence, ExpressionId, Kind, Nest, Place, Statement, Subscript};
+use crate::analysis::Wording;
 use crate::loops::math::{Affine, Formula, Symbol};
 
 /// A C expression, and how tightly its outermost operator binds.
@@ -86,8 +87,11 @@ impl<'a> Speller<'a> {
         let Dependence { from, to, .. } = dependence;
         let [from, to] = [from, to]
             .map(|it| format!("`{}` in {}", self.place(&it.place), self.nest.label(it.statement)));
-        let (kind, vector) = (dependence.kind().name(), dependence.vector_text());
-        format!("the {kind} dependence {vector} from {from} to {to}")
+        let kind = dependence.kind().name();
+        match &dependence.vector[..] {
+            [] => format!("the {kind} dependence from {from} to {to}"),
+            _ => format!("the {kind} dependence {} from {from} to {to}", dependence.vector_text()),
+        }
     }
 
     pub(crate) fn statement(&self, statement: &Statement) -> String {
@@ -155,7 +159,7 @@ impl<'a> Speller<'a> {
                     let operands = operands.iter().map(|&it| self.invariant(it, depth + 1));
                     operation(opcode, data.ty.scalar, operands.collect())
                 }
-                _ => (format!("t{}", data.name()), ATOM),
+                _ => (Wording::new(self.function, &self.module.globals).name(value), ATOM),
             },
             _ => (format!("t{}", data.name()), ATOM),
         }

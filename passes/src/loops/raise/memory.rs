@@ -359,7 +359,7 @@ impl<'b> Finder<'_, 'b> {
                         format!("there is no telling whether `{own}` and `{other}` overlap"),
                     );
                 };
-                self.guard.add(Clause::Apart([own, other]));
+                self.guard.add(Clause::Apart([own, other].into()));
             }
         }
         Ok(())

@@ -75,9 +75,10 @@ impl Request {
     pub(super) fn applied_to(&self, plan: &Plan) -> Result<Outcome, RequestError> {
         let plan = Plan { reorders: true, ..plan.clone() };
         let schedule = steps::composed(&plan, self.steps.iter().map(|step| &step.0))?;
-        let violations: Vec<_> = Judge { is_thorough: true, ..plan.judge() }
+        let mut violations: Vec<_> = Judge { is_thorough: true, ..plan.judge() }
             .violations(&schedule, &plan.schedule)
             .collect();
+        violations.sort_by_key(|violation| violation.dependence);
         let matrix = as_matrix(&plan, &schedule);
 
         // A scalar's own cell costs no memory, but may bring dependences that an array does not.
@@ -140,6 +141,9 @@ pub(super) fn objection(plan: &Plan, speller: &Speller, violation: &Violation) -
         ""
     };
     match violation.level {
+        _ if is_backward && dependence.vector.is_empty() => format!(
+            "it reverses {own}: in the fused loops its vector is {image}; `shift` can delay the second"
+        ),
         _ if is_backward => format!(
             "it reverses {own}: v = {vector} becomes T·v = {image}, which is lexicographically negative{hint}"
         ),
@@ -208,7 +212,7 @@ fn transform(module: &mut Module, context: &mut Context) -> Result<bool, Request
     }
     own.nests = vec![Ok(outcome.plan)];
     context.loops.may_wait = false;
-    context.loops.keep(plans, module, true, context.options.wants_remarks);
+    context.loops.keep(plans, module, true, &mut context.remarks);
     // The other loop passes must see the new loops, whose order is settled, and all the other nests.
     context.loops.plans = None;
     Ok(true)

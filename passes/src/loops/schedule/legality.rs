@@ -202,7 +202,10 @@ impl<'a> Judge<'a> {
         known: &'b Schedule,
     ) -> impl Iterator<Item = Violation> + use<'a, 'b> {
         let [placements, known] = [schedule, known].map(Schedule::placements);
-        (0..self.dependences.len()).filter_map(move |index| {
+        // A flow dependence is the one to name, since no renaming could remove it.
+        let mut indices: Vec<_> = (0..self.dependences.len()).collect();
+        indices.sort_by_key(|&index| self.dependences[index].kind());
+        indices.into_iter().filter_map(move |index| {
             let ends = [&self.dependences[index].from, &self.dependences[index].to]
                 .map(|end| end.statement);
             let (levels, order) = meeting(&placements, ends)?;

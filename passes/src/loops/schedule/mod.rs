@@ -34,6 +34,9 @@ pub(crate) type Path = Vec<usize>;
 /// A row for each statement.
 pub(crate) type Rows = BTreeMap<usize, Affine>;
 
+/// Is shown a node, with its path and the loops around it.
+type Visitor<'a, 'b> = &'b mut dyn FnMut(&[usize], &'a Node, &[&'a Level]);
+
 /// A loop of a schedule.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Level {
@@ -189,8 +192,7 @@ impl Schedule {
         placements
     }
 
-    fn visit<'a>(&'a self, visitor: &mut dyn FnMut(&[usize], &'a Node, &[&'a Level])) {
-        type Visitor<'a, 'b> = &'b mut dyn FnMut(&[usize], &'a Node, &[&'a Level]);
+    fn visit<'a>(&'a self, visitor: Visitor<'a, '_>) {
         fn walk<'a>(
             nodes: &'a [Node],
             path: &mut Path,

@@ -89,6 +89,17 @@ fn attempt(tuner: &mut Tuner, path: &[usize], manner: Manner, factors: &[u8]) ->
     tuner.adopt(schedule, Expansion::Never).ok().map(|()| sides.join(" by "))
 }
 
+/// A load or a store of a register tile.
+struct Access {
+    /// The array and the subscripts.
+    cell: (usize, Vec<Affine>),
+    is_write: bool,
+    /// Whether the innermost loop moves it.
+    moves: bool,
+    /// Whether several copies make it.
+    is_shared: bool,
+}
+
 /// The loads and stores per instance of an innermost loop with these jams, unless the tile would
 /// need more registers than there are.
 fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<f64> {
@@ -98,37 +109,29 @@ fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<f64> {
         };
         copies.into_iter().flat_map(own).collect()
     });
-    // For each distinct access: whether it writes, whether it moves, and how many copies make it.
-    let mut accesses: Vec<((usize, Vec<Affine>, bool), bool, usize)> = Vec::new();
+    let (direction, mut accesses) = (|statement| level.direction(statement), Vec::<Access>::new());
     for statement in level.statements() {
         for (position, place) in nest.places(&nest.statements[statement]).into_iter().enumerate() {
             let Some(cell) = place.cell() else { continue };
+            let (is_write, moves) = (position == 0, nest.varies_with(place, direction(statement)?));
             for copy in &copies {
                 let ahead = |form: &Affine| {
                     form.clone() + copy.iter().map(|it| form.coefficient(it.0) * it.1).sum::<i64>()
                 };
-                let key =
-                    (cell.array, cell.forms()?.into_iter().map(ahead).collect(), position == 0);
-                match accesses.iter_mut().find(|known| known.0 == key) {
-                    Some(known) => known.2 += 1,
-                    None => accesses.push((
-                        key,
-                        nest.varies_with(place, level.direction(statement)?),
-                        1,
-                    )),
+                let cell = (cell.array, cell.forms()?.into_iter().map(ahead).collect());
+                match accesses.iter_mut().find(|it| it.cell == cell && it.is_write == is_write) {
+                    Some(known) => known.is_shared = true,
+                    None => accesses.push(Access { cell, is_write, moves, is_shared: false }),
                 }
             }
         }
     }
-    let is_written = |(array, forms, _): &(usize, Vec<Affine>, bool)| {
-        accesses.iter().any(|it| it.0 == (*array, forms.clone(), true))
-    };
-    let held = accesses
-        .iter()
-        .filter(|(key, moves, count)| !key.2 && (!moves || *count > 1 && !is_written(key)))
-        .count();
-    let moving = accesses.iter().filter(|it| it.1).map(|it| if it.0.2 { 2.0 } else { 1.0 });
-    (held <= REGISTERS).then(|| moving.sum::<f64>() / copies.len() as f64)
+    let is_written = |read: &Access| accesses.iter().any(|it| it.is_write && it.cell == read.cell);
+    let is_held = |it: &&Access| !it.is_write && (!it.moves || it.is_shared && !is_written(it));
+    let moving =
+        accesses.iter().filter(|it| it.moves).map(|it| f64::from(1 + u8::from(it.is_write)));
+    (accesses.iter().filter(is_held).count() <= REGISTERS)
+        .then(|| moving.sum::<f64>() / copies.len() as f64)
 }
 
 /// Finds the register tile around an innermost vector loop that loads and stores the least.

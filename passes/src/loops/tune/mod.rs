@@ -14,7 +14,7 @@ pub(crate) mod vectorize;
 
 use loupec_ir::{Function, Module};
 
-use super::model::Speller;
+use super::model::{Combiner, Place, Speller};
 use super::plan::{Expansion, FunctionPlans, Plan, Plans, Rejection};
 use super::schedule::{Level, Manner, Path, Schedule};
 use crate::{CacheSizes, Context, Pass};
@@ -86,7 +86,7 @@ fn for_each_nest(module: &mut Module, context: &mut Context, improve: fn(&mut Tu
             }
         }
     }
-    context.loops.keep(plans, module, has_changed, context.options.wants_remarks)
+    context.loops.keep(plans, module, has_changed, &mut context.remarks)
 }
 
 impl Tuner<'_> {
@@ -133,14 +133,25 @@ impl Tuner<'_> {
     }
 
     fn did(&mut self, line: impl FnOnce(&Self) -> String) {
-        if self.wants_remarks {
-            self.done.push(line(self));
-        }
+        // The parts of a distributed loop often fare alike, and once is enough to say so.
+        let line = self.wants_remarks.then(|| line(self));
+        self.done.extend(line.filter(|line| !self.done.contains(line)));
     }
 
     fn did_not(&mut self, line: impl FnOnce(&Self) -> String) {
-        if self.wants_remarks {
-            self.not_done.push(line(self));
+        let line = self.wants_remarks.then(|| line(self));
+        self.not_done.extend(line.filter(|line| !self.not_done.contains(line)));
+    }
+
+    /// ", each with a partial result of `a` and `b`", or nothing.
+    fn partial_results(&self, accumulators: &[(Place, Combiner)]) -> String {
+        let name = |it: &(Place, Combiner)| format!("`{}`", self.speller().place(&it.0));
+        match &accumulators.iter().map(name).collect::<Vec<_>>()[..] {
+            [] => String::new(),
+            [only] => format!(", each with a partial result of {only}"),
+            [most @ .., last] => {
+                format!(", each with a partial result of {} and {last}", most.join(", "))
+            }
         }
     }
 

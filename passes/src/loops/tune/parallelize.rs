@@ -1,13 +1,15 @@
 //! Threads: a parallel loop, an affine partition, or a wavefront. See `parallelize.md`.
 
-use super::cost::{self, LEAST_TASK_CYCLES};
+use loupec_ir::{Definition, Function, Global, Opcode, Value};
+
+use super::cost::{self, LEAST_TASK_CYCLES, Stride};
 use super::partition::partition;
 use super::tile::{level_within, rows_within, skewed};
 use super::{Tuner, for_each_nest};
 use crate::Pass;
-use crate::loops::model::{Combiner, Place};
+use crate::loops::model::{Cell, Combiner, Memory, Place};
 use crate::loops::plan::Expansion;
-use crate::loops::schedule::{Level, Manner, Rows, Schedule};
+use crate::loops::schedule::{Judge, Level, Manner, Rows, Schedule};
 
 pub(crate) static PASS: Pass = Pass {
     name: "parallelize",
@@ -27,6 +29,9 @@ const LEAST_TASKS: f64 = 8.0;
 /// The iterations that an innermost loop needs before it is cut up for threads.
 const LEAST_STREAM: f64 = 512.0;
 
+/// A loop that does less for each cell that it writes mostly moves the cell to another core's cache.
+const LEAST_WRITER_CYCLES: f64 = 4.0;
+
 /// The sides of the tiles that are made for a wavefront's sake alone.
 const WAVEFRONT_TILE: [i64; 2] = [128, 256];
 
@@ -35,7 +40,7 @@ fn share_below(tuner: &mut Tuner, outer: &[usize]) -> bool {
     let mut is_any_shared = false;
     for path in tuner.plan.schedule.paths().iter().filter(|path| path[..path.len() - 1] == *outer) {
         let (level, notes) = (tuner.at(path), tuner.not_done.len());
-        let (cycles, name) = (cost::loop_cycles(&tuner.plan.nest, level), tuner.name(level));
+        let (cycles, name) = (expected_cycles(tuner, path), tuner.name(level));
         if matches!(level.manner, Manner::Plain | Manner::Tiles(_))
             && cycles >= LEAST_TASKS * LEAST_TASK_CYCLES
         {
@@ -55,6 +60,45 @@ fn share_below(tuner: &mut Tuner, outer: &[usize]) -> bool {
         }
     }
     is_any_shared
+}
+
+/// The work of the loop at `path`. A lone loop of unknown length may be as long as its arrays allow;
+/// the number of tasks follows its real length.
+fn expected_cycles(tuner: &Tuner, path: &[usize]) -> f64 {
+    let (nest, level) = (&tuner.plan.nest, tuner.at(path));
+    let (cycles, statement) = (cost::loop_cycles(nest, level), cost::heaviest(nest, level));
+    let is_lone = nest.loops.len() == 1;
+    let is_open =
+        |&direction: &_| is_lone && cost::known_trips(nest, statement, direction).is_none();
+    let Some(direction) = level.direction(statement).filter(is_open) else { return cycles };
+    let length = |cell: &Cell| match nest.arrays[cell.array].memory {
+        Memory::Given { base, .. } if cost::stride(cell, direction) != Stride::Along(0) => {
+            Some(most_elements(tuner, base))
+        }
+        _ => None,
+    };
+    let cells = level.statements().flat_map(|statement| cost::cells(nest, statement));
+    let longest = cells.filter_map(length).min().unwrap_or(u64::MAX);
+    let each = cycles / cost::trips(nest, statement, direction);
+    let writes = level.statements().any(|it| nest.statements[it].target.cell().is_some());
+    if writes && each < LEAST_WRITER_CYCLES { cycles } else { each * longest as f64 }
+}
+
+/// The length of the array at `base`, or else of the longest that the program is known to have.
+fn most_elements(tuner: &Tuner, base: Value) -> u64 {
+    let count = |function: &Function, value: Value| match function[value].definition {
+        Definition::Global(global) => Some(tuner.module.globals[global].count()),
+        Definition::Slot { count, .. } => Some(count),
+        _ => matches!(function.opcode(value), Some(Opcode::Allocate(_))).then_some(u64::MAX),
+    };
+    count(tuner.function, base).unwrap_or_else(|| {
+        let globals = tuner.module.globals.values().map(Global::count);
+        let locals = tuner.module.functions.values().flat_map(|function| {
+            let values = function.slots.iter().copied().chain(function.instructions());
+            values.filter_map(|value| count(function, value))
+        });
+        globals.chain(locals).max().unwrap_or(u64::MAX)
+    })
 }
 
 /// The partial results that tasks need, unless the loop leaves any other variable for later code.
@@ -88,7 +132,7 @@ fn in_ranges(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
             !(judge.may_reorder(it.dependence) && is_accumulated(&it.dependence.from.place))
         })
         .collect();
-    let strict = crate::loops::schedule::Judge { reorders: false, ..judge };
+    let strict = Judge { reorders: false, ..judge };
 
     let mut loops = level.band().into_iter().filter(|own| own.manner.visits_points());
     let own_row = loops.find(|own| is_long(&own.rows) && strict.is_parallel(&binding, &own.rows));
@@ -109,7 +153,8 @@ fn in_ranges(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let (name, is_own_row) = (tuner.name(own_row.unwrap_or(level)), own_row.is_some());
     let (Some((rows, origin)), Some(accumulators)) = (found, accumulators) else {
         let carried =
-            binding.iter().find(|it| !strict.is_parallel(std::slice::from_ref(it), &level.rows));
+            binding.iter().filter(|it| !strict.is_parallel(std::slice::from_ref(it), &level.rows));
+        let carried = carried.min_by_key(|it| it.dependence.kind());
         let dependence = carried.filter(|_| level.manner == Manner::Plain)?.dependence.clone();
         tuner
             .did_not(|tuner| format!("{name} carries {}", tuner.speller().dependence(&dependence)));
@@ -129,16 +174,13 @@ fn in_ranges(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
             })
             .collect();
         let headline = match is_own_row {
-            true => format!("{name} carries no dependence, so threads take a range of it each"),
+            true => format!("{name} carries no dependence, so threads take ranges of it"),
             false => format!(
-                "affine partition: no dependence crosses {}, so threads take a range of P each",
+                "affine partition: no dependence crosses {}, so threads take ranges of P",
                 maps.join(", ")
             ),
         };
-        let partials = accumulators
-            .iter()
-            .map(|it| format!("\neach task keeps a partial result of `{}`", speller.place(&it.0)));
-        headline + &partials.collect::<String>()
+        headline + &tuner.partial_results(&accumulators)
     });
     Some(())
 }

@@ -23,6 +23,9 @@ const WORTHWHILE: f64 = 1.25;
 /// The cycles that one iteration waits for the one before it, where it needs its result.
 const RECURRENCE_CYCLES: f64 = 4.0;
 
+/// Distributing a loop must let this share of its work into vectors.
+const LEAST_SHARE: f64 = 0.4;
+
 /// An innermost loop this short is mostly leftovers.
 const SHORT: i64 = 12;
 
@@ -74,7 +77,8 @@ fn obstacle(nest: &Nest, statement: usize) -> Option<&'static str> {
 
 /// The number of lanes for `level`, and how many times as fast they are estimated to be.
 fn estimate(nest: &Nest, level: &Level) -> Result<(u8, f64), String> {
-    if let Some(reason) = level.statements().find_map(|statement| obstacle(nest, statement)) {
+    // A check comes before the access that it is for, which says more.
+    if let Some(reason) = level.statements().filter_map(|it| obstacle(nest, it)).last() {
         return Err(reason.into());
     }
     let heaviest = cost::heaviest(nest, level);
@@ -136,8 +140,9 @@ fn attempt(
         |rejection| if tuner.wants_remarks { tuner.reason(&rejection) } else { String::new() },
     )?;
     tuner.did(|tuner| {
-        let partials = accumulators.iter().map(|it| format!(", with a partial result of `{}` in each", tuner.speller().place(&it.0)));
-        format!("{context}{name} runs in {lanes} lanes{}: about {gain:.1} times as fast, by the cost table", partials.collect::<String>())
+        let partials = tuner.partial_results(&accumulators);
+        let estimate = format!("about {gain:.1} times as fast, by the cost table");
+        format!("{context}{name} runs in {lanes} lanes{partials}: {estimate}")
     });
     Ok(())
 }
@@ -150,39 +155,27 @@ fn in_parts(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let private = (0..nest.variables.len())
         .filter(|&variable| nest.variables[variable].private_to.contains(&level.origin));
     let glued: Vec<_> = private.map(|variable| nest.users_of(variable)).collect();
-    let parts =
-        components(&statements, &tuner.plan.judge().open_at(&tuner.plan.schedule, path), &glued);
-    (2..=4).contains(&parts.len()).then_some(())?;
+    let open = tuner.plan.judge().open_at(&tuner.plan.schedule, path);
+    // A scalar can join two parts only if it has a cell to live in.
+    let parts = [&glued[..], &[]].into_iter().map(|glued| components(&statements, &open, glued));
+    let parts = parts.into_iter().find(|parts| (2..=4).contains(&parts.len()))?;
+    let cycles = |part: &[usize]| part.iter().map(|&it| cost::instance_cycles(nest, it)).sum();
+    let shares: Vec<f64> = parts.iter().map(|part| cycles(part)).collect();
 
     let mut schedule = tuner.plan.schedule.clone();
     schedule.distribute(path, &parts);
     let (before, notes) = ((tuner.plan.clone(), tuner.has_changed), tuner.done.len());
-    let mut share = 0.0;
-    for (offset, part) in parts.iter().enumerate() {
-        let mut own = path.to_vec();
-        own[path.len() - 1] += offset;
-        let labels: Vec<_> =
-            part.iter().map(|&statement| tuner.plan.nest.label(statement)).collect();
-        if attempt(
-            tuner,
-            schedule.clone(),
-            &own,
-            &format!("distribution: for {}, ", labels.join(", ")),
-        )
-        .is_ok()
-        {
-            schedule = tuner.plan.schedule.clone();
-            share += part
-                .iter()
-                .map(|&statement| cost::instance_cycles(&tuner.plan.nest, statement))
-                .sum::<f64>();
+    tuner.adopt(schedule, Expansion::Never).ok()?;
+    let mut vectorized = 0.0;
+    for (part, share) in parts.iter().zip(&shares) {
+        let Some(path) = part.iter().find_map(|&it| tuner.path_of(it)) else { continue };
+        let labels: Vec<_> = part.iter().map(|&it| tuner.plan.nest.label(it)).collect();
+        let context = format!("distribution: for {}, ", labels.join(", "));
+        if attempt(tuner, tuner.plan.schedule.clone(), &path, &context).is_ok() {
+            vectorized += share;
         }
     }
-    let whole: f64 = statements
-        .iter()
-        .map(|&statement| cost::instance_cycles(&tuner.plan.nest, statement))
-        .sum();
-    if share < whole * 0.4 {
+    if vectorized < LEAST_SHARE * shares.iter().sum::<f64>() {
         (*tuner.plan, tuner.has_changed) = before;
         tuner.done.truncate(notes);
         return None;

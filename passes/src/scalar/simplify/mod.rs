@@ -3,6 +3,7 @@
 
 mod floats;
 mod integers;
+mod lanes;
 mod logic;
 
 use cranelift_entity::SecondaryMap;
@@ -64,6 +65,11 @@ impl Site<'_, '_> {
         if let Some(result) = constants.and_then(|constants| evaluate(opcode, self.ty, &constants))
         {
             return Some((CANONICAL, self.builder.function.constant(result)));
+        }
+        if self.ty.is_vector()
+            && let found @ Some(_) = self.reversal(opcode, &operands)
+        {
+            return found;
         }
         match (opcode.shape(), &operands[..]) {
             // With constants on the right, every other rule needs only one form.

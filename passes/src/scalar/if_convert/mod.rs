@@ -3,6 +3,8 @@
 //! Read more in Allen, Kennedy, Porterfield and Warren, "Conversion of Control Dependence to Data
 //! Dependence" (1983).
 
+mod stores;
+
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{
     Block, Builder, Edge, Function, Location, Opcode, Replacements, Terminator, Type, Value,
@@ -45,6 +47,7 @@ struct Fork {
 }
 
 fn run(function: &mut Function, scope: &mut Scope) -> bool {
+    let mut changed = stores::sink_stores(function, scope);
     let mut entries = SecondaryMap::new();
     for &block in &function.layout {
         function[block].terminator.successors().for_each(|target| entries[target] += 1);
@@ -52,7 +55,6 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let (forest, layout) = (LoopForest::of(function), function.layout.clone());
     let mut converter =
         Converter { function, scope, forest, entries, replacements: Default::default() };
-    let mut changed = false;
     // Later blocks first, so that an inner `if` is a select by the time its outer one is seen.
     for &block in layout.iter().rev() {
         while let Some(fork) = converter.fork(block)
