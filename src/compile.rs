@@ -1,6 +1,6 @@
 //! From source to optimized IR, a pass at a time.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use annotate_snippets::Level;
 use loupec_ir::Module;
@@ -38,6 +38,8 @@ pub struct Program {
     /// Whether anyone may look at the module between two passes.
     pub(crate) is_watched: bool,
     remarks: Vec<Remark>,
+    /// The positions in `remarks` of the misses that a later run of their pass has made good.
+    overtaken: HashSet<usize>,
     source_warnings: Vec<Diagnostic>,
 }
 
@@ -47,7 +49,7 @@ impl Program {
     /// Unlike [`compile`], this and the passes use the caller's stack, of which deeply nested
     /// source needs a lot.
     pub fn translate(source: Source, options: &Options) -> Result<Self, Error> {
-        let pending = options.pipeline()?.into();
+        let pending = options.pipeline().into();
         let (module, source_warnings) = source.translate(options)?;
         let verifies = options.verifies || source.is_ir();
         let context = Context::new(options.for_passes());
@@ -61,6 +63,7 @@ impl Program {
             verifies,
             is_watched: true,
             remarks,
+            overtaken: HashSet::new(),
             source_warnings,
         };
         if options.verifies {
@@ -89,12 +92,25 @@ impl Program {
         if let Some(error) = self.context.take_request_error() {
             return Err(error.into());
         }
-        self.remarks.append(&mut self.context.remarks.take());
+        self.collect_remarks();
         // Only the built-in passes have earned trust.
         if self.verifies || !is_built_in(pass) {
             self.verify(|| format!("the pass `{}`", pass.name))?;
         }
         Ok(changed)
+    }
+
+    fn collect_remarks(&mut self) {
+        let new = self.context.remarks.take();
+        let applied = new.iter().filter(|remark| remark.verdict == Verdict::Applied);
+        let applied: HashSet<_> = applied.map(|it| (&it.pass, &it.function, it.location)).collect();
+        let is_overtaken = |old: &Remark| {
+            old.verdict == Verdict::Missed
+                && applied.contains(&(&old.pass, &old.function, old.location))
+        };
+        let old = (0..).zip(&self.remarks);
+        self.overtaken.extend(old.filter(|(_, old)| is_overtaken(old)).map(|(at, _)| at));
+        self.remarks.extend(new);
     }
 
     /// What the program was compiled from.
@@ -108,11 +124,11 @@ impl Program {
     }
 
     /// What the passes have said so far, in the source's order. A pass that runs twice may say the
-    /// same thing twice; it is listed once.
+    /// same thing twice; it is listed once, and a miss not at all if the second run makes it good.
     pub fn remarks(&self) -> Vec<&Remark> {
-        let mut seen = std::collections::HashSet::new();
-        let mut remarks: Vec<_> =
-            self.remarks.iter().filter(|&remark| seen.insert(remark)).collect();
+        let mut seen = HashSet::new();
+        let standing = (0..).zip(&self.remarks).filter(|(at, _)| !self.overtaken.contains(at));
+        let mut remarks: Vec<_> = standing.map(|it| it.1).filter(|&it| seen.insert(it)).collect();
         remarks.sort_by_key(|remark| remark.location);
         remarks
     }

@@ -5,7 +5,7 @@ use loupec_passes::loops::Request;
 use loupec_passes::{CacheSizes, Level, Pass};
 
 use crate::external::ExternalPass;
-use crate::{Error, host};
+use crate::host;
 
 /// How to compile. The default is `-O2`, with every check and strict floating point.
 #[derive(Clone, Debug)]
@@ -62,7 +62,8 @@ impl Default for Options {
 
 impl Options {
     /// The passes that will run, in order.
-    pub fn pipeline(&self) -> Result<Vec<&'static Pass>, Error> {
+    pub fn pipeline(&self) -> Vec<&'static Pass> {
+        let built_in = |name| Pass::named(name).expect("the table has it");
         let mut passes = self.passes.clone().unwrap_or_else(|| loupec_passes::pipeline(self.level));
         let position_after = |passes: &[&Pass], name| {
             passes.iter().position(|pass| pass.name == name).map(|position| position + 1)
@@ -71,8 +72,7 @@ impl Options {
         let mut next = position_after(&passes, "ssa").unwrap_or(0);
         for name in self.option_passes() {
             if position_after(&passes, name).is_none() {
-                let missing = || Error::Usage(format!("there is no pass `{name}`"));
-                passes.insert(next, Pass::named(name).ok_or_else(missing)?);
+                passes.insert(next, built_in(name));
                 next += 1;
             }
         }
@@ -81,10 +81,10 @@ impl Options {
             let last_use =
                 passes.iter().rposition(|pass| ["ranges", "unchecked"].contains(&pass.name));
             let position = last_use.map_or(0, |position| position + 1);
-            passes.splice(position..position, Pass::named("trust"));
+            passes.insert(position, built_in("trust"));
         }
         passes.retain(|pass| !self.disabled.iter().any(|name| name == pass.name));
-        Ok(passes)
+        passes
     }
 
     /// The passes that no level runs, but that an option has asked for.

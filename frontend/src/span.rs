@@ -18,6 +18,10 @@ impl Span {
         Self { start: range.start as u32, end: range.end as u32, definition: 0 }
     }
 
+    pub fn is_from_macro(self) -> bool {
+        self.definition != 0
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -321,3 +321,22 @@ int f(int x) {
 }
 // ---- the size of a parameter
 int length(int a[8]) { return sizeof a / sizeof a[0]; } // warning: size of a pointer
+// ---- slips around a format
+int main(void) {
+    int x, count;
+    char s[9];
+    scanf("%d" &x); // error: is a `,` missing
+    printf("100%\n"); // error: `%%` is a percent sign
+    scanf("%s", s); // error: with `getchar`
+    cout = 1; // error: did you mean `count`?
+    x = atan(1.0); // error: is not supported
+}
+// ---- a full stop for a comma
+int main(void) { printf("%d". 1); } // error: separated by `,`
+// ---- a macro that declares, as the body of an `if`
+#define SWAP(a, b) int t = a; a = b; b = t
+void f(int x, int y) { if (x) SWAP(x, y); } // error: put braces around
+// ---- a space before a macro's parameters
+#define SQUARE (x) ((x) * (x)) // warning: delete the space
+// ---- a semicolon after a header
+#include <stdio.h>; // error: does not end in `;`

@@ -127,7 +127,13 @@ impl<'a> Reader<'a> {
         let scalar = self.scalar(length, letter).ok_or_else(|| {
             let written = String::from_utf8_lossy(&self.format[range.clone()]);
             let function = if is_output { "printf" } else { "scanf" };
-            format!("`{}` is not a conversion that `{function}` supports", written.escape_debug())
+            let advice = match letter {
+                b's' | b'[' if !is_output => "; read characters into an array with `getchar`",
+                _ if letter.is_ascii_alphabetic() => "",
+                _ => "; `%%` is a percent sign",
+            };
+            let written = written.escape_debug();
+            format!("`{written}` is not a conversion that `{function}` supports{advice}")
         })?;
         if !is_output && letter == b'c' && !matches!(width, None | Some(Amount::Fixed(1))) {
             return Err("`%c` reads one character, so it takes no width".into());

@@ -62,6 +62,7 @@ import { byId } from "./dom.js";
  * @property {number} line
  * @property {string | null} obstacle Why it has no model. If so, all that follows is empty.
  * @property {string[]} loops The loops around all of its statements, on which a matrix acts.
+ * @property {number[]} steps What each one's counter grows by. An iteration is the counter over that.
  * @property {Range[]} ranges The iterations of each.
  * @property {{name: string, text: string, line: number, domain: number[][]}[]} statements
  * @property {Dependence[]} dependences

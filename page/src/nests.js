@@ -308,7 +308,11 @@ function spaceFigures(nest, matrix, axes, violated) {
   );
   const figures = [identity(matrix.length), matrix].map((transformation, side) => {
     const rows = axes.map((axis) => transformation[axis]);
-    const names = rows.map((row) => rowText(row, nest.loops));
+    const iterations = nest.loops.map((name, at) => {
+      const step = nest.steps[at];
+      return step === 1 ? name : step === -1 ? `(−${name})` : `(${name}/${step})`;
+    });
+    const names = rows.map((row) => rowText(row, iterations));
     const picture = spacePicture({
       points,
       arrows,

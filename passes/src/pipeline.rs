@@ -143,9 +143,9 @@ static ORDER: &[&Pass] = &[
     &if_convert::PASS,
     &simplify::PASS,
     &simplify_cfg::PASS,
+    &dce::PASS,
     // Inlining and tidying may have brought a call to the end of its function.
     &tail_recursion::PASS,
-    &dce::PASS,
     // A bound that a loop's test loads, as in `j < length[i]`, becomes a value that stays the same.
     &licm::PASS,
     // The loop-nest passes, while loops test at the top and subscripts are whole. They work from

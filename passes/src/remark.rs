@@ -37,9 +37,9 @@ pub struct Remarks {
     is_wanted: bool,
     pass: String,
     remarks: Vec<Remark>,
-    /// The places of the loops that the loop optimizer has built anew. What is computed at such a
-    /// place is its own bookkeeping, which would mean nothing to a reader of the source.
-    pub(crate) rebuilt_loops: FxHashSet<Location>,
+    /// The places at which a pass has put code of its own, such as the counters of a new loop. What
+    /// later passes do to that would mean nothing to a reader of the source.
+    pub(crate) generated: FxHashSet<Location>,
 }
 
 impl Remarks {

@@ -5,6 +5,7 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use encoding_rs::Encoding;
 use loupec_ir::Function;
 
 use super::arguments::CompileArguments;
@@ -100,7 +101,7 @@ impl<'a> Session<'a> {
         }
         let dumps = &self.arguments.dumps;
         for name in dumps.print_before.iter().chain(&dumps.print_after) {
-            if name != "all" && !self.options.pipeline()?.iter().any(|pass| pass.name == name) {
+            if name != "all" && !self.options.pipeline().iter().any(|pass| pass.name == name) {
                 note(&format!("the pass `{name}` does not run with these options"));
             }
         }
@@ -131,7 +132,11 @@ pub(super) fn read_source(file: &Path) -> Result<Source, Error> {
 pub(super) fn companion(file: &Path, extension: &str) -> Result<Option<Vec<u8>>, Error> {
     let path = file.with_extension(extension);
     match std::fs::read(&path) {
-        Ok(bytes) => Ok(Some(bytes)),
+        // Unlike source, input and output may be any bytes, so only a byte-order mark has them decoded.
+        Ok(bytes) => Ok(Some(match Encoding::for_bom(&bytes) {
+            Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into(),
+            None => bytes,
+        })),
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(Error::io(format!("read {}", path.display()), cause)),
     }

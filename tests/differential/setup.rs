@@ -107,7 +107,8 @@ pub fn setups(random: &mut fastrand::Rng) -> Vec<Setup> {
     let sparse = level(Level::O2).filter(|&name| name == "ssa" || random.u8(..4) > 0);
     setups.push(Setup { caches: small_caches, ..Setup::new(sparse, &[Jit(2)]) });
 
-    let usual: Vec<_> = PASSES.iter().filter(|pass| pass.level.is_some()).collect();
+    let usual: Vec<_> =
+        PASSES.iter().filter(|pass| pass.level.is_some() || pass.name == "lvn").collect();
     let start = random.usize(..level(Level::O2).count() * 2).saturating_sub(30);
     let shuffled = (0..random.usize(3..25)).map(|_| usual[random.usize(..usual.len())].name);
     let shuffled: Vec<_> = shuffled.collect();
@@ -117,7 +118,7 @@ pub fn setups(random: &mut fastrand::Rng) -> Vec<Setup> {
     if random.u8(..4) == 0 {
         let mut options = Options::default();
         options.is_unchecked = true;
-        let passes = options.pipeline().expect("the passes exist");
+        let passes = options.pipeline();
         setups.push(Setup::new(passes.iter().map(|pass| pass.name), &[Jit(2)]));
     }
     for after in [Level::O0, Level::O0, Level::O2] {

@@ -38,6 +38,6 @@ fn deep_source_compiles_from_a_thread_with_a_small_stack() {
 fn the_pass_of_an_option_follows_ssa_construction() {
     let mut options = Options::default();
     (options.level, options.is_unchecked) = (Level::O1, true);
-    let names: Vec<_> = options.pipeline().unwrap().iter().map(|pass| pass.name).collect();
+    let names: Vec<_> = options.pipeline().iter().map(|pass| pass.name).collect();
     assert_eq!(names[..2], ["ssa", "unchecked"]);
 }

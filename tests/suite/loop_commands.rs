@@ -115,6 +115,10 @@ fn deps_shows_scalars_assumptions_matrices_and_steps() {
         &text("", scalars),
         &["`y` is forwarded", "`x` is private", "`t` is assigned only in the last iteration"],
     );
+    assert_has(
+        &text("", "for (int i = w[n]; i < 99; i++) *p += v[i];"),
+        &["*p += v[i];", "w[n] >= 0"],
+    );
     assert_has(&text("", "for (int i = 0; i < n; i++) p[i] = q[i];"), &["apart(q, p)", "none"]);
     assert_has(
         &text("", "for (int i = 0; i < n; i++) putchar(i);"),
@@ -169,6 +173,8 @@ fn legal_requests_keep_the_result() {
         ("reverse(i) interchange(i,j)", format!("{SQUARE} {{ s += a[i][j]; t = i * j; }}")),
         ("shift(S2,i,1) distribute(j)", shifted),
         ("interchange(j,k)", product.clone()),
+        ("tile(4,8,3)", product.clone()),
+        ("reverse(i)", "for (int i = 0; i < (n < 20 ? n : 20); i++) v[i] += i;".into()),
         ("interchange(i,k)", product.replace("b[i][j] = sum", "v[j] += sum")),
         (
             "fuse(i@3,i@4) shift(S3,i@3,1)",

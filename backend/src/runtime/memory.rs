@@ -155,7 +155,7 @@ impl ArrayStack {
         let (wanted, used, limit) = (size(bytes), size(self.top), size(budget.limit));
         let message = format!(
             "the memory is exhausted: {wanted} does not fit on the stack of local variables, \
-             which holds {used}, within the memory limit of {limit}"
+             beside the {used} in use there, within the memory limit of {limit}"
         );
         Failure::Limit(message, location)
     }

@@ -3,6 +3,7 @@
 use loupec_ir::format::{self, Conversion, Direction};
 use loupec_ir::{Opcode, Scalar};
 
+use super::scopes::Symbol;
 use super::{Checked, Checker, all};
 use crate::diagnostic::count;
 use crate::library::Builtin;
@@ -109,7 +110,14 @@ impl<'a> Checker<'a, '_> {
     /// The bytes of `what`, which must be a string literal, up to its first NUL.
     fn string(&mut self, written: &ast::Expression<'a>, what: &str) -> Checked<Vec<u8>> {
         let Written::Strings(parts) = &written.without_parentheses().kind else {
+            let is_joined = self.text[written.span.range()].starts_with('"');
             let hint = match written.without_parentheses().kind {
+                Written::Name(name)
+                    if let Some(Symbol::Faulty(reported)) = self.scopes.get(name) =>
+                {
+                    return Err(reported);
+                }
+                _ if is_joined => "is a `,` missing after the string?",
                 Written::Conditional(..) => {
                     "strings are not values, so choose between two calls with `if`"
                 }

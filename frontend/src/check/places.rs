@@ -66,9 +66,13 @@ impl<'a> Checker<'a, '_> {
     /// The operand of the `[` or `*` at `operator`.
     fn array(&mut self, written: &ast::Expression<'a>, operator: Span) -> Checked<Place> {
         let Some(place) = self.unmarked_place(written)? else {
-            let is_power = self.text[..operator.start as usize].ends_with('*');
-            let hint = is_power.then_some("there is no `**` operator; use `pow(x, y)`");
-            return self.error(written.span, "this is not an array").maybe_hint(hint).fail();
+            if self.text[..operator.start as usize].ends_with('*') {
+                return self
+                    .error(operator, "there is no `**` operator")
+                    .hint("use `pow(x, y)`")
+                    .fail();
+            }
+            return self.error(written.span, "this is not an array").fail();
         };
         let Variable { name, span, element, ref extents, .. } = *self.variable_of(&place);
         let message = match extents.len() {

@@ -119,7 +119,10 @@ impl<'a> Checker<'a, '_> {
                 .done();
         }
         let ended = self.scopes.ended.get(name).copied();
-        let hint = match library::substitute(name) {
+        // `cout` may well be a slip for a `count` that is in scope.
+        let is_slip = || suggestion(name, self.own_names()).is_some();
+        let substitute = library::substitute(name).filter(|_| name.len() < 4 || !is_slip());
+        let hint = match substitute {
             _ if ended.is_some() || self.diagnostics.is_full() => None,
             Some(substitute) => Some(substitute.into()),
             None if library::function(name, crate::Dialect::SysY).is_some() => {
@@ -127,7 +130,7 @@ impl<'a> Checker<'a, '_> {
             }
             None => suggestion(name, self.visible_names()),
         };
-        let problem = match library::substitute(name) {
+        let problem = match substitute {
             Some(_) if ended.is_none() => "is not supported",
             _ => "is not declared",
         };
@@ -138,12 +141,16 @@ impl<'a> Checker<'a, '_> {
         report.done()
     }
 
-    fn visible_names(&self) -> impl Iterator<Item = &str> {
+    fn own_names(&self) -> impl Iterator<Item = &str> {
         let bound = self.scopes.bindings.iter().filter(|(_, bindings)| !bindings.is_empty());
+        bound.map(|(&name, _)| name)
+    }
+
+    fn visible_names(&self) -> impl Iterator<Item = &str> {
         let functions = library::functions(self.dialect).map(|(name, _)| name);
         let fixed = functions
             .chain(library::constants().map(|constant| constant.name))
             .chain(keywords::all());
-        bound.map(|(&name, _)| name).chain(fixed.map(|name| -> &str { name }))
+        self.own_names().chain(fixed.map(|name| -> &str { name }))
     }
 }

@@ -54,13 +54,11 @@ impl<'a> Checker<'a, '_> {
     /// Whether a `double` constant was written as one, and not as an integer or a named constant.
     fn is_float_literal(&self, value: Constant, span: Span) -> bool {
         let written = self.text[span.range()].trim_start_matches('-');
-        match span.definition {
-            0 => {
-                written.starts_with(|first: char| first.is_ascii_digit() || first == '.')
-                    && written.contains(['.', 'e', 'E'])
-            }
-            _ => value.as_float().fract() != 0.0,
+        if span.is_from_macro() {
+            return value.as_float().fract() != 0.0;
         }
+        written.starts_with(|first: char| first.is_ascii_digit() || first == '.')
+            && written.contains(['.', 'e', 'E'])
     }
 
     /// `(int)(price * 100)`: the product may fall just short of the integer that it stands for.

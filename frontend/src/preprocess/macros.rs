@@ -10,8 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostics, Reported, count};
 use crate::lexer::{Kind, Token};
+use crate::library;
 use crate::limits;
 use crate::span::Span;
+use crate::syntax::keywords;
 
 const VARIADIC: &str = "__VA_ARGS__";
 
@@ -65,6 +67,19 @@ impl<'a> Macros<'a> {
                 .error(operator.span, message)
                 .hint("write the string or the name out in full")
                 .fail();
+        }
+        // No expression has a name in brackets directly before another `(`, unless it is a cast.
+        if let (None, [open, parameter, close, next, rest @ ..]) = (&parameters, body)
+            && [open.text, close.text, next.text] == ["(", ")", "("]
+            && parameter.kind == Kind::Name
+            && !self.is_defined(parameter.text)
+            && library::type_named(parameter.text).is_none()
+            && keywords::all().all(|keyword| keyword != parameter.text)
+            && rest.iter().any(|token| token.text == parameter.text)
+        {
+            let message =
+                format!("`{}` has no parameters, because of the space before `(`", name.text);
+            diagnostics.warning(open.span, message).hint("delete the space");
         }
         let new = Rc::new(Macro { name, parameters, body: body.to_vec() });
         let spelling = |token: &Token<'a>| token.text;

@@ -204,6 +204,10 @@ impl<'a> Preprocessor<'a, '_> {
         ];
         let header = match rest {
             [open, name, .., close] if open.text == "<" && close.text == ">" => name.text,
+            [_, .., end] if end.text == ";" => {
+                let report = self.diagnostics.error(end.span, "an `#include` does not end in `;`");
+                return report.hint("delete it").fail();
+            }
             [file] if file.kind == Kind::String => {
                 let header = file.text.trim_matches('"').trim_end_matches(".h");
                 if !STANDARD.contains(&header) {

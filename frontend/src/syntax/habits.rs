@@ -17,6 +17,17 @@ impl Site<'_, '_> {
             .or_else(|| self.report_unknown_type(diagnostics))
             .or_else(|| self.report_misspelt_keyword(diagnostics))
             .or_else(|| self.report_faulty_for(diagnostics))
+            .or_else(|| self.report_declaration_as_body(diagnostics))
+    }
+
+    /// `if (x) int y = 1;`, where a `;` would satisfy the parser and change the meaning.
+    fn report_declaration_as_body(&self, diagnostics: &mut Diagnostics) -> Option<Finding> {
+        let found = self.before(0).filter(|found| found.kind == Kind::Keyword)?;
+        let is_body = matches!(self.before(1)?.text, ")" | "else") && self.expects("if");
+        (is_body && found.text != "else").then(|| {
+            let report = diagnostics.error(found.span, "a declaration cannot be the whole body");
+            (report.hint("put braces around the statements that belong together").done(), None)
+        })
     }
 
     fn report_misplaced_pragma(&self, diagnostics: &mut Diagnostics) -> Option<Finding> {
@@ -80,7 +91,7 @@ impl Site<'_, '_> {
         }
         let message = format!("a `for` needs two `;` in its parentheses, but has {semicolons}");
         let (span, hint) =
-            match heading.iter().find(|token| token.text == ";" && token.span.definition != 0) {
+            match heading.iter().find(|token| token.text == ";" && token.span.is_from_macro()) {
                 Some(from_macro) => (from_macro.span, MACRO_PUNCTUATION),
                 None => (keyword.span, "write `for (int i = 0; i < n; i++)`"),
             };
@@ -132,7 +143,7 @@ impl Site<'_, '_> {
             (_, "else") => {
                 "an `else` must follow its `if`'s one statement; look for a stray `;` or missing braces"
             }
-            (_, ";" | "=") if found.span.definition != 0 => MACRO_PUNCTUATION,
+            _ if self.is_at_edge_of_macro() => MACRO_PUNCTUATION,
             (_, word) if library::substitute(word).is_some() => library::substitute(word)?,
             (_, "main") if self.wants_type() => "write `int main(void)`",
             (";", "{") if self.wants_type() => {
@@ -150,11 +161,7 @@ impl Site<'_, '_> {
             _ if wants_name && (is_keyword(found) || has_two_keywords && found.text == "=") => {
                 "a keyword cannot be used as a name"
             }
-            (")" | "else", _) if is_keyword(found) && self.expects("if") => {
-                "a declaration here needs braces around it"
-            }
-            _ if self.expects("+")
-                && self.expects(";")
+            _ if self.could_end_statement()
                 && matches!(found.kind, Kind::Name | Kind::Number)
                 && !self.is_between_statements() =>
             {
@@ -162,6 +169,22 @@ impl Site<'_, '_> {
             }
             _ => return None,
         })
+    }
+
+    /// Whether the parser stopped at an `=` that starts a macro's text, or a `;` that ends it.
+    fn is_at_edge_of_macro(&self) -> bool {
+        let found = self.tokens[self.position];
+        let neighbour = match found.text {
+            "=" => self.before(1),
+            ";" => self.tokens.get(self.position + 1).copied(),
+            _ => return false,
+        };
+        found.span.is_from_macro() && neighbour.is_none_or(|it| it.span.start != found.span.start)
+    }
+
+    /// Whether the parser stopped after an expression that could be a whole statement.
+    fn could_end_statement(&self) -> bool {
+        self.expects("+") && self.expects(";")
     }
 
     /// Whether the layout suggests that one statement has ended here and another begins.

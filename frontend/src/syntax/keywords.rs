@@ -73,7 +73,12 @@ pub(crate) fn classify<'a>(
     let keywords: FxHashSet<_> = all().collect();
     let own_names = words_declared_as_names(&tokens, dialect);
     let (mut refused, mut strays, mut depth) = (Vec::new(), FxHashSet::default(), 0);
+    let mut previous = Kind::Symbol;
     for token in &mut tokens {
+        if std::mem::replace(&mut previous, token.kind) == Kind::String && token.text == "." {
+            diagnostics.error(token.span, "unexpected `.`").hint("arguments are separated by `,`");
+            continue;
+        }
         characters::check(*token, &mut strays, diagnostics);
         let is_of_interest =
             token.kind == Kind::Name || matches!(token.text, "{" | "}" | "." | "->");

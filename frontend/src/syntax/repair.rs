@@ -125,15 +125,18 @@ impl<'a> Site<'a, '_> {
             .filter(|symbol| self.expects(symbol))
             .map(|symbol| format!("`{symbol}`"))
             .collect();
-        match () {
-            () if self.expects("if") => "a statement".into(),
-            () if self.expects("number") => "an expression".into(),
-            () if self.expects("name") => "a name".into(),
-            () if self.expects("specifier") && !self.expects("*") => {
-                "a declaration, which starts with a type".into()
-            }
-            () if symbols.is_empty() => self.expected.join(" or ").replace('"', "`"),
-            () => symbols.join(" or "),
+        if self.expects("if") {
+            "a statement".into()
+        } else if self.expects("number") {
+            "an expression".into()
+        } else if self.expects("name") {
+            "a name".into()
+        } else if self.expects("specifier") && !self.expects("*") {
+            "a declaration, which starts with a type".into()
+        } else if symbols.is_empty() {
+            self.expected.join(" or ").replace('"', "`")
+        } else {
+            symbols.join(" or ")
         }
     }
 

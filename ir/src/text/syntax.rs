@@ -175,11 +175,10 @@ fn block<'a>(tokens: &mut Tokens<'a>) -> Result<Block<'a>> {
     let label = tokens.advance();
     let parameters = if tokens.eat("(") { list(tokens, ")", parameter)? } else { Vec::new() };
     tokens.expect(":")?;
-    let mark = match () {
-        () if tokens.eat("tuned") => LoopMark::Tuned,
-        () if tokens.eat("fallback") => LoopMark::Fallback,
-        () => LoopMark::None,
-    };
+    let mark = [("tuned", LoopMark::Tuned), ("fallback", LoopMark::Fallback)]
+        .into_iter()
+        .find(|(word, _)| tokens.eat(word))
+        .map_or(LoopMark::None, |(_, mark)| mark);
     let location = location(tokens)?;
     let mut instructions = Vec::new();
     loop {

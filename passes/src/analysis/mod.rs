@@ -1,6 +1,7 @@
 //! Facts about a function that passes ask for. An analysis never changes the IR.
 
 mod aliases;
+mod bounds;
 mod calls;
 pub mod dataflow;
 mod effects;
@@ -16,8 +17,9 @@ mod wording;
 
 pub use aliases::{Alias, Aliases, Object};
 pub(crate) use aliases::{
-    accessed_type, constant_position, is_always_in_bounds, object_of, split_offset,
+    accessed_type, constant_position, element_count, is_always_in_bounds, object_of, split_offset,
 };
+pub(crate) use bounds::{is_covered_at, is_covered_by};
 pub use calls::CallGraph;
 pub use effects::{Effects, Footprint, Summary};
 pub use frontiers::Frontiers;

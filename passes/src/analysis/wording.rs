@@ -71,7 +71,8 @@ impl<'a> Wording<'a> {
         if let Some(access) = self.function.access(value) {
             let indices: String = access.indices().map(|at| format!("[{}]", whole(at))).collect();
             let address_of = if matches!(opcode, Element(_)) { "&" } else { "" };
-            return Some(format!("{address_of}{}{indices}", part(access.base())));
+            let base = part(access.base());
+            return Some(format!("{address_of}{}{indices}", base.trim_start_matches('&')));
         }
         Some(match (symbol(opcode), operands) {
             (Some(symbol), &[x, y]) => match self.function.as_integer(y) {

@@ -24,7 +24,7 @@ impl Method {
             Self::BiasedShift(count) => format!(
                 "a shift right by {count}, after a bias\n\
                  a shift rounds down but C rounds toward zero, so a negative dividend first gains {}\n\
-                 an unsigned dividend, or `[[assume(x >= 0)]]`, would need no bias",
+                 an unsigned dividend, or an `[[assume]]` that it is not negative, would need no bias",
                 (1u64 << count) - 1
             ),
             Self::Mask(mask) => format!("an `and` with {mask}"),

@@ -59,6 +59,7 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
             reciprocals.insert(value, *reciprocal);
         }
     }
+    scope.remarks.generated.extend(reciprocals.keys().map(|&value| function[value].location));
     changed
         | rewrite(function, |builder, value| {
             reciprocals

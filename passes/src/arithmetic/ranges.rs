@@ -135,8 +135,15 @@ fn choose_division(
     } else if shifted_one(function, y).is_some() && (is_natural || !is_signed) {
         Rule::PowerOfTwo
     } else if is_remainder
+        && let Some((extension @ (ZeroExtend | SignExtend), &[power])) = function.operation(y)
+        && shifted_one(function, power).is_some()
+        // With its sign extended, `1 << 31` is a power of two only to a signed remainder.
+        && (if is_signed { is_natural } else { extension == ZeroExtend })
+    {
+        Rule::PowerOfTwo
+    } else if is_remainder
         && !(is_mask && (is_natural || !is_signed))
-        && (is_natural && known.proves(x, y, 0) || counts_round(function, origins, value))
+        && (is_natural && known.proves(x, y, 0) || counts_round(function, known, origins, value))
     {
         Rule::WrapsRound
     } else if is_remainder && is_natural && !is_mask && dividend.high / 2 < divisor.low {
@@ -164,30 +171,38 @@ fn shifted_one(function: &Function, value: Value) -> Option<Value> {
     }
 }
 
-/// Whether `remainder` is `(x + 1) % n`, where `x` is only ever 0 or that same remainder, and `n`
-/// does not change meanwhile. By induction, `0 <= x < |n|`.
-fn counts_round(function: &Function, origins: &Origins, remainder: Value) -> bool {
+/// Whether `remainder` is `(x + 1) % n`, where `x` is only ever that same remainder or a start
+/// below `n`, and `n` does not change meanwhile. By induction, `0 <= x < |n|`.
+fn counts_round(
+    function: &Function,
+    known: &Knowledge,
+    origins: &Origins,
+    remainder: Value,
+) -> bool {
     let &[sum, divisor] = function.operands(remainder) else { return false };
     let Some((Add, &[x, one])) = function.operation(sum) else { return false };
     let (mut seen, mut pending) = (FxHashSet::default(), vec![x]);
+    let (mut last_given, mut first_merge) = (origins.positions[divisor], usize::MAX);
     while let Some(value) = pending.pop() {
         if value == remainder || function.as_integer(value) == Some(0) || !seen.insert(value) {
             continue;
         }
         match function.operation(value) {
             _ if seen.len() > MOST_MERGES => return false,
+            _ if known.range(value).low >= 0 && known.proves(value, divisor, -1) => {
+                last_given = last_given.max(origins.positions[value]);
+            }
             Some((Select, [_, choices @ ..])) => pending.extend(choices),
-            // The divisor is defined before this merge, so no way round to it recomputes the
-            // divisor without also starting the count afresh.
-            _ if !origins.incoming[value].is_empty()
-                && origins.positions[divisor] < origins.positions[value] =>
-            {
+            _ if origins.incoming[value].is_empty() => return false,
+            _ => {
+                first_merge = first_merge.min(origins.positions[value]);
                 pending.extend(&origins.incoming[value]);
             }
-            _ => return false,
         }
     }
-    function.as_integer(one) == Some(1)
+    // The divisor and the starts are defined before every merge, so no way round recomputes one of
+    // them without also starting the count afresh.
+    function.as_integer(one) == Some(1) && last_given < first_merge
 }
 
 fn apply(builder: &mut Builder, value: Value, rule: Rule) -> Outcome {
@@ -212,7 +227,13 @@ fn apply(builder: &mut Builder, value: Value, rule: Rule) -> Outcome {
             builder.instruction(ZeroExtend, Type::I64, &[result])
         }
         Rule::PowerOfTwo if is_remainder => {
-            let mask = builder.binary_with(Add, y, -1);
+            let mask = match builder.function.operation(y) {
+                Some((ZeroExtend | SignExtend, &[power])) => {
+                    let narrow = builder.binary_with(Add, power, -1);
+                    builder.instruction(ZeroExtend, builder.function.type_of(y), &[narrow])
+                }
+                _ => builder.binary_with(Add, y, -1),
+            };
             builder.binary(And, x, mask)
         }
         Rule::PowerOfTwo => {

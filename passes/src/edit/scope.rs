@@ -57,7 +57,7 @@ impl Scope<'_> {
     }
 
     fn is_from_source(&self, function: &Function, value: Value) -> bool {
-        !self.remarks.rebuilt_loops.contains(&function[value].location)
+        !self.remarks.generated.contains(&function[value].location)
     }
 }
 

@@ -254,6 +254,8 @@ impl Describer<'_> {
 
     fn dependence(&self, dependence: &Dependence) -> DependenceReport {
         let ends = [&dependence.from, &dependence.to];
+        let is_one_instance =
+            ends[0].statement == ends[1].statement && dependence.carrier().is_none();
         DependenceReport {
             kind: dependence.kind(),
             name: self.plan.nest.storage_name(&dependence.from.place).into(),
@@ -261,7 +263,7 @@ impl Describer<'_> {
             accesses: ends.map(|end| self.speller.place(&end.place)),
             vector: dependence.vector.clone(),
             carrier: dependence.carrier(),
-            is_reorderable: dependence.is_reorderable(),
+            is_reorderable: dependence.is_reorderable() && !is_one_instance,
         }
     }
 

@@ -115,7 +115,9 @@ impl Guard {
                             factors.iter().map(|factor| name(factor) + " * ").collect();
                         format!("{factors}({})", speller.formula(formula))
                     };
-                    format!("{} >= 0", parts.iter().map(part).collect::<Vec<_>>().join(" + "))
+                    let is_zero = |formula: &Formula| *formula == Affine::default().into();
+                    let parts = parts.iter().filter(|(_, formula)| !is_zero(formula));
+                    format!("{} >= 0", parts.map(part).collect::<Vec<_>>().join(" + "))
                 }
             }),
         };

@@ -79,7 +79,7 @@ impl State {
             self.update_listings(&plans, module);
             let nests = plans.functions.iter().flat_map(|own| &own.nests).flatten();
             let loops = nests.filter(|plan| plan.is_replaced).flat_map(|plan| &plan.nest.loops);
-            remarks.rebuilt_loops.extend(loops.map(|source| source.location));
+            remarks.generated.extend(loops.map(|source| source.location));
         }
         self.plans = Some(plans);
         self.is_own_change

@@ -8,7 +8,7 @@
 
 use super::code::{Code, Counter, For, Instance, Listing, Threads};
 use super::math::{Affine, Formula, Matrix, Symbol, System};
-use super::model::Nest;
+use super::model::{Nest, Place};
 use super::schedule::{Level, Manner, Node, Schedule};
 use super::tune::cost;
 
@@ -265,10 +265,19 @@ impl<'a> Scanner<'a> {
                 let made = plain(body, first, last);
                 let is_ragged =
                     matches!(manner, Manner::Jammed(_)) && made.ragged_child().is_some();
-                (manner == Manner::Plain || is_ragged || Code::ignores(&made.body, counter))
+                let takes_one_path = is_ragged || Code::ignores(&made.body, counter);
+                (manner == Manner::Plain || takes_one_path && self.can_accumulate(&made))
                     .then_some(Code::For(made))
             }
         }
+    }
+
+    /// A cell that lanes accumulate into is loaded ahead of the loop, so no `if` may guard it.
+    fn can_accumulate(&self, made: &For) -> bool {
+        let guarded = made.body.iter().flat_map(|code| Code::instances(code.body()));
+        let mut targets = guarded.map(|instance| &self.nest.statements[instance.statement].target);
+        let is_accumulated = |place: &Place| made.accumulators.iter().any(|it| it.0 == *place);
+        !targets.any(|place: &Place| place.cell().is_some() && is_accumulated(place))
     }
 
     /// How much the deepest of the statements has to do once the counters below `unbound` are fixed.

@@ -19,6 +19,8 @@ pub type Bounds = (Option<i64>, Option<i64>);
 pub struct Space {
     /// The iterations of each loop, outermost first.
     pub bounds: Vec<Bounds>,
+    /// What each loop's counter grows by from one iteration to the next.
+    pub steps: Vec<i64>,
     /// The iterations in which each statement runs.
     pub domains: Vec<Constraints>,
     /// The pairs of each dependence.
@@ -63,6 +65,7 @@ impl Space {
         };
         Self {
             bounds: earlier.iter().map(range).collect(),
+            steps: loops.iter().map(|&index| nest.loops[index].step).collect(),
             domains: statements.map(|statement| shadow(&statement.domain, &earlier)).collect(),
             dependences: dependences.map(pairs).collect(),
         }

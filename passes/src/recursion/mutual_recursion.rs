@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tail_call::TailCall;
 use crate::analysis::{CallGraph, Effects};
-use crate::edit::{Copier, FreshNames, emptied, rewrite};
+use crate::edit::{Copier, FreshNames, Scope, emptied, rewrite};
 use crate::{Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -31,9 +31,10 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         return false;
     }
     let (effects, mut names) = (Effects::new(module, &graph), FreshNames::new(module));
+    let mut scope = Scope { globals: &module.globals, remarks: &mut context.remarks };
     let components = graph.components().iter().filter(|members| members.len() > 1);
     let groups: Vec<_> =
-        components.map(|members| tail_callers(module, members, &effects)).collect();
+        components.map(|members| tail_callers(module, members, &effects, &mut scope)).collect();
     for group in groups.iter().filter(|group| !group.is_empty()) {
         let joint = join(module, group, &mut names);
         for function in group.iter().map(|&id| &module.functions[id]) {
@@ -47,7 +48,12 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
 }
 
 /// The members of a component from which tail calls of other members can go on for ever.
-fn tail_callers(module: &Module, members: &[FunctionId], effects: &Effects) -> Vec<FunctionId> {
+fn tail_callers(
+    module: &Module,
+    members: &[FunctionId],
+    effects: &Effects,
+    scope: &mut Scope,
+) -> Vec<FunctionId> {
     let mut callers = FxHashMap::<FunctionId, Vec<FunctionId>>::default();
     let mut counts = FxHashMap::<FunctionId, usize>::default();
     for &id in members {
@@ -57,11 +63,17 @@ fn tail_callers(module: &Module, members: &[FunctionId], effects: &Effects) -> V
                 if let Some(Call(callee)) = function.opcode(call)
                     && callee != id
                     && members.binary_search(&callee).is_ok()
-                    && module.functions[callee].result == function.result
-                    && TailCall::new(function, block, call, effects).is_ok()
                 {
-                    callers.entry(callee).or_default().push(id);
-                    *counts.entry(id).or_default() += 1;
+                    match TailCall::new(function, block, call, effects) {
+                        Ok(_) if module.functions[callee].result != function.result => {}
+                        Ok(_) => {
+                            callers.entry(callee).or_default().push(id);
+                            *counts.entry(id).or_default() += 1;
+                        }
+                        Err(obstacle) => scope.missed(function, call, |words| {
+                            format!("this is no tail call: {}", obstacle.describe(words))
+                        }),
+                    }
                 }
             }
         }

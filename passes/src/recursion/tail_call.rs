@@ -31,6 +31,7 @@ pub(super) enum Obstacle {
     NotAssociative(Value),
     OtherOperator,
     NotReturned,
+    NoBaseCase,
 }
 
 impl Obstacle {
@@ -56,6 +57,9 @@ impl Obstacle {
             ),
             Self::OtherOperator => {
                 "the accumulator serves another call, with another operator".into()
+            }
+            Self::NoBaseCase => {
+                "every call of the function makes it, so there is no base case".into()
             }
             Self::NotReturned => "the function does not go straight on to return its result".into(),
         }

@@ -29,9 +29,9 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     let mut scope = Scope { globals: &module.globals, remarks: &mut context.remarks };
     let mut changed = false;
     for id in recursive {
-        let calls = find_calls(&module.functions[id], id, &effects, &mut scope);
+        let mut calls = find_calls(&module.functions[id], id, &effects, &mut scope);
         if !calls.is_empty() {
-            make_loop(&mut module.functions[id], &calls);
+            make_loop(&mut module.functions[id], &mut calls);
             changed = true;
         }
     }
@@ -52,6 +52,10 @@ fn find_calls(
         for call in instructions.filter(|&value| function.opcode(value) == Some(Call(id))) {
             let found = TailCall::new(function, block, call, effects).and_then(|found| {
                 match (found.operator, operator) {
+                    // As a loop it would hang, where an exhausted stack points at the mistake.
+                    _ if block == function.entry() && !effects[id].has_input_output => {
+                        Err(Obstacle::NoBaseCase)
+                    }
                     (Some(this), Some(other)) if this != other => Err(Obstacle::OtherOperator),
                     _ => Ok(found),
                 }
@@ -77,8 +81,10 @@ fn find_calls(
     calls
 }
 
-fn make_loop(function: &mut Function, calls: &[TailCall]) {
+fn make_loop(function: &mut Function, calls: &mut [TailCall]) {
     let header = split_entry(function);
+    let in_entry = calls.iter_mut().filter(|call| call.block == function.entry());
+    in_entry.for_each(|call| call.block = header);
     let with_work = calls.iter().find_map(|call| Some((call.operator?, call.flags)));
     let accumulator = with_work.map(|(operator, _)| add_accumulator(function, header, operator));
     for call in calls {

@@ -7,7 +7,9 @@ use loupec_ir::{
     Block, ControlFlowGraph, DominatorTree, Function, LoopMark, Module, Opcode, Shape, Value,
 };
 
-use crate::analysis::{Aliases, Effects, Loop, LoopForest, has_loop, is_always_in_bounds};
+use crate::analysis::{
+    Aliases, Effects, Loop, LoopForest, has_loop, is_always_in_bounds, is_covered_at,
+};
 use crate::edit::{Scope, add_preheaders, each_function};
 use crate::{Context, Level, Pass};
 
@@ -32,6 +34,7 @@ struct Mover<'a> {
 /// What is known of one loop while its instructions are visited in order.
 struct Survey {
     id: Loop,
+    preheader: Block,
     writes: Vec<Value>,
     /// Whether the loop does input or output, and so must keep its errors in order.
     is_observed: bool,
@@ -75,7 +78,7 @@ impl Mover<'_> {
         scope: &mut Scope,
     ) -> bool {
         let data = &self.forest[id];
-        let mut survey = self.survey(function, id);
+        let mut survey = self.survey(function, id, preheader);
         let exits = self.forest.exits(id, function);
         let ends = || exits.iter().map(|&(from, _)| from).chain(data.latches.iter().copied());
         // A block that dominates this one runs before the first iteration ends in any way.
@@ -110,7 +113,7 @@ impl Mover<'_> {
         function[preheader].instructions.len() > before
     }
 
-    fn survey(&self, function: &Function, id: Loop) -> Survey {
+    fn survey(&self, function: &Function, id: Loop, preheader: Block) -> Survey {
         let aliases = Aliases::new(function, self.effects);
         let instructions =
             || self.forest[id].blocks.iter().flat_map(|&block| &function[block].instructions);
@@ -120,7 +123,7 @@ impl Mover<'_> {
                 opcode.shape() == Shape::InputOutput
                     || opcode.callee().is_some_and(|it| self.effects[it].has_input_output)
             });
-        Survey { id, writes, is_observed, is_certain: true, has_passed_check: false }
+        Survey { id, preheader, writes, is_observed, is_certain: true, has_passed_check: false }
     }
 
     fn can_move(
@@ -140,23 +143,30 @@ impl Mover<'_> {
         }
         let is_harmless = match opcode {
             Opcode::Load if !self.is_unchanged(function, value, survey, scope) => return false,
-            Opcode::Load => is_always_in_bounds(function, scope.globals, value),
-            // A call that may never return must not overtake a check that would have failed.
-            Opcode::Call(callee) if self.effects[callee].is_pure() && !survey.has_passed_check => {
-                false
+            Opcode::Load => {
+                is_always_in_bounds(function, scope.globals, value)
+                    || is_covered_at(function, scope.globals, value, self.tree, survey.preheader)
             }
+            Opcode::Call(callee) if self.effects[callee].is_pure() => false,
             _ if opcode.is_pure() || opcode.shape() == Shape::Check => {
                 function.is_speculatable(value)
             }
             _ => return false,
         };
-        if !is_harmless && !is_certain {
-            scope.missed(function, value, |words| {
-                let phrase = words.phrase(value);
-                format!("{phrase} is invariant, but stays: it could fault, and the loop is not sure to reach it")
-            });
-        }
-        is_harmless || is_certain
+        let obstacle = match (is_certain, survey.has_passed_check) {
+            _ if is_harmless => return true,
+            (false, _) => "the loop is not sure to reach it",
+            // `ranges` may have removed its own check on the strength of the one that stays.
+            (true, true) if opcode.shape() != Shape::Check => "it may rely on a check before it",
+            (true, _) => return true,
+        };
+        scope.missed(function, value, |words| {
+            format!(
+                "{} is invariant, but stays: it could fault, and {obstacle}",
+                words.phrase(value)
+            )
+        });
+        false
     }
 
     fn is_unchanged(

@@ -4,7 +4,7 @@
 //! Read more in Cooper and Lu, "Register Promotion in C Programs" (1997).
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use loupec_ir::Opcode::*;
+use loupec_ir::Opcode::{self, *};
 use loupec_ir::{
     Block, Builder, Definition, Function, FunctionId, LoopMark, Module, Operands, Value,
 };
@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{
     Alias, Aliases, CallGraph, Effects, Induction, Loop, LoopForest, accessed_type, has_loop,
-    is_always_in_bounds,
+    is_always_in_bounds, is_covered_at,
 };
 use crate::edit::{Scope, Variable, Variables, add_preheaders, split_edge};
 use crate::{Context, Level, Pass};
@@ -128,18 +128,22 @@ impl Finder<'_> {
         }
         // The load ahead of the loop must not fault, and the stores after it must not race.
         let is_certain = |wanted: &dyn Fn(Value) -> bool| {
+            // Any check may be the one that the access owes its safety to.
+            let is_passable = |opcode: Opcode| !opcode.has_effect() || opcode == Store;
+            let instructions = header.instructions.iter();
             let mut before_barrier =
-                header.instructions.iter().take_while(|&&value| match function.opcode(value) {
-                    Some(CheckBounds) => {
-                        !self.induction.is_invariant(id, function.operands(value)[0])
-                    }
-                    opcode => opcode.is_some_and(|opcode| !opcode.has_effect() || opcode == Store),
-                });
+                instructions.take_while(|&&value| function.opcode(value).is_some_and(is_passable));
             before_barrier.any(|&value| accesses.contains(&value) && wanted(value))
         };
         let is_safe = match self.is_threaded {
             true => is_certain(&|value| function.opcode(value) == Some(Store)),
-            false => is_always_in_bounds(function, scope.globals, store) || is_certain(&|_| true),
+            false => {
+                let Induction { forest, tree, .. } = self.induction;
+                let is_covered = |above| is_covered_at(function, scope.globals, store, tree, above);
+                is_always_in_bounds(function, scope.globals, store)
+                    || is_certain(&|_| true)
+                    || tree.parent(forest[id].header).is_some_and(is_covered)
+            }
         };
         is_safe.then(|| {
             scope.applied(function, store, |words| {

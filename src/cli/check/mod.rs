@@ -85,8 +85,8 @@ impl Verdict {
         match self {
             Self::Correct => ("correct", GOOD),
             Self::Inconclusive => ("inconclusive", DOUBTFUL),
-            Self::WrongOutput => ("wrong output", BAD),
-            Self::InvalidIr => ("invalid IR", BAD),
+            Self::WrongOutput => ("wrong-output", BAD),
+            Self::InvalidIr => ("invalid-ir", BAD),
             Self::Crash => ("crash", BAD),
             Self::TimeOut => ("time-out", BAD),
             Self::Error => ("error", BAD),
@@ -134,7 +134,7 @@ struct Row {
 }
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error> {
-    arguments.compile.options(catalog)?.pipeline()?;
+    arguments.compile.options(catalog)?.pipeline();
     if let Some(file) = worker::assignment() {
         return worker::work(&file, arguments, catalog).map(|()| 0);
     }

@@ -38,6 +38,7 @@ fn as_json(nest: &NestReport) -> Value {
         "obstacle": nest.obstacle,
         // The loops around every statement come first, since each holds the next.
         "loops": nest.loops[..space.bounds.len()],
+        "steps": space.steps,
         "ranges": space.bounds,
         "statements": Vec::from_iter(statements),
         "dependences": Vec::from_iter(dependences),

@@ -47,7 +47,9 @@ impl Generator {
             5 if is_signed && end.name.len() == 1 && "nmt".contains(&end.name) => {
                 (format!("{first}; {name} < {last} - 1; {up}"), end.high - 2)
             }
-            6 if first == "0" && step == 1 => (format!("0; {name} != {last}; {up}"), end.high - 1),
+            6 if first == "0" && step == 1 && !last.contains('[') => {
+                (format!("0; {name} != {last}; {up}"), end.high - 1)
+            }
             7 => (format!("{first}; {name} < {last} && {name} < n; {up}"), end.high - 1),
             _ => (format!("{first}; {name} < {last}; {up}"), end.high - 1),
         };
@@ -65,6 +67,19 @@ impl Generator {
         let mut ends = vec![n.clone(), n.clone(), n.clone(), n.clone(), n, m.clone(), m, t];
         ends.push(constant(self.pick(&[0, 1, 2, 3, 4, 8, 16, 17])));
         ends.extend(self.scope.counters.last().filter(|outer| outer.low >= 0).cloned());
+        // A bound that depends on data. The loop may well change it.
+        if let Some(array) = self.array(|it| it.extents.len() == 1 && !it.kind.is_float())
+            && self.chance(30)
+        {
+            let high = ends[5].high.min(15);
+            let name = format!(
+                "(int)((unsigned){}[{}] % {})",
+                array.name,
+                self.below(2).min(array.extents[0] - 1),
+                high + 1
+            );
+            ends.push(Counter { name, low: 0, high });
+        }
         ends.retain(|end| end.high <= most);
         self.random.choice(ends).unwrap_or_else(|| constant(1))
     }

@@ -109,6 +109,23 @@ impl Generator {
                 let scale = if array.kind.is_float() { "0.5f" } else { "3" };
                 self.line(format!("{target} = (({first} + {second}) * {scale});"));
             }
+            (28 | 29, Some(array), _) => {
+                let (target, condition) = (self.element(&array), self.nest_condition());
+                let [first, second] = [(); 2].map(|()| self.formula(array.kind, 1));
+                self.line(format!("if {condition} {target} = {first}; else {target} = {second};"));
+            }
+            // A sum into a cell of the outer loops, beside other work, under a test of theirs.
+            (32, Some(array), _) if self.scope.counters.len() > 1 => {
+                let innermost = self.scope.counters.pop();
+                let (target, condition) = (self.element(&array), self.nest_condition());
+                self.scope.counters.extend(innermost);
+                self.block(format!("if {condition}"), |this| this.reduction(&target, array.kind));
+                self.nest_statement();
+            }
+            (30 | 31, Some(array), _) if !array.kind.is_float() => {
+                let (target, value) = (self.element(&array), self.filter(3));
+                self.line(format!("{target} = {value};"));
+            }
             (_, Some(array), _) => {
                 let (target, value) = (self.element(&array), self.formula(array.kind, 2));
                 self.line(format!("{target} = {value};"));
@@ -162,7 +179,13 @@ impl Generator {
             this.counted_loop(|this| {
                 let array = this.array(|it| !it.kind.is_float());
                 let term = array.map_or("3".into(), |array| this.element(&array));
-                this.line(format!("{sum} += ({term} & 255) * 2.0;"));
+                let (low, high) = (format!("({term} & 255)"), format!("({term} >> 2 & 7)"));
+                let update = match this.below(3) {
+                    0 => format!("{sum} += {low} * 2.0;"),
+                    1 => format!("{sum} += {low} * 3.0 - {high} * 3.0;"),
+                    _ => format!("{sum} += {low} + 1.0 + 2.0;"),
+                };
+                this.line(update);
             });
         });
         self.scope.variables.push(Variable { name: sum, kind: DOUBLE, is_writable: true });
@@ -186,6 +209,21 @@ impl Generator {
             }
             6 if !kind.is_float() => format!("(({}){left})", self.integer_type()),
             _ => format!("({left} {} {})", self.word("+ + - *"), self.formula(kind, depth - 1)),
+        }
+    }
+
+    /// Arithmetic on bytes, as in an image filter, whose results may or may not fit 16 bits.
+    fn filter(&mut self, depth: i64) -> String {
+        if depth == 0 {
+            return format!("({}){}", self.word("uint8_t uint8_t int8_t"), self.term(INT));
+        }
+        let [left, right] = [depth - 1, self.below(depth)].map(|depth| self.filter(depth));
+        match self.below(10) {
+            0 => format!("abs({left})"),
+            1 => format!("({left} {} {})", self.word("/ % *"), self.word("2 3 4 9 127 129")),
+            2 => format!("({left} {} {})", self.word("<< >>"), self.word("1 2 7 8 15 16")),
+            3 => format!("({left} > {right} ? {} : {left})", self.word("255 -1 32767 32768")),
+            _ => format!("({left} {} {right})", self.word("+ + - - * & | ^")),
         }
     }
 

@@ -7,7 +7,9 @@ use super::scalars::Type;
 impl Generator {
     pub(super) fn recursive_function(&mut self) {
         let (name, kind) = (self.name("function"), self.any_type());
-        let is_tree = self.chance(30);
+        let is_tree = self.chance(40);
+        // Calls overlap, and earn a table, if their arguments only move by constants.
+        let overlaps = is_tree && self.chance(50);
         let (depth, calls) = if is_tree { (7, 128) } else { (20, 20) };
         let parameters =
             vec![Parameter::Depth(depth), Parameter::Scalar(kind), Parameter::Scalar(kind)];
@@ -29,12 +31,13 @@ impl Generator {
             this.statements(count, 1);
             let target = partner.as_ref().unwrap_or(&name);
             if this.chance(40) {
-                let (condition, value) = (this.condition(0), this.recursion(target, names, kind));
+                let (condition, value) =
+                    (this.condition(0), this.recursion(target, names, kind, overlaps));
                 this.line(format!("if {condition} return {value};"));
             }
-            let mut value = this.recursion(target, names, kind);
+            let mut value = this.recursion(target, names, kind, overlaps);
             if is_tree {
-                let second = this.recursion(target, names, kind);
+                let second = this.recursion(target, names, kind, overlaps);
                 value = format!("({value} {} {second})", this.word("+ + * -"));
             }
             if !is_pure && this.chance(20) {
@@ -50,12 +53,21 @@ impl Generator {
     }
 
     /// A recursive call, alone or as an operand.
-    fn recursion(&mut self, callee: &str, parameters: &[String], kind: Type) -> String {
+    fn recursion(
+        &mut self,
+        callee: &str,
+        parameters: &[String],
+        kind: Type,
+        overlaps: bool,
+    ) -> String {
         let [first, second] = [2, 1].map(|other| match self.below(3) {
+            _ if overlaps => {
+                format!("{}{}", parameters[3 - other], self.pick(&["", " + 1", " - 2"]))
+            }
             0 => parameters[other].clone(),
             _ => self.expression(kind, 1),
         });
-        let step = self.pick(&["- 1", "- 1", "- 2", "/ 2"]);
+        let step = self.pick(&["- 1", "- 1", "- 2", "/ 2"][..if overlaps { 3 } else { 4 }]);
         let call = format!("{callee}({} {step}, {first}, {second})", parameters[0]);
         let operator = self.word(if kind.is_float() { "+ * -" } else { "+ + * - ^ | &" });
         match self.below(6) {

@@ -1,6 +1,7 @@
 // options: --passes ssa,simplify,cse
 int g, h, a[9];
 
+// ir lacks: add i32 %i, %i
 float squares(int i) { return (i * i) + (i * i) + sqrtf(i * i); } // applied cse: `i * i` repeats
 
 int siblings(int x, int c) {
@@ -11,7 +12,7 @@ int siblings(int x, int c) {
 int forwarded(int x) {
     g = x;
     h = 1;
-    return g; // applied cse: reuses what line 12 stored
+    return g; // applied cse: reuses what line 13 stored
 }
 
 int neighbours(int i) {

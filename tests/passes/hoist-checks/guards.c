@@ -14,7 +14,7 @@ void copy(int n, int to[], int from[]) {
 }
 
 void count(void) {
-    for (int i = 0; i < 100; i++) histogram[a[i]]++; // applied hoist-checks: not affine
+    for (int i = 0; i < 100; i++) histogram[a[i]]++; // applied hoist-checks: left in the nest
 }
 
 void divide(int n, int d) {

@@ -86,6 +86,7 @@ impl Knowledge<'_> {
         let is_extension = matches!(self.function.opcode(value), Some(SignExtend | ZeroExtend));
         !self.range(value).contains(0)
             || self.learnt(value).is_nonzero
+            || matches!(self.function.operation(value), Some((ShiftLeft, &[x, _])) if self.range(x) == Interval::point(1))
             || is_extension && self.is_nonzero(self.function.operands(value)[0])
     }
 
@@ -223,8 +224,6 @@ impl<'a> Knowledge<'a> {
         let Some((opcode, operands)) = self.function.operation(value) else { return };
         let ty = self.function.type_of(value);
         match (opcode, operands) {
-            // A check vouches for its index alone, and not for its bounds: `licm` relies on that
-            // when it moves an invariant load past a check that varies.
             (CheckBounds | CheckAddress, &[index, low, high, _]) => {
                 self.narrow(index, self.range(low).low.into(), i128::MAX, DEPTH);
                 self.bound_above(index, high, if opcode == CheckBounds { -1 } else { 0 });

@@ -221,11 +221,11 @@ impl<'a> Generator<'a> {
             for instance in Code::instances(std::slice::from_ref(code)) {
                 let statement = &self.nest.statements[instance.statement];
                 let always_may_run = statement.condition.is_none() || statement.is_speculatable;
-                let is_certain = matches!(code, Code::Run(_))
-                    && always_may_run
-                    && statement.after_checks.is_empty();
+                let is_reached = matches!(code, Code::Run(_)) && always_may_run;
                 for (position, place) in self.nest.places(statement).into_iter().enumerate() {
                     let Some(cell) = place.cell() else { continue };
+                    let is_proved = statement.is_target_proved && *place == statement.target;
+                    let is_certain = is_reached && (statement.after_checks.is_empty() || is_proved);
                     let of_copy = |copy| Use {
                         array: cell.array,
                         address: self.address(cell, instance, copy),

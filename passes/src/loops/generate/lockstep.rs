@@ -265,8 +265,9 @@ impl<'a> Generator<'a> {
                     let [nothing, identity] =
                         [Constant::zero(ty), combiner.identity(ty.with_lanes(group.count))]
                             .map(|it| self.builder.function.constant(it));
-                    let total =
-                        self.registers.insert(register.clone(), identity).unwrap_or(nothing);
+                    let total = self.registers.insert(register.clone(), identity);
+                    assert!(total.is_some() || place.cell().is_none(), "the cell was promoted");
+                    let total = total.unwrap_or(nothing);
                     totals.push((register, total, *combiner));
                 }
             }

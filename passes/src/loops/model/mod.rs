@@ -73,6 +73,8 @@ pub(crate) struct Statement {
     pub(crate) after_checks: Vec<Place>,
     /// Whether it could be evaluated, and its target read, even where its condition is false.
     pub(crate) is_speculatable: bool,
+    /// Whether the guard alone proves that its target exists.
+    pub(crate) is_target_proved: bool,
     /// The statement that this was split from, and whose place in the source's order it has.
     pub(crate) piece_of: Option<usize>,
     pub(crate) location: Location,

@@ -129,6 +129,7 @@ impl Spine<'_> {
                 return is_wide.then(|| self.follow(operands[0]))?;
             }
             (_, [true, false]) => operands[0],
+            (FloatMinimum | FloatMaximum, [false, true]) => operands[1],
             (_, [false, true]) if opcode.is_commutative() => operands[1],
             _ => return None,
         };
@@ -166,7 +167,9 @@ impl Combiner {
             Add | Subtract => Some(Self::Operation(Add)),
             FloatAdd | FloatSubtract => Some(Self::Operation(FloatAdd)),
             FloatMultiply | FloatDivide => Some(Self::Operation(FloatMultiply)),
-            Multiply | And | Or | Xor => Some(Self::Operation(opcode)),
+            Multiply | And | Or | Xor | FloatMinimum | FloatMaximum => {
+                Some(Self::Operation(opcode))
+            }
             SignedMinimum | SignedMaximum | UnsignedMinimum | UnsignedMaximum => {
                 Some(Self::Operation(opcode))
             }
@@ -201,6 +204,7 @@ impl Combiner {
             // `-0.0 + x` is `x` for every `x`; `0.0 + -0.0` is not.
             Self::Operation(FloatAdd) => return Constant::float(ty, -0.0),
             Self::Operation(FloatMultiply) => return Constant::float(ty, 1.0),
+            Self::Operation(FloatMinimum | FloatMaximum) => return Constant::float(ty, f64::NAN),
             Self::Operation(Multiply) | Self::Shift(ShiftLeft) | Self::Logical(And) => 1,
             Self::Operation(And | UnsignedMinimum) | Self::Shift(UnsignedShiftRight) => u64::MAX,
             Self::Operation(SignedMinimum) => greatest_signed,

@@ -79,7 +79,9 @@ impl<'a> Speller<'a> {
             Subscript::Affine(form) => format!("[{}]", self.form(form)),
             Subscript::Computed(index) => format!("[{}]", self.unextended(*index).0),
         });
-        self.nest.storage_name(place).to_owned() + &subscripts.collect::<String>()
+        let star =
+            if place.cell().is_some_and(|cell| cell.subscripts.is_empty()) { "*" } else { "" };
+        format!("{star}{}{}", self.nest.storage_name(place), subscripts.collect::<String>())
     }
 
     /// "the flow dependence (1, -1) from `a[i][j]` in S1 to `a[i - 1][j + 1]` in S1".
@@ -152,6 +154,15 @@ impl<'a> Speller<'a> {
         match (&data.definition, &data.name().stem) {
             (Definition::Constant(constant), _) => literal(*constant),
             (Definition::Global(global), _) => (self.module.globals[*global].name.clone(), ATOM),
+            // The value that a counter starts from has the counter's name.
+            (_, Some(stem)) if self.nest.loops.iter().any(|it| it.name == **stem) => {
+                let words = Wording::new(self.function, &self.module.globals);
+                match self.function.opcode(value) {
+                    Some(Opcode::Load) => (words.expression(value), ATOM),
+                    Some(_) => (words.expression(value), CONDITIONAL),
+                    None => (format!("{stem}_start"), ATOM),
+                }
+            }
             (_, Some(stem)) => (stem.to_string(), ATOM),
             (Definition::Instruction(it), _) if depth < 3 => match (it.opcode, &it.operands[..]) {
                 (Opcode::Load | Opcode::SignExtend, &[only]) => self.invariant(only, depth + 1),
@@ -194,6 +205,12 @@ fn operation(opcode: Opcode, result: Scalar, operands: Vec<Spelled>) -> Spelled 
         (Opcode::Not, Scalar::Bool) => format!("!{}", operand(0, ATOM)),
         _ if opcode.shape() == Shape::Convert => {
             format!("({}){}", type_name(result), operand(0, PREFIX))
+        }
+        (Opcode::Add, _)
+            if let Some(size) =
+                operands[1].0.strip_prefix('-').filter(|it| it.parse::<u64>().is_ok()) =>
+        {
+            format!("{} - {size}", operand(0, binding))
         }
         _ if binding == PREFIX => format!("{}{}", spelling(opcode), operand(0, ATOM)),
         _ if binding == ATOM => {

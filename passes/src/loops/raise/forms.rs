@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::region::Region;
 use crate::loops::guard::LARGEST_PARAMETER;
-use crate::loops::math::{Affine, Polynomial, Symbol};
+use crate::loops::math::{Affine, Polynomial, Symbol, System};
 
 /// How far the computation of a value is followed.
 const GREATEST_DEPTH: usize = 24;
@@ -169,17 +169,28 @@ impl<'a> Forms<'a> {
         found
     }
 
-    /// The constraints under which `condition` has this `outcome`, in a block inside `loops`.
+    /// The constraints under which `condition` has this `outcome`, in a block inside `loops` where
+    /// `known` holds.
     pub(super) fn constraints(
         &mut self,
         condition: Value,
         outcome: bool,
         loops: &[usize],
+        known: &System,
     ) -> Option<Constraints> {
         let mut found = Constraints::default();
         for part in self.alternatives(condition, if outcome { And } else { Or }) {
             let (opcode, left, right) = self.comparison(part, outcome)?;
             let (lesser, greater, gap) = match opcode {
+                // At the edge of a loop's range, `i != 0` is `i > 0`.
+                NotEqual => {
+                    let difference = self.difference(left, right, true)?.polynomial.as_affine()?;
+                    match (known.implies(&difference), known.implies(&-difference)) {
+                        (true, _) => (right, left, 1),
+                        (_, true) => (left, right, 1),
+                        _ => return None,
+                    }
+                }
                 SignedLess | UnsignedLess => (left, right, 1),
                 SignedGreater | UnsignedGreater => (right, left, 1),
                 SignedLessOrEqual | UnsignedLessOrEqual | Equal => (left, right, 0),
@@ -188,7 +199,7 @@ impl<'a> Forms<'a> {
             };
             let is_signed = !(UnsignedLess..=UnsignedGreaterOrEqual).contains(&opcode);
             let (maximum, minimum) = match opcode {
-                Equal => (Equal, Equal),
+                Equal | NotEqual => (Equal, Equal),
                 _ if is_signed => (SignedMaximum, SignedMinimum),
                 _ => (UnsignedMaximum, UnsignedMinimum),
             };

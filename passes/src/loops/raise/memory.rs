@@ -8,6 +8,7 @@ use super::forms::{Form, Forms};
 use super::region::Region;
 use super::scopes::{Scope, Scopes};
 use super::{Obstacle, subscripts};
+use crate::analysis::{element_count, is_covered_by};
 use crate::loops::guard::{Clause, Guard, Span};
 use crate::loops::math::{Affine, Formula, Polynomial};
 use crate::loops::model::{Array, Memory};
@@ -117,7 +118,8 @@ impl<'b> Finder<'_, 'b> {
                 return Some(());
             }
             (CheckAssert | CheckAssume, &[condition]) => {
-                let found = self.forms.constraints(condition, true, &scope.loops)?;
+                let found =
+                    self.forms.constraints(condition, true, &scope.loops, &Default::default())?;
                 found.needs.into_iter().chain(found.all.into_iter().map(Polynomial::from)).collect()
             }
             _ => return None,
@@ -252,53 +254,11 @@ impl<'b> Finder<'_, 'b> {
         if access.rank() == 0 {
             return self.region.is_named(access.base());
         }
-        // An index may have been checked for another array, so the check must be against this one.
-        let first_extent = self.count(access.base()).and_then(|count| {
-            access.inner().try_fold(count as i64, |rows, it| {
-                rows.checked_div(function.as_integer(it.extent)?)
-            })
-        });
-        let extents =
-            [None].into_iter().chain(access.inner().map(|subscript| Some(subscript.extent)));
-        access.indices().zip(extents).all(|(index, extent)| {
-            let constant_extent = extent.map_or(first_extent, |extent| function.as_integer(extent));
-            let is_within = |low: Option<i64>, high: Option<i64>| {
-                low.zip(high)
-                    .zip(constant_extent)
-                    .is_some_and(|((low, high), extent)| 0 <= low && high <= extent)
-            };
-            let fits = |&check: &Value| {
-                let &[_, low, high, _] = function.operands(check) else { return false };
-                let is_own = match extent {
-                    Some(extent) => high == extent && function.as_integer(low) == Some(0),
-                    None => self.is_first_check(check, member),
-                };
-                let is_apt =
-                    is_own || is_within(function.as_integer(low), function.as_integer(high));
-                is_apt && self.found.guarded.contains(&check) && self.scope(check).covers(scope)
-            };
-            let constant = function.as_integer(index);
-            is_within(constant, constant.and_then(|it| it.checked_add(1)))
-                || self.checks_of(index, member).iter().any(fits)
-        })
-    }
-
-    /// Whether `check` has the bounds that came with the pointer parameter that `member` uses.
-    fn is_first_check(&self, check: Value, member: Value) -> bool {
-        let function = self.region.function;
-        let access = function.access(member).expect("it is a load or store");
-        let Some(position) = function.parameters().iter().position(|&own| own == access.base())
-        else {
-            return false;
-        };
-        let given = function.parameters().get(position + 1..position + 3).unwrap_or_default();
-        // With several dimensions, the bounds are those in elements divided by the size of a row.
-        let undivided = |bound: Value| match function.operation(bound) {
-            Some((SignedDivide, &[elements, _])) if access.rank() > 1 => Some(elements),
-            _ => Some(bound).filter(|_| access.rank() == 1),
-        };
-        given.len() == 2
-            && (0..2).all(|end| undivided(function.operands(check)[1 + end]) == Some(given[end]))
+        let is_vouched =
+            |check: &Value| self.found.guarded.contains(check) && self.scope(*check).covers(scope);
+        let checks = access.indices().flat_map(|index| self.checks_of(index, member));
+        let checks: Vec<_> = checks.filter(is_vouched).collect();
+        is_covered_by(function, &self.region.around.module.globals, member, &checks)
     }
 
     /// A subscript that has lost its own check may owe its safety to a check in another iteration,
@@ -324,15 +284,6 @@ impl<'b> Finder<'_, 'b> {
                 "a subscript may rely on a check that is not its own",
             ),
             None => Ok(()),
-        }
-    }
-
-    /// The number of elements of a global or local array.
-    fn count(&self, base: Value) -> Option<u64> {
-        match self.region.function[base].definition {
-            Definition::Global(global) => Some(self.region.around.module.globals[global].count()),
-            Definition::Slot { count, .. } => Some(count),
-            _ => None,
         }
     }
 
@@ -423,7 +374,8 @@ impl<'b> Finder<'_, 'b> {
         let outside = Scope::outside(self.region.loops[0].preheader);
         let Some(&check) = self.checks_of(index, member).first() else {
             let count =
-                self.count(base).filter(|_| self.found.cells[&member].indices.len() == 1)?;
+                element_count(self.region.function, &self.region.around.module.globals, base);
+            let count = count.filter(|_| self.found.cells[&member].indices.len() == 1)?;
             return Some((0.into(), Some(Affine::from(count as i64)).filter(Affine::is_modest)?));
         };
         let operands = self.region.function.operands(check);

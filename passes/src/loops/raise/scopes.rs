@@ -317,7 +317,7 @@ impl Finder<'_, '_> {
                 form.needs.push(Polynomial::from(remaining.with(symbol, first)));
                 Constraints { all: vec![remaining - 1], needs: form.needs }
             }
-            _ => self.forms.constraints(condition, outcome, loops)?,
+            _ => self.forms.constraints(condition, outcome, loops, &System::default())?,
         };
         test.all.iter().all(|constraint| constraint.coefficient(symbol) < 0).then_some(test)
     }
@@ -360,7 +360,7 @@ impl Finder<'_, '_> {
         top: &Scope,
     ) -> Option<()> {
         let function = self.region.function;
-        let found = self.forms.constraints(condition, outcome, &scope.loops)?;
+        let found = self.forms.constraints(condition, outcome, &scope.loops, &top.domain())?;
         // A test of a hash or a seed would only make the guard fail.
         let is_plain = |symbol| matches!(symbol, Symbol::Parameter(it) if function.type_of(it).scalar.bits() < 64);
         let is_apt = |form: &Affine| !form.is_invariant() || form.symbols().all(is_plain);

@@ -285,7 +285,7 @@ impl<'a> Cutter<'a> {
             return;
         }
         let mut condition = evaluation.condition();
-        let is_speculatable = evaluation.is_safe;
+        let (is_speculatable, is_target_proved) = (evaluation.is_safe, evaluation.is_target_proved);
         if let Some(extreme) =
             condition.and_then(|it| self.expressions.as_extreme_update(it, value, &target))
         {
@@ -307,6 +307,7 @@ impl<'a> Cutter<'a> {
                 value,
                 after_checks,
                 is_speculatable,
+                is_target_proved,
                 piece_of: None,
                 location,
             };

@@ -29,6 +29,7 @@ pub(super) struct Evaluation<'a, 'b> {
     speculation: Option<Speculation>,
     /// Whether nothing so far can fault, wherever the scope's constraints hold.
     pub(super) is_safe: bool,
+    pub(super) is_target_proved: bool,
     done: FxHashMap<Value, ExpressionId>,
 }
 
@@ -40,6 +41,7 @@ impl<'a, 'b> Evaluation<'a, 'b> {
             is_tested: true,
             speculation: None,
             is_safe: true,
+            is_target_proved: false,
             done: FxHashMap::default(),
         }
     }
@@ -53,7 +55,8 @@ impl<'a, 'b> Evaluation<'a, 'b> {
 
     /// The place that a store writes.
     pub(super) fn target(&mut self, store: Value) -> Place {
-        self.is_safe &= self.cutter.accesses.cells[&store].is_proved;
+        self.is_target_proved = self.cutter.accesses.cells[&store].is_proved;
+        self.is_safe &= self.is_target_proved;
         self.place(store)
     }
 

@@ -51,7 +51,7 @@ impl Editor<'_> {
             Step::Skew(own, other, factor) => self.skew(own, other, *factor)?,
             Step::Matrix(matrix) => self.multiply(matrix)?,
             Step::Tile(sizes) => {
-                let paths = self.band(sizes.len(), "tile sizes")?;
+                let paths = self.tileable(sizes.len())?;
                 let tiles: Vec<_> = paths
                     .iter()
                     .map(|path| {
@@ -174,13 +174,30 @@ impl Editor<'_> {
             let shared =
                 if names.is_empty() { "none".into() } else { format!("only {}", names.join(", ")) };
             Usage(format!(
-                "there are {count} {what}, but of the loops the nest's statements share {shared}"
+                "{what} needs a depth of {count}, but of the loops the nest's statements share {shared}"
             ))
         })
     }
 
+    /// The loops to tile. Past those that all statements share, they are the ones around the one
+    /// body that lies so deep, which is distributed into a perfect nest of its own.
+    fn tileable(&mut self, count: usize) -> Result<Vec<Path>, RequestError> {
+        self.band(count, "`tile`").or_else(|too_shallow| {
+            let mut deepest = self.schedule.paths();
+            deepest.retain(|path| path.len() == count);
+            let is_plain =
+                |path| self.schedule.along(path).iter().all(|it| it.manner == Manner::Plain);
+            let inner = match &deepest[..] {
+                [only] if is_plain(only) => only,
+                _ => return Err(too_shallow),
+            };
+            let outer = isolated(&mut self.schedule, &inner[..1], inner);
+            Ok((0..count).map(|depth| [&outer[..], &vec![0; depth]].concat()).collect())
+        })
+    }
+
     fn multiply(&mut self, matrix: &Matrix) -> Result<(), RequestError> {
-        let paths = self.band(matrix.rows.len(), "rows in the matrix")?;
+        let paths = self.band(matrix.rows.len(), "the matrix")?;
         match matrix.determinant() {
             Some(1 | -1) => {}
             Some(other) => {

@@ -8,7 +8,7 @@ use super::sequence::wrap_in_one_trip;
 use super::syntax::Step;
 use crate::loops::plan::{Plan, Plans};
 use crate::loops::raise::Refusal;
-use crate::scalar::{fold, inline, simplify, simplify_cfg, ssa};
+use crate::scalar::{fold, if_convert, inline, simplify, simplify_cfg, ssa};
 use crate::{Context, Options, Pass};
 
 /// The program with its nests as they were written: in SSA, with constants known and small
@@ -16,9 +16,10 @@ use crate::{Context, Options, Pass};
 pub(in crate::loops) fn as_written(module: &Module) -> Module {
     let (mut module, mut context) = (module.clone(), Context::new(Options::default()));
     let helpers = Pass::new("inline", "", inline::inline_helpers);
-    for pass in
-        [&ssa::PASS, &helpers, &ssa::PASS, &fold::PASS, &simplify::PASS, &simplify_cfg::PASS]
-    {
+    let tidying = [&simplify::PASS, &simplify_cfg::PASS];
+    // A bound such as `MIN(n, m)` is a branch until it has been converted.
+    let bounds = [&if_convert::SELECTS_ONLY, &simplify::PASS, &simplify_cfg::PASS];
+    for pass in [&[&ssa::PASS, &helpers, &ssa::PASS, &fold::PASS][..], &tidying, &bounds].concat() {
         pass.run(&mut module, &mut context);
     }
     module

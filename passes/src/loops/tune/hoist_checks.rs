@@ -21,11 +21,7 @@ fn hoist(tuner: &mut Tuner) {
         (nest.guarded_checks, (0..nest.statements.len()).filter(|&it| nest.is_check(it)).count());
     if kept > 0 {
         tuner.did_not(|_| {
-            format!(
-                "{} not affine, and so {} in the nest",
-                count(kept),
-                if kept == 1 { "stays" } else { "stay" }
-            )
+            format!("{} left in the nest: no guard can vouch for every iteration", count(kept))
         });
     }
     let nest = &tuner.plan.nest;

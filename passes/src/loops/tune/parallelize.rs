@@ -1,12 +1,13 @@
 //! Threads: a parallel loop, an affine partition, or a wavefront. See `parallelize.md`.
 
-use loupec_ir::{Definition, Function, Global, Opcode, Value};
+use loupec_ir::{Function, Global, Opcode, Value};
 
 use super::cost::{self, LEAST_TASK_CYCLES, Stride};
 use super::partition::partition;
 use super::tile::{level_within, rows_within, skewed};
 use super::{Tuner, for_each_nest};
 use crate::Pass;
+use crate::analysis::element_count;
 use crate::loops::model::{Cell, Combiner, Memory, Place};
 use crate::loops::plan::Expansion;
 use crate::loops::schedule::{Judge, Level, Manner, Rows, Schedule};
@@ -54,8 +55,18 @@ fn share_below(tuner: &mut Tuner, outer: &[usize]) -> bool {
             }
             is_any_shared |= is_shared;
         } else if outer.is_empty() {
-            tuner.did_not(|_| {
-                format!("{name} takes about {cycles:.0} cycles, too few to pay for threads")
+            let nest = &tuner.plan.nest;
+            let is_known = level.statements().all(|statement| {
+                let directions = cost::directions(level, statement);
+                directions.iter().all(|&it| cost::known_trips(nest, statement, it).is_some())
+            });
+            tuner.did_not(|_| match is_known {
+                true => {
+                    format!("{name} takes about {cycles:.0} cycles, too few to pay for threads")
+                }
+                false => format!(
+                    "{name} is of unknown length, and likely does too little to pay for threads"
+                ),
             });
         }
     }
@@ -86,10 +97,9 @@ fn expected_cycles(tuner: &Tuner, path: &[usize]) -> f64 {
 
 /// The length of the array at `base`, or else of the longest that the program is known to have.
 fn most_elements(tuner: &Tuner, base: Value) -> u64 {
-    let count = |function: &Function, value: Value| match function[value].definition {
-        Definition::Global(global) => Some(tuner.module.globals[global].count()),
-        Definition::Slot { count, .. } => Some(count),
-        _ => matches!(function.opcode(value), Some(Opcode::Allocate(_))).then_some(u64::MAX),
+    let count = |function: &Function, value: Value| match function.opcode(value) {
+        Some(Opcode::Allocate(_)) => Some(u64::MAX),
+        _ => element_count(function, &tuner.module.globals, value),
     };
     count(tuner.function, base).unwrap_or_else(|| {
         let globals = tuner.module.globals.values().map(Global::count);

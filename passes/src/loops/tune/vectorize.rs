@@ -46,10 +46,9 @@ fn vectorize(tuner: &mut Tuner) {
             continue;
         }
         if let Err(reason) = attempt(tuner, tuner.plan.schedule.clone(), &path, "")
-            && in_parts(tuner, &path)
-                .or_else(|| outer_loop(tuner, &path, "must keep its order"))
-                .is_none()
+            && in_parts(tuner, &path).is_none()
         {
+            outer_loop(tuner, &path, "stays scalar");
             tuner.did_not(|_| format!("{name} stays scalar: {reason}"));
         }
     }

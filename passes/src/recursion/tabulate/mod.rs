@@ -2,14 +2,14 @@
 //!
 //! Read more in Bird, "Tabulation Techniques for Recursive Programs" (1980).
 
+mod overlap;
 mod table;
 
-use cranelift_entity::EntitySet;
 use loupec_ir::Opcode::*;
-use loupec_ir::{Block, Function, FunctionId, Module, Value};
+use loupec_ir::{Function, FunctionId, Module, Type};
 
 use super::self_inline::own_calls;
-use crate::analysis::{CallGraph, Effects, Induction, Summary, Wording};
+use crate::analysis::{CallGraph, Effects, Summary, Wording};
 use crate::edit::FreshNames;
 use crate::{Context, Level, Pass};
 
@@ -54,6 +54,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
                         table::bytes(function, &keys) >> 10,
                     )
                 });
+                context.remarks.generated.insert(function.location);
                 table::install(module, id, &keys, &mut names);
                 changed = true;
             }
@@ -67,28 +68,8 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
 
 /// Whether the function returns a number, and one call of it can make two more.
 fn branches_out(function: &Function, id: FunctionId) -> bool {
-    let calls_in = |block: Block| {
-        function[block]
-            .instructions
-            .iter()
-            .filter(|&&it| function.opcode(it) == Some(Call(id)))
-            .count()
-    };
-    let calling = function.layout.iter().copied().filter(|&block| calls_in(block) > 0);
-    let mut pending: Vec<_> =
-        calling.flat_map(|block| function[block].terminator.successors()).collect();
-    let mut after_call = EntitySet::new();
-    while let Some(block) = pending.pop() {
-        if after_call.insert(block) {
-            pending.extend(function[block].terminator.successors());
-        }
-    }
     let returns_number = function.result.scalar.is_element() && !function.result.is_vector();
-    returns_number
-        && function
-            .layout
-            .iter()
-            .any(|&block| calls_in(block) + usize::from(after_call.contains(block)) > 1)
+    returns_number && !overlap::successions(function, id).is_empty()
 }
 
 /// The positions of the parameters that vary, or why a table would be wrong or of no use.
@@ -113,52 +94,10 @@ fn keys(
     if !(1..=MOST_KEYS).contains(&keys.len()) {
         return Err(format!("{} arguments vary, and a table takes 1 to {MOST_KEYS}", keys.len()));
     }
-    let induction = Induction::new(function);
-    let counters: Vec<_> = induction
-        .forest
-        .loops()
-        .flat_map(|id| induction.counters(function, id))
-        .map(|it| it.value)
-        .collect();
-    for &key in &keys {
-        let (parameter, ty) = (parameters[key], function.type_of(parameters[key]));
-        if !ty.scalar.is_element() || ty.is_vector() {
-            return Err(format!("`{}` varies, and is not a number", words.name(parameter)));
-        }
-        let steps =
-            Steps { function, parameter, counters: if keys.len() == 1 { &counters } else { &[] } };
-        let mut arguments = calls.iter().map(|&call| function.operands(call)[key]);
-        if let Some(argument) = arguments.find(|&argument| !steps.is_step(argument, DEEPEST_STEP)) {
-            let (argument, parameter) = (words.expression(argument), words.name(parameter));
-            return Err(format!(
-                "nothing shows that its calls overlap, since `{argument}` is not `{parameter}` plus a constant"
-            ));
-        }
+    let is_number = |ty: Type| ty.scalar.is_element() && !ty.is_vector();
+    if let Some(&key) = keys.iter().find(|&&key| !is_number(function.type_of(parameters[key]))) {
+        return Err(format!("`{}` varies, and is not a number", words.name(parameters[key])));
     }
-    Ok(keys)
-}
-
-const DEEPEST_STEP: u32 = 4;
-
-/// Recognises the arguments that make calls overlap. Adding constants commutes, so two calls that
-/// each add some meet again one level down. With a single key, a loop's counter will do too.
-struct Steps<'a> {
-    function: &'a Function,
-    parameter: Value,
-    counters: &'a [Value],
-}
-
-impl Steps<'_> {
-    fn is_step(&self, argument: Value, depth: u32) -> bool {
-        let is_small = |value: Value| {
-            self.function.as_constant(value).is_some() || self.counters.contains(&value)
-        };
-        match self.function.operation(argument).filter(|_| depth > 0) {
-            Some((Add | Subtract | FloatAdd | FloatSubtract, &[x, y])) => {
-                is_small(y) && self.is_step(x, depth - 1)
-            }
-            Some((SignExtend | ZeroExtend | Truncate, &[x])) => self.is_step(x, depth - 1),
-            _ => argument == self.parameter || is_small(argument),
-        }
-    }
+    let why = overlap::doubt(function, id, &keys, words);
+    why.map_or(Ok(keys), |why| Err(format!("nothing shows that its calls overlap, since {why}")))
 }

@@ -19,8 +19,16 @@ pub(crate) static PASS: Pass = Pass {
     summary: "Computes both arms of a short branch, and selects between them",
     explanation: include_str!("if-convert.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    transform: |module, context| {
+        each_function(module, context, |function, scope| {
+            stores::sink_stores(function, scope) | convert(function, scope)
+        })
+    },
 };
+
+/// The same with every store left where it is.
+pub(crate) static SELECTS_ONLY: Pass =
+    Pass::new("if-convert", "", |module, context| each_function(module, context, convert));
 
 /// The most cycles that both arms and their selects may take: about what a branch costs that is
 /// mispredicted half of the time.
@@ -46,8 +54,8 @@ struct Fork {
     location: Location,
 }
 
-fn run(function: &mut Function, scope: &mut Scope) -> bool {
-    let mut changed = stores::sink_stores(function, scope);
+fn convert(function: &mut Function, scope: &mut Scope) -> bool {
+    let mut changed = false;
     let mut entries = SecondaryMap::new();
     for &block in &function.layout {
         function[block].terminator.successors().for_each(|target| entries[target] += 1);
@@ -152,11 +160,21 @@ impl Converter<'_, '_> {
             if is_inverted {
                 second.edges.swap(0, 1);
             }
-            // A loop's exit test stays by itself, where the loop passes can read it.
+            // A loop's exit test stays by itself, where the loop passes can read it, unless both
+            // bound one counter, which `simplify` makes one test against a minimum.
             let around = self.forest.innermost(fork.block);
             let stays = |edge: &Edge| around.is_none_or(|id| self.forest.contains(id, edge.target));
+            let bounded = |test| match self.function.operation(test) {
+                Some((opcode @ (Opcode::SignedLess | Opcode::SignedLessOrEqual), &[x, _])) => {
+                    Some((opcode, x))
+                }
+                _ => None,
+            };
+            let are_bounds = operator == Opcode::And
+                && !is_inverted
+                && bounded(fork.condition).is_some_and(|it| Some(it) == bounded(second.condition));
             if second.edges[1 - side] != *shared
-                || !second.edges.iter().all(stays)
+                || !(second.edges.iter().all(stays) || are_bounds)
                 || !self.cost(second.block).is_ok_and(|cycles| cycles <= TEST_BUDGET)
             {
                 continue;

@@ -50,6 +50,12 @@ impl Site<'_, '_> {
             Subtract if let Some(z) = self.operand_of(Negate, y) => {
                 ("x - -y = x + y", self.build(Add, &[x, z]))
             }
+            Add | Subtract
+                if let Some((z, product)) = sum.filter(|_| self.uses[x] <= 1)
+                    && let Some(factored) = self.factor(opcode, Multiply, product, y) =>
+            {
+                ("z + a*x + a*y = z + a*(x + y)", self.build(Add, &[z, factored]))
+            }
             Add | Subtract => ("a*x + a*y = a*(x + y)", self.factor(opcode, Multiply, x, y)?),
             And | Or | Xor => return self.bitwise(opcode, x, y),
             _ => return None,
@@ -98,6 +104,15 @@ impl Site<'_, '_> {
             let narrow = self.builder.binary(opcode, a, b);
             return Some((CANONICAL, self.build(ZeroExtend, &[narrow])));
         }
+        for less in [SignedLess, SignedLessOrEqual].into_iter().filter(|_| opcode == And) {
+            if let Some(((z, a), (other, b))) =
+                self.operands_of(less, x).zip(self.operands_of(less, y))
+                && z == other
+            {
+                let least = self.builder.binary(SignedMinimum, a, b);
+                return Some(("x < a && x < b is x < min(a, b)", self.build(less, &[z, least])));
+            }
+        }
         match opcode {
             And => Some(("(a | x) & (a | y) = a | (x & y)", self.factor(And, Or, x, y)?)),
             _ => Some(("(a & x) | (a & y) = a & (x | y)", self.factor(opcode, And, x, y)?)),
@@ -119,7 +134,9 @@ impl Site<'_, '_> {
 
     pub(super) fn conversion(&mut self, opcode: Opcode, x: Value) -> Rewrite {
         let (inner, operands) = self.operation(x)?;
-        let &[source] = &operands[..] else { return None };
+        let &[source] = &operands[..] else {
+            return self.cut_sum(opcode, inner, &operands);
+        };
         let (from, to) = (self.type_of(source).scalar.bits(), self.ty.scalar.bits());
         let result = match (opcode, inner) {
             (Truncate, SignExtend | ZeroExtend) if from == to => source,
@@ -131,5 +148,32 @@ impl Site<'_, '_> {
             _ => return None,
         };
         Some((CANONICAL, result))
+    }
+
+    /// `(int)(x + (long)y)` is `(int)x + y`, which shows an accumulator in a recursive function.
+    fn cut_sum(&mut self, opcode: Opcode, inner: Opcode, operands: &[Value]) -> Rewrite {
+        let (Truncate, Add, &[x, y], Scalar::I32) = (opcode, inner, operands, self.ty.scalar)
+        else {
+            return None;
+        };
+        let is_promoted = |it| self.extension(it).is_some_and(|it| self.type_of(it.1) == self.ty);
+        (is_promoted(x) != is_promoted(y)).then(|| {
+            let cut = [x, y].map(|operand| self.build(Truncate, &[operand]));
+            (CANONICAL, self.build(Add, &cut))
+        })
+    }
+
+    /// The opcode and the operand of an extension of an integer.
+    fn extension(&self, value: Value) -> Option<(Opcode, Value)> {
+        let operand = |opcode| Some((opcode, self.operand_of(opcode, value)?));
+        let found = [SignExtend, ZeroExtend].into_iter().find_map(operand);
+        found.filter(|&(_, narrow)| self.type_of(narrow).scalar.is_integer())
+    }
+
+    /// The extension and its two operands, if both values are a `char` or `short` promoted alike.
+    pub(super) fn promoted(&self, x: Value, y: Value) -> Option<(Opcode, Value, Value)> {
+        let ((extension, x), (other, y)) = (self.extension(x)?, self.extension(y)?);
+        let is_promotion = self.type_of(x).scalar.bits() < 32 && self.type_of(x) == self.type_of(y);
+        (extension == other && is_promotion).then_some((extension, x, y))
     }
 }

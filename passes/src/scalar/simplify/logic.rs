@@ -12,6 +12,17 @@ impl Site<'_, '_> {
         if x == y {
             return Some(("x == x", self.number(compare(opcode, scalar, 0, 0).into())));
         }
+        // Comparing the values before their promotion lets a minimum of bytes be seen as one.
+        if let Some((extension, x, y)) = self.promoted(x, y) {
+            let opcode = match (extension, opcode) {
+                (ZeroExtend, SignedLess) => UnsignedLess,
+                (ZeroExtend, SignedLessOrEqual) => UnsignedLessOrEqual,
+                (ZeroExtend, SignedGreater) => UnsignedGreater,
+                (ZeroExtend, SignedGreaterOrEqual) => UnsignedGreaterOrEqual,
+                _ => opcode,
+            };
+            return Some((CANONICAL, self.build(opcode, &[x, y])));
+        }
         let constant = self.constant(y)?;
         // A truth value has two cases, so try both.
         let truth = if scalar == Scalar::Bool { Some(x) } else { self.operand_of(ZeroExtend, x) };
@@ -68,6 +79,10 @@ impl Site<'_, '_> {
             }
             (Some(1), Some(0)) if is_integer => {
                 ("c ? 1 : 0 = c", self.build(ZeroExtend, &[condition]))
+            }
+            _ if let Some((extension, x, y)) = self.promoted(x, y) => {
+                let narrow = self.builder.select(condition, x, y);
+                (CANONICAL, self.build(extension, &[narrow]))
             }
             _ if is_integer => return self.extremum(condition, x, y),
             _ => return None,

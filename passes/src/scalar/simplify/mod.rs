@@ -139,7 +139,8 @@ impl Site<'_, '_> {
         let ((a, b), (c, d)) = (self.operands_of(inner, left)?, self.operands_of(inner, right)?);
         let orders = [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)];
         let (factor, x, _, y) = orders.into_iter().find(|(first, _, second, _)| first == second)?;
-        (self.uses[left] <= 1 && self.uses[right] <= 1).then_some((factor, x, y))
+        // Two equal products are for `cse`, which may find a third.
+        (x != y && self.uses[left] <= 1 && self.uses[right] <= 1).then_some((factor, x, y))
     }
 
     fn type_of(&self, value: Value) -> Type {

@@ -1,0 +1,78 @@
+//! Whether an access is sure to be in bounds, by checks that are its own.
+//!
+//! That an access has no check in front of it shows nothing about where it may move: the check may
+//! have gone on the strength of any test before it.
+
+use loupec_ir::Opcode::*;
+use loupec_ir::{Block, DominatorTree, Function, Value};
+
+use super::Globals;
+use super::aliases::{accessed_type, element_count};
+
+/// How many instructions back a check is looked for.
+const FURTHEST: usize = 200;
+
+/// Whether each subscript of a load or store is a constant in range, or is tested against the
+/// array's own bounds by one of `checks`.
+pub(crate) fn is_covered_by(
+    function: &Function,
+    globals: &Globals,
+    value: Value,
+    checks: &[Value],
+) -> bool {
+    let Some(access) = function.access(value) else { return false };
+    let rows = element_count(function, globals, access.base()).and_then(|count| {
+        access.inner().try_fold(i64::try_from(count).ok()?, |rows, it| {
+            rows.checked_div(function.as_integer(it.extent)?)
+        })
+    });
+    let is_covered = |index: Option<Value>,
+                      length: Option<i64>,
+                      is_own: &dyn Fn(Value, Value) -> bool| {
+        let constant = index.map_or(Some(0), |index| function.as_integer(index));
+        let is_within = |low: Option<i64>, high: Option<i64>| {
+            low.zip(high)
+                .zip(length)
+                .is_some_and(|((low, high), length)| 0 <= low && high <= length)
+        };
+        let fits = |&check: &Value| match function.operation(check) {
+            Some((CheckBounds, &[tested, low, high, _])) => {
+                index.map_or(function.as_integer(tested) == Some(0), |index| index == tested)
+                    && (is_own(low, high)
+                        || is_within(function.as_integer(low), function.as_integer(high)))
+            }
+            _ => false,
+        };
+        is_within(constant, constant.and_then(|it| it.checked_add(1))) || checks.iter().any(fits)
+    };
+    // With several dimensions, the bounds of the first are those in elements over the size of a row.
+    let in_elements = |bound: Value| match function.operation(bound) {
+        Some((SignedDivide, &[elements, _])) if access.rank() > 1 => Some(elements),
+        _ => Some(bound).filter(|_| access.rank() <= 1),
+    };
+    let came_with_base = |low, high| {
+        let given = in_elements(low).zip(in_elements(high));
+        given.is_some_and(|(low, high)| {
+            function.parameters().windows(3).any(|three| three == [access.base(), low, high])
+        })
+    };
+    !accessed_type(function, value).is_vector()
+        && is_covered(access.first(), rows, &came_with_base)
+        && access.inner().all(|inner| {
+            let is_own = |low, high| high == inner.extent && function.as_integer(low) == Some(0);
+            is_covered(Some(inner.index), function.as_integer(inner.extent), &is_own)
+        })
+}
+
+/// Whether the access would be in bounds at the end of `block`, by the checks on the way there.
+pub(crate) fn is_covered_at(
+    function: &Function,
+    globals: &Globals,
+    value: Value,
+    tree: &DominatorTree,
+    block: Block,
+) -> bool {
+    let above = std::iter::successors(Some(block), |&block| tree.parent(block)).take(FURTHEST);
+    let passed = above.flat_map(|block| function[block].instructions.iter().rev()).take(FURTHEST);
+    is_covered_by(function, globals, value, &passed.copied().collect::<Vec<_>>())
+}
