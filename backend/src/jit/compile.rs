@@ -22,6 +22,9 @@ use crate::{Failure, Resources};
 /// The instructions that make it worth starting one more thread to compile them.
 const INSTRUCTIONS_PER_THREAD: usize = 200;
 
+/// A function of more instructions gets the quick register allocator, whose code is slower.
+const LARGEST_CAREFUL: usize = 100_000;
+
 pub(super) struct Compiler<'a> {
     pub module: &'a Module,
     pub globals: GlobalLayout,
@@ -54,19 +57,7 @@ impl<'a> Compiler<'a> {
         if !host::is_supported() {
             return Err(refusal("that needs an x86-64 Unix with SSE 4.2; `run` interprets here"));
         }
-        let mut flags = settings::builder();
-        for (name, value) in [
-            // Cranelift's own optimizer would hide what a pass did, or failed to do.
-            ("opt_level", "none"),
-            ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-            ("unwind_info", "false"),
-            ("enable_multi_ret_implicit_sret", "true"),
-        ] {
-            flags.set(name, value).map_err(refusal)?;
-        }
-        let isa = cranelift_native::builder().map_err(refusal)?;
-        let isa = isa.finish(settings::Flags::new(flags)).map_err(refusal)?;
-        Ok(Self { module, globals, polls: resources.timeout.is_some(), isa })
+        Ok(Self { module, globals, polls: resources.timeout.is_some(), isa: isa("backtracking")? })
     }
 
     pub fn compile_program(&self, threads: Option<NonZeroUsize>) -> Result<Vec<Compiled>, Failure> {
@@ -101,7 +92,10 @@ impl<'a> Compiler<'a> {
         context.clear();
         translate::translate(self, symbol, &mut context.func);
         let failed = |cause: &str| refusal(format!("in `{}`, {cause}", symbol.name(self.module)));
-        let compiled = context.compile(&*self.isa, &mut ControlPlane::default());
+        let hasty =
+            (self.size(symbol) > LARGEST_CAREFUL).then(|| isa("single_pass")).transpose()?;
+        let compiled =
+            context.compile(&**hasty.as_ref().unwrap_or(&self.isa), &mut ControlPlane::default());
         compiled.map_err(|error| failed(&format!("{:?}", error.inner)))?;
         let buffer = &context.compiled_code().expect("it was just compiled").buffer;
         let frame = buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
@@ -159,6 +153,25 @@ impl<'a> Compiler<'a> {
         let function = &self.module.functions[id];
         function.layout.iter().map(|&block| function[block].instructions.len() + 1).sum()
     }
+}
+
+/// Cranelift's code generator for this host, with one of its register allocators.
+fn isa(allocator: &str) -> Result<OwnedTargetIsa, Failure> {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        // Cranelift's own optimizer would hide what a pass did, or failed to do.
+        ("opt_level", "none"),
+        ("regalloc_algorithm", allocator),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("unwind_info", "false"),
+        ("enable_multi_ret_implicit_sret", "true"),
+    ] {
+        flags.set(name, value).map_err(refusal)?;
+    }
+    cranelift_native::builder()
+        .map_err(refusal)?
+        .finish(settings::Flags::new(flags))
+        .map_err(refusal)
 }
 
 pub(super) fn refusal(cause: impl ToString) -> Failure {

@@ -16,7 +16,7 @@ use crate::runtime::reserve;
 const STACK_REGION: u64 = 1 << 29;
 
 /// The bottom of the region, which is kept for the last frames and for the helpers that they call.
-const RESERVE: u64 = 1 << 24;
+const RESERVE: u64 = 1 << 26;
 
 /// The stack is exhausted when the stack pointer has none of these bits.
 pub(super) const STACK_MASK: u64 = STACK_REGION - RESERVE;

@@ -2,8 +2,12 @@
 
 use loupec_ir::{Function, Location, Module, Value};
 
-use crate::analysis::{Globals, Wording};
+use crate::analysis::{Globals, Wording, size_of};
 use crate::{Context, Remarks};
+
+/// A function of more instructions than this is generated code, which takes longer to optimize than
+/// to run.
+const LARGEST_FUNCTION: usize = 100_000;
 
 /// The module's globals, and the means to remark on a function in the source's words.
 pub(crate) struct Scope<'a> {
@@ -61,8 +65,33 @@ impl Scope<'_> {
     }
 }
 
-/// Runs `transform` on every function, and says whether it changed any.
+/// Whether a function is small enough to optimize. One that is not gets a remark.
+pub(crate) fn is_within_budget(function: &Function, remarks: &mut Remarks) -> bool {
+    let size = size_of(function, &function.layout);
+    if size > LARGEST_FUNCTION {
+        remarks.missed(function, function.location, || {
+            format!(
+                "`{}` is left as it is: its size exceeds the budget of {LARGEST_FUNCTION}",
+                function.name
+            )
+        });
+    }
+    size <= LARGEST_FUNCTION
+}
+
+/// Runs `transform` on each function within the budget, and says whether it changed any.
 pub(crate) fn each_function(
+    module: &mut Module,
+    context: &mut Context,
+    mut transform: impl FnMut(&mut Function, &mut Scope) -> bool,
+) -> bool {
+    all_functions(module, context, |function, scope| {
+        is_within_budget(function, scope.remarks) && transform(function, scope)
+    })
+}
+
+/// The same with no budget, for a pass that the user counts on or that pays for itself.
+pub(crate) fn all_functions(
     module: &mut Module,
     context: &mut Context,
     mut transform: impl FnMut(&mut Function, &mut Scope) -> bool,

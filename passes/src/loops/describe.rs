@@ -145,7 +145,11 @@ pub fn describe(
 ) -> Result<Vec<NestReport>, RequestError> {
     let mut module = as_written(module);
     let is_narrowed = request.line.is_some() || !request.steps.is_empty();
-    let plans = if is_narrowed { request.subject(&mut module)? } else { Plans::new(&module) };
+    let plans = if is_narrowed {
+        request.subject(&mut module)?
+    } else {
+        Plans::new(&module, &mut Default::default())
+    };
     let mut reports = Vec::new();
     for own in &plans.functions {
         for nest in &own.nests {

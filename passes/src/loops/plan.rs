@@ -14,8 +14,9 @@ use super::print::print;
 use super::raise::{Refusal, Surroundings};
 use super::scan::scan;
 use super::schedule::{Judge, Schedule, Violation};
+use crate::Remarks;
 use crate::analysis::{LoopForest, has_loop};
-use crate::edit::add_preheaders;
+use crate::edit::{add_preheaders, is_within_budget};
 
 /// How many trees of loops are looked at in one program.
 const MOST_NESTS: usize = 400;
@@ -194,7 +195,7 @@ pub(crate) struct Plans {
 }
 
 impl Plans {
-    pub(crate) fn new(module: &Module) -> Self {
+    pub(crate) fn new(module: &Module, remarks: &mut Remarks) -> Self {
         let opcodes = module
             .functions
             .values()
@@ -209,6 +210,9 @@ impl Plans {
         for (id, function) in
             module.functions.iter().filter(|it| !tasks.contains(&it.0) && has_loop(it.1))
         {
+            if !is_within_budget(function, remarks) {
+                continue;
+            }
             let mut baseline = function.clone();
             add_preheaders(&mut baseline, &LoopForest::of(function));
             let surroundings = Surroundings::new(module, &baseline);

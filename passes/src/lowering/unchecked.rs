@@ -2,7 +2,7 @@
 
 use loupec_ir::{Module, Opcode, Shape};
 
-use crate::edit::{Outcome, each_function, rewrite};
+use crate::edit::{Outcome, all_functions, rewrite};
 use crate::{Context, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -28,7 +28,7 @@ pub(crate) static TRUST_PASS: Pass = Pass {
 };
 
 fn drop_checks(module: &mut Module, context: &mut Context, is_dropped: fn(Opcode) -> bool) -> bool {
-    each_function(module, context, |function, scope| {
+    all_functions(module, context, |function, scope| {
         rewrite(function, |builder, value| match builder.function.opcode(value) {
             Some(opcode) if opcode.shape() == Shape::Check && is_dropped(opcode) => {
                 scope.applied(builder.function, value, |words| {

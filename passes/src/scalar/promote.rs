@@ -14,7 +14,7 @@ use crate::analysis::{
     Alias, Aliases, CallGraph, Effects, Induction, Loop, LoopForest, accessed_type, has_loop,
     is_always_in_bounds, is_covered_at,
 };
-use crate::edit::{Scope, Variable, Variables, add_preheaders, split_edge};
+use crate::edit::{Scope, Variable, Variables, add_preheaders, is_within_budget, split_edge};
 use crate::{Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -43,6 +43,9 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     let mut scope = Scope { globals: &module.globals, remarks: &mut context.remarks };
     let mut changed = false;
     for (id, function) in module.functions.iter_mut().filter(|(_, function)| has_loop(function)) {
+        if !is_within_budget(function, scope.remarks) {
+            continue;
+        }
         changed |= add_preheaders(function, &LoopForest::of(function));
         let induction = Induction::new(function);
         let aliases = Aliases::new(function, &effects);

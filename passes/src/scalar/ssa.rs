@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use loupec_ir::{Constant, Definition, Function, Opcode, Type, Value};
 
 use crate::analysis::{accessed_type, constant_position};
-use crate::edit::{Merge, Scope, Variable, Variables, each_function};
+use crate::edit::{Merge, Scope, Variable, Variables, all_functions};
 use crate::{Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -12,7 +12,7 @@ pub(crate) static PASS: Pass = Pass {
     summary: "Turns local variables into SSA values",
     explanation: include_str!("ssa.md"),
     level: Some(Level::O0),
-    transform: |module, context| each_function(module, context, run),
+    transform: |module, context| all_functions(module, context, run),
 };
 
 /// The longest array that is split into one variable for each element.

@@ -28,7 +28,7 @@ pub(in crate::loops) fn as_written(module: &Module) -> Module {
 impl Request {
     /// Plans with just the nest of `module` that this is about.
     pub(in crate::loops) fn subject(&self, module: &mut Module) -> Result<Plans, RequestError> {
-        let mut plans = Plans::new(module);
+        let mut plans = Plans::new(module, &mut Default::default());
         let (function, position) = match self.nests_to_fuse(&plans) {
             None => self.find(&plans)?,
             Some((function, [first, last])) => {
@@ -42,7 +42,7 @@ impl Request {
                     || Usage("the loops to fuse do not always run one after the other".into());
                 let header = header.ok_or_else(apart)?;
                 module.functions[own.id] = own.baseline.clone();
-                plans = Plans::new(module);
+                plans = Plans::new(module, &mut Default::default());
                 let line = first.nest.location().line;
                 let nests = &mut plans.functions[function].nests;
                 let position =

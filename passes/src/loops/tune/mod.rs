@@ -49,7 +49,8 @@ struct Tuner<'a> {
 /// Lets `improve` work on every nest, and generates the code if it changed any.
 fn for_each_nest(module: &mut Module, context: &mut Context, improve: fn(&mut Tuner)) -> bool {
     let is_first = context.loops.plans.is_none();
-    let mut plans = context.loops.plans.take().unwrap_or_else(|| Plans::new(module));
+    let mut plans =
+        context.loops.plans.take().unwrap_or_else(|| Plans::new(module, &mut context.remarks));
     let mut has_changed = false;
     for FunctionPlans { baseline: function, nests, .. } in &mut plans.functions {
         for nest in nests {

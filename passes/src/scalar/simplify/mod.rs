@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::fold::always_passes;
 use crate::analysis::use_counts;
-use crate::edit::{Outcome, Scope, each_function, rewrite_repeatedly};
+use crate::edit::{Outcome, Scope, all_functions, rewrite_repeatedly};
 use crate::{Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -21,7 +21,7 @@ pub(crate) static PASS: Pass = Pass {
     summary: "Applies algebraic identities, such as x * 1 = x",
     explanation: include_str!("simplify.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    transform: |module, context| all_functions(module, context, run),
 };
 
 /// The name of the rule that applies, and the value that it gives. A rule that merely puts an
