@@ -1,9 +1,9 @@
 //! What the driver asks of the machine that it runs on.
 
 use std::fs;
-use std::hint::black_box;
 
 use loupec_passes::CacheSizes;
+use memmap2::MmapMut;
 
 use crate::Error;
 
@@ -13,8 +13,7 @@ const STACK_BYTES: usize = if usize::BITS == 64 { 1 << 30 } else { 1 << 28 };
 /// Does `work` on a very large stack.
 pub(crate) fn with_large_stack<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     // `stacker` would panic under a limit on address space, such as a marking script may set.
-    let room = black_box(&mut Vec::<u8>::new()).try_reserve(STACK_BYTES);
-    room.map_err(|cause| Error::io("reserve a stack", cause.into()))?;
+    MmapMut::map_anon(STACK_BYTES).map_err(|cause| Error::io("reserve a stack", cause))?;
     stacker::grow(STACK_BYTES, work)
 }
 

@@ -14,7 +14,7 @@ pub struct ControlFlowGraph {
 impl ControlFlowGraph {
     /// The graph of the blocks in the function's layout.
     pub fn new(function: &Function) -> Self {
-        let mut predecessors = SecondaryMap::<Block, SmallVec<_>>::new();
+        let mut predecessors = function.block_table::<SmallVec<_>>();
         for &block in &function.layout {
             for successor in function[block].terminator.successors() {
                 if predecessors[successor].last() != Some(&block) {

@@ -5,13 +5,14 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use crate::{Block, ControlFlowGraph, Function};
 
 #[derive(Clone, Debug, Default)]
 struct Node {
     parent: Option<Block>,
-    children: Vec<Block>,
+    children: SmallVec<[Block; 4]>,
     /// The positions, in the tree's preorder, of this block and all that it dominates.
     subtree: Range<usize>,
 }
@@ -27,7 +28,7 @@ impl DominatorTree {
     /// The tree of a [normalized](Function::normalize) function.
     pub fn new(function: &Function, graph: &ControlFlowGraph) -> Self {
         let layout = &function.layout;
-        let parents = immediate_dominators(layout, graph);
+        let parents = immediate_dominators(function, graph);
 
         // A parent comes before its children in the layout, so sizes can be summed backward and
         // positions dealt out forward, with no recursion.
@@ -35,7 +36,7 @@ impl DominatorTree {
         for child in (1..layout.len()).rev() {
             sizes[parents[child]] += sizes[child];
         }
-        let mut nodes = SecondaryMap::<Block, Node>::new();
+        let mut nodes = function.block_table::<Node>();
         let mut preorder = layout.clone();
         let mut next_free = vec![1; layout.len()];
         nodes[layout[0]].subtree = 0..layout.len();
@@ -73,10 +74,11 @@ impl DominatorTree {
     }
 }
 
-/// The position in `layout` of each block's immediate dominator.
-fn immediate_dominators(layout: &[Block], graph: &ControlFlowGraph) -> Vec<usize> {
+/// The position in the layout of each block's immediate dominator.
+fn immediate_dominators(function: &Function, graph: &ControlFlowGraph) -> Vec<usize> {
     const UNKNOWN: usize = usize::MAX;
-    let mut positions = SecondaryMap::new();
+    let layout = &function.layout;
+    let mut positions = function.block_table();
     for (position, &block) in layout.iter().enumerate() {
         positions[block] = position;
     }

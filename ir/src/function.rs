@@ -194,9 +194,23 @@ impl Function {
         self.layout.iter().flat_map(|&block| self[block].instructions.iter().copied())
     }
 
+    /// A table with a default entry for each value. Unlike an empty one, it need not grow.
+    pub fn value_table<Entry: Clone + Default>(&self) -> SecondaryMap<Value, Entry> {
+        let mut table = SecondaryMap::new();
+        table.resize(self.values.len());
+        table
+    }
+
+    /// The same for each block.
+    pub fn block_table<Entry: Clone + Default>(&self) -> SecondaryMap<Block, Entry> {
+        let mut table = SecondaryMap::new();
+        table.resize(self.blocks.len());
+        table
+    }
+
     /// The block of each instruction and parameter.
     pub fn defining_blocks(&self) -> SecondaryMap<Value, Option<Block>> {
-        let mut blocks = SecondaryMap::with_capacity(self.values.len());
+        let mut blocks = self.value_table();
         for &block in &self.layout {
             for &value in self[block].parameters.iter().chain(&self[block].instructions) {
                 blocks[value] = Some(block);

@@ -51,6 +51,9 @@ impl Replacements {
 
     /// Rewrites the operands of one instruction.
     pub fn apply_to_instruction(&mut self, function: &mut Function, value: Value) {
+        if self.is_empty() {
+            return;
+        }
         for operand in function.instruction_mut(value).into_iter().flat_map(|it| &mut it.operands) {
             *operand = self.resolve(*operand);
         }

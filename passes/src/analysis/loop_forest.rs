@@ -42,7 +42,7 @@ pub struct LoopForest {
 impl LoopForest {
     /// The loops of a normalized function.
     pub fn new(function: &Function, graph: &ControlFlowGraph, dominators: &DominatorTree) -> Self {
-        let mut forest = Self { loops: PrimaryMap::new(), innermost: SecondaryMap::new() };
+        let mut forest = Self { loops: PrimaryMap::new(), innermost: function.block_table() };
         // Outer headers come first in the layout, so inner loops overwrite `innermost` later.
         for &header in &function.layout {
             let mut latches = graph.predecessors(header).to_vec();

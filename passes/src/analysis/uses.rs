@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 /// How often each value is used, by instructions and by terminators.
 pub(crate) fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
-    let mut counts = SecondaryMap::new();
+    let mut counts = function.value_table();
     for &block in &function.layout {
         uses_in(function, block).for_each(|used| counts[used] += 1);
     }
@@ -21,7 +21,7 @@ pub(crate) fn uses_in(function: &Function, block: Block) -> impl Iterator<Item =
 
 /// The arguments that each block parameter receives, one for each edge, in layout order.
 pub(crate) fn incoming_arguments(function: &Function) -> SecondaryMap<Value, SmallVec<[Value; 2]>> {
-    let mut incoming = SecondaryMap::<Value, SmallVec<_>>::new();
+    let mut incoming = function.value_table::<SmallVec<_>>();
     for edge in function.layout.iter().flat_map(|&block| function[block].terminator.edges()) {
         for (&parameter, &argument) in function[edge.target].parameters.iter().zip(&edge.arguments)
         {
@@ -38,7 +38,7 @@ pub(crate) fn size_of(function: &Function, blocks: &[Block]) -> usize {
 
 /// Whether each block is the target of a back edge, in a normalized function.
 pub(crate) fn loop_headers(function: &Function) -> SecondaryMap<Block, bool> {
-    let (mut is_seen, mut is_header) = (SecondaryMap::<Block, bool>::new(), SecondaryMap::new());
+    let (mut is_seen, mut is_header) = (function.block_table::<bool>(), function.block_table());
     for &block in &function.layout {
         is_seen[block] = true;
         for successor in function[block].terminator.successors() {

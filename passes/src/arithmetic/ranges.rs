@@ -46,7 +46,7 @@ struct Origins {
 
 impl Origins {
     fn new(function: &Function) -> Self {
-        let mut positions = SecondaryMap::new();
+        let mut positions = function.value_table();
         for (position, &block) in (1..).zip(&function.layout) {
             let defined = function[block].parameters.iter().chain(&function[block].instructions);
             defined.for_each(|&value| positions[value] = position);
@@ -57,7 +57,7 @@ impl Origins {
 
 fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let origins = Origins::new(function);
-    let mut rules = SecondaryMap::<Value, Option<Rule>>::new();
+    let mut rules = function.value_table::<Option<Rule>>();
     let mut changed = false;
     // A fallback nest keeps its checks on purpose, so there is nothing to advise there.
     let forest = scope.remarks.is_wanted().then(|| LoopForest::of(function));

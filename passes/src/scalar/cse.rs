@@ -2,7 +2,6 @@
 //!
 //! Read more in Briggs, Cooper and Simpson, "Value Numbering" (1997).
 
-use cranelift_entity::SecondaryMap;
 use loupec_ir::meaning::tested_operands;
 use loupec_ir::{
     Block, Constant, ControlFlowGraph, DominatorTree, Function, Instruction, Module, Opcode,
@@ -72,7 +71,7 @@ fn number(function: &mut Function, effects: &Effects, reach: Reach, scope: &mut 
     let (table, outcomes) = (Scoped::new(&tree), Scoped::new(&tree));
     let (writes, replacements) = Default::default();
     let mut numbering = Numbering { effects, table, outcomes, writes, replacements };
-    let mut writes_at_end = SecondaryMap::<Block, usize>::new();
+    let mut writes_at_end = function.block_table::<usize>();
     let mut changed = false;
     for &block in tree.preorder() {
         numbering.table.enter(block);

@@ -68,7 +68,7 @@ pub(crate) fn drop_redundant_parameters(function: &mut Function) -> bool {
 
 /// Appends each block to its only predecessor, if that leads nowhere else.
 pub(crate) fn merge_blocks(function: &mut Function) -> bool {
-    let mut entries = SecondaryMap::<Block, u32>::new();
+    let mut entries = function.block_table::<u32>();
     for &block in &function.layout {
         function[block].terminator.successors().for_each(|target| entries[target] += 1);
     }
@@ -128,7 +128,7 @@ fn shorten_edges(function: &mut Function, scope: &mut Scope) -> bool {
 fn skippable_blocks(function: &Function) -> EntitySet<Block> {
     let is_header = loop_headers(function);
     let mut skippable = EntitySet::new();
-    let mut homes = SecondaryMap::<Value, Option<Block>>::new();
+    let mut homes = function.value_table::<Option<Block>>();
     for &block in &function.layout {
         if function[block].instructions.is_empty() && !is_header[block] {
             skippable.insert(block);

@@ -19,10 +19,10 @@ pub(super) struct Plan {
 impl Plan {
     pub fn of(function: &Function) -> Self {
         let mut plan = Self {
-            uses: SecondaryMap::new(),
-            tests: SecondaryMap::new(),
-            positions: SecondaryMap::new(),
-            loops: SecondaryMap::new(),
+            uses: function.value_table(),
+            tests: function.value_table(),
+            positions: function.block_table(),
+            loops: function.block_table(),
             parents: SecondaryMap::new(),
         };
         plan.count_uses(function);

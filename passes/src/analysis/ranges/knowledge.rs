@@ -205,7 +205,7 @@ impl<'a> Knowledge<'a> {
     pub(super) fn new(function: &'a Function, tree: &'a DominatorTree) -> Self {
         Self {
             function,
-            defined: SecondaryMap::new(),
+            defined: function.value_table(),
             learnt: Scoped::new(tree),
             inequalities: Vec::new(),
         }

@@ -83,10 +83,17 @@ impl Affine {
 
     fn merged(&self, other: &Self, mix: impl Fn(i64, i64) -> Option<i64>) -> Option<Self> {
         let mut result = Self::from(mix(self.constant, other.constant)?);
-        let (mut own, mut others) = (self.terms.iter().peekable(), other.terms.iter().peekable());
-        while let Some(symbol) = own.peek().into_iter().chain(others.peek()).map(|it| it.0).min() {
-            let left = own.next_if(|term| term.0 == symbol).map_or(0, |term| term.1);
-            let right = others.next_if(|term| term.0 == symbol).map_or(0, |term| term.1);
+        let (mut own, mut others) = (&self.terms[..], &other.terms[..]);
+        loop {
+            let (symbol, left, right) = match (own.first(), others.first()) {
+                (Some(left), Some(right)) if left.0 == right.0 => (left.0, left.1, right.1),
+                (Some(left), right) if right.is_none_or(|right| left.0 < right.0) => {
+                    (left.0, left.1, 0)
+                }
+                (_, Some(right)) => (right.0, 0, right.1),
+                _ => break,
+            };
+            (own, others) = (&own[usize::from(left != 0)..], &others[usize::from(right != 0)..]);
             match mix(left, right)? {
                 0 => {}
                 coefficient => result.terms.push((symbol, coefficient)),

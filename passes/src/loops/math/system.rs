@@ -8,6 +8,8 @@
 //! Equations go first, with the GCD test, and each new constraint is tightened, as in Pugh, "The
 //! Omega Test" (1991). A constraint that grows too large is dropped, which errs on the same side.
 
+use smallvec::SmallVec;
+
 use super::{Affine, Interval, Symbol};
 
 /// Elimination can square the number of constraints at every step. Those past this are dropped.
@@ -192,7 +194,7 @@ impl System {
 
     /// The symbol whose elimination makes the fewest constraints, and its numbers of bounds.
     fn cheapest_symbol(&self, keep: &dyn Fn(Symbol) -> bool) -> Option<(Symbol, usize, usize)> {
-        let mut tallies: Vec<(Symbol, usize, usize)> = Vec::new();
+        let mut tallies = SmallVec::<[(Symbol, usize, usize); 16]>::new();
         for &(symbol, coefficient) in self.inequalities.iter().flat_map(Affine::terms) {
             let index = tallies.iter().position(|tally| tally.0 == symbol).unwrap_or_else(|| {
                 tallies.push((symbol, 0, 0));
@@ -207,7 +209,7 @@ impl System {
 
     fn eliminate(&mut self, symbol: Symbol) {
         let bounds = self.inequalities.extract_if(.., |form| form.mentions(symbol));
-        let (lower, upper): (Vec<_>, Vec<_>) =
+        let (lower, upper): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) =
             bounds.partition(|form| form.coefficient(symbol) > 0);
         for (lower, upper) in lower.iter().flat_map(|low| upper.iter().map(move |up| (low, up))) {
             let pair = lower.combined(-upper.coefficient(symbol), upper, lower.coefficient(symbol));

@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use loupec_ir::{Constant, Flags, Location, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Place, Subscript};
 use crate::loops::math::{Affine, Formula};
@@ -49,15 +50,15 @@ impl Expression {
     }
 
     /// The expressions that it is computed from, subscripts included.
-    pub(crate) fn operands(&self) -> Vec<ExpressionId> {
+    pub(crate) fn operands(&self) -> SmallVec<[ExpressionId; 3]> {
         let computed = |subscript: &Subscript| match *subscript {
             Subscript::Computed(index) => Some(index),
             Subscript::Affine(_) => None,
         };
         match &self.kind {
-            Kind::Operation(_, _, operands) => operands.clone(),
+            Kind::Operation(_, _, operands) => SmallVec::from_slice(operands),
             Kind::Read(Place::Cell(cell)) => cell.subscripts.iter().filter_map(computed).collect(),
-            _ => Vec::new(),
+            _ => SmallVec::new(),
         }
     }
 }
@@ -147,7 +148,8 @@ impl Expressions {
     /// The roots and all that they are computed from, operands first.
     pub(crate) fn parts(&self, roots: &[ExpressionId]) -> Vec<ExpressionId> {
         let mut is_part = vec![false; self.all.len()];
-        let (mut parts, mut pending) = (Vec::new(), roots.to_vec());
+        let (mut parts, mut pending) =
+            (Vec::with_capacity(16), SmallVec::<[_; 16]>::from_slice(roots));
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut is_part[id.0], true) {
                 parts.push(id);

@@ -56,7 +56,7 @@ struct Fork {
 
 fn convert(function: &mut Function, scope: &mut Scope) -> bool {
     let mut changed = false;
-    let mut entries = SecondaryMap::new();
+    let mut entries = function.block_table();
     for &block in &function.layout {
         function[block].terminator.successors().for_each(|target| entries[target] += 1);
     }
