@@ -87,9 +87,10 @@ impl Plan {
     ) -> Result<(), Rejection> {
         self.require_legal(&schedule, &self.schedule)?;
         let housed = self.with_storage_for(&mut schedule, expansion)?;
-        housed
-            .iter()
-            .try_for_each(|housed| housed.require_legal(&schedule, &Schedule::default()))?;
+        if let Some(housed) = &housed {
+            let verdict = housed.require_legal(&schedule, &Schedule::default());
+            verdict.map_err(|rejection| housed.without_temporaries(rejection))?;
+        }
         // Only the bounds can tell whether iterations that should run together take the same path.
         let has_lockstep = schedule
             .placements()
@@ -114,6 +115,16 @@ impl Plan {
             )),
             None => Ok(()),
         }
+    }
+
+    /// A temporary array is gone with the plan that is rejected, so its scalar takes the blame.
+    fn without_temporaries(&self, rejection: Rejection) -> Rejection {
+        let Rejection::Reverses(dependence, _) = &rejection else { return rejection };
+        let is_culprit = |place: &Place| {
+            self.nest.is_temporary(place) && place.shares_storage(&dependence.from.place)
+        };
+        let culprit = self.moved.iter().find(|(_, place)| is_culprit(place));
+        culprit.map_or(rejection, |&(variable, _)| Rejection::Storage(variable))
     }
 
     /// The plan with cells for the scalars that need them under `schedule`, if any do.

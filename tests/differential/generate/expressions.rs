@@ -132,7 +132,13 @@ impl Generator {
     fn float_operation(&mut self, kind: Type, depth: i64) -> String {
         let left = self.expression(kind, depth);
         let suffix = if kind == FLOAT { "f" } else { "" };
-        match self.below(16) {
+        match self.below(17) {
+            // Most identities of algebra fail only on a zero of the other sign, which is rare.
+            16 => {
+                let zero = format!("({left} * ({}{suffix}))", self.word("0.0 -0.0"));
+                let neutral = self.word("0.0 0.0 -0.0 1.0");
+                format!("({zero} {} ({neutral}{suffix}))", self.word("+ + - *"))
+            }
             0..6 => format!("({left} {} {})", self.word("+ + - * /"), self.expression(kind, depth)),
             6 | 7 => format!("({left} {} {})", self.word("+ - * /"), self.literal(kind)),
             8 => format!("(-{left})"),

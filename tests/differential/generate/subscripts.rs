@@ -28,7 +28,8 @@ impl Generator {
     }
 
     fn subscript(&mut self, extent: i64, counter: Option<Counter>) -> String {
-        let is_irregular = self.chance(if self.scope.is_affine { 2 } else { 30 });
+        // A subscript that no guard can vouch for keeps its check, which matters where it may fail.
+        let is_irregular = self.chance(if self.scope.is_affine { 2 + self.risk } else { 30 });
         let form = counter.filter(|_| !is_irregular).map(|counter| self.affine(&counter));
         let Some(form) = form.filter(|form| form.high - form.low < extent) else {
             return match is_irregular {
