@@ -240,7 +240,8 @@ pub(crate) fn substitute(name: &str) -> Option<&'static str> {
         "ptrdiff_t" | "ssize_t" | "intptr_t" | "intmax_t" => "use `long`",
         "tan" => "write `sin(x) / cos(x)`",
         "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh" => {
-            "the math library has only `sin`, `cos`, `exp`, `log`, `pow` and `sqrt` to build it from"
+            "the math library has only `sin`, `cos`, `exp`, `log`, `pow` and `sqrt` to build it \
+             from"
         }
         "log2" | "log10" => "divide `log(x)` by `M_LN2` or `M_LN10`",
         "exp2" | "cbrt" | "hypot" => "write it with `pow` or `sqrt`",

@@ -77,6 +77,17 @@ impl Remarks {
         std::mem::take(&mut self.remarks)
     }
 
+    /// An empty collection for another thread of the same pass, to [merge](Self::merge) later.
+    pub(crate) fn branch(&self) -> Self {
+        let (pass, generated) = (self.pass.clone(), self.generated.clone());
+        Self { pass, generated, ..Self::new(self.is_wanted) }
+    }
+
+    pub(crate) fn merge(&mut self, branch: Self) {
+        self.remarks.extend(branch.remarks);
+        self.generated.extend(branch.generated);
+    }
+
     fn add(
         &mut self,
         verdict: Verdict,

@@ -142,9 +142,14 @@ fn matrices(found: &Parallelism) -> Vec<String> {
     };
     let mut lines = aligned((0..found.vectors.len()).map(line));
     lines.push(match found.zero_rows {
-        0 => "no T has a zero row, so this one is a wavefront: its outer loop carries everything, and the others are parallel".into(),
+        0 => "no T has a zero row, so this one is a wavefront: its outer loop carries everything, \
+              and the others are parallel"
+            .into(),
         1 => "the first row of T·D is zero, so that loop is parallel wherever it is placed".into(),
-        rows => format!("the first {rows} rows of T·D are zero, so those loops are parallel wherever they are placed"),
+        rows => format!(
+            "the first {rows} rows of T·D are zero, so those loops are parallel wherever they are \
+             placed"
+        ),
     });
     lines.push(format!("apply it with --transform 'matrix({})'", found.matrix));
     lines
@@ -190,36 +195,67 @@ pub(super) fn as_json(nest: &NestReport) -> Value {
     let names =
         |loops: &[usize]| Vec::from_iter(loops.iter().map(|&index| nest.loops[index].as_str()));
     let statements = nest.statements.iter().map(|it| {
-        json!({ "label": it.label, "line": it.location.line, "text": it.text, "loops": names(&it.loops), "domain": it.domain })
+        json!({
+            "label": it.label,
+            "line": it.location.line,
+            "text": it.text,
+            "loops": names(&it.loops),
+            "domain": it.domain,
+        })
     });
     let dependences = nest.dependences.iter().map(|it| {
         json!({
-            "kind": it.kind.name(), "name": it.name, "from": it.statements[0], "to": it.statements[1],
-            "vector": entries(&it.vector), "accesses": it.accesses, "reorderable": it.is_reorderable,
+            "kind": it.kind.name(),
+            "name": it.name,
+            "from": it.statements[0],
+            "to": it.statements[1],
+            "vector": entries(&it.vector),
+            "accesses": it.accesses,
+            "reorderable": it.is_reorderable,
         })
     });
     let reductions = nest.reductions.iter().map(|it| {
-        json!({ "name": it.name, "operator": it.operator, "loops": names(&it.loops), "reorderable": it.is_reorderable })
+        json!({
+            "name": it.name,
+            "operator": it.operator,
+            "loops": names(&it.loops),
+            "reorderable": it.is_reorderable,
+        })
     });
     let mut object = json!({
         "function": nest.function, "line": nest.location.line, "column": nest.location.column,
         "modelled": nest.obstacle.is_none(), "loops": nest.loops, "parallel": nest.parallel,
         "statements": Vec::from_iter(statements), "dependences": Vec::from_iter(dependences),
-        "reductions": Vec::from_iter(reductions), "scalars": nest.scalars, "assumptions": nest.assumptions,
+        "reductions": Vec::from_iter(reductions),
+        "scalars": nest.scalars,
+        "assumptions": nest.assumptions,
     });
     let optional = [
         ("reason", nest.obstacle.as_ref().map(|reason| json!(reason))),
         ("steps", (!nest.working.is_empty()).then(|| json!(nest.working))),
-        ("parallelism", nest.parallelism.as_ref().map(|it| {
-            let [vectors, product] = [&it.vectors, &it.product].map(|rows| Vec::from_iter(rows.iter().map(entries)));
-            json!({ "vectors": vectors, "matrix": it.matrix.rows(), "product": product, "zero_rows": it.zero_rows })
-        })),
-        ("transform", nest.transform.as_ref().map(|it| {
-            json!({
-                "matrix": it.matrix.as_ref().map(|matrix| matrix.rows()), "legal": it.objections.is_empty(),
-                "violated": it.violated, "objections": it.objections, "code": it.code,
-            })
-        })),
+        (
+            "parallelism",
+            nest.parallelism.as_ref().map(|it| {
+                let [vectors, product] =
+                    [&it.vectors, &it.product].map(|rows| Vec::from_iter(rows.iter().map(entries)));
+                json!({
+                    "vectors": vectors,
+                    "matrix": it.matrix.rows(),
+                    "product": product,
+                    "zero_rows": it.zero_rows,
+                })
+            }),
+        ),
+        (
+            "transform",
+            nest.transform.as_ref().map(|it| {
+                json!({
+                    "matrix": it.matrix.as_ref().map(|matrix| matrix.rows()),
+                    "legal": it.objections.is_empty(),
+                    "violated": it.violated, "objections": it.objections, "code": it.code,
+                })
+            }),
+        ),
     ];
     for (key, value) in optional {
         value.into_iter().for_each(|value| object[key] = value);

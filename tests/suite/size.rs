@@ -63,6 +63,32 @@ fn recursion_a_million_calls_deep() {
 }
 
 #[test]
+fn functions_on_several_threads_keep_their_remarks_in_order() {
+    let functions = joined(600, "\n", |index| format!("int f{index}(int x) {{ return x * 8; }}"));
+    let calls = joined(600, "\n", |index| format!("x = f{index}(x) / 8 + 1;"));
+    prints(&functions, &calls, "599");
+    let remarks =
+        on_source("explain --passes ssa,strength --only strength --format json", &functions);
+    let names: Vec<_> = remarks
+        .text()
+        .split("\"function\"")
+        .skip(1)
+        .map(|rest| rest.split('"').nth(1).unwrap().to_owned())
+        .collect();
+    assert_eq!(names.join(" "), joined(600, " ", |index| format!("f{index}")));
+}
+
+#[test]
+fn a_function_over_the_budget_keeps_its_checks() {
+    let lines =
+        joined(7000, "\n", |_| "if (a[x & 7] >= 0) x += a[x & 7] + 1; else return 1;".into());
+    let source =
+        format!("int a[8];\nint main(void) {{ int x = getchar();\n{lines}\nreturn a[x]; }}");
+    on_source("run", &source).fails(70, &["the subscript 6999 is out of bounds"]);
+    assert!(on_source("explain --only cse", &source).text().contains("exceeds the budget"));
+}
+
+#[test]
 fn each_limit_is_named() {
     let doubling = joined(40, "\n", |level| format!("#define M{} M{level} + M{level}", level + 1));
     let cases = [

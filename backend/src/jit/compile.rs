@@ -92,8 +92,7 @@ impl<'a> Compiler<'a> {
         context.clear();
         translate::translate(self, symbol, &mut context.func);
         let failed = |cause: &str| refusal(format!("in `{}`, {cause}", symbol.name(self.module)));
-        let hasty =
-            (self.size(symbol) > LARGEST_CAREFUL).then(|| isa("single_pass")).transpose()?;
+        let hasty = self.is_hasty(symbol).then(|| isa("single_pass")).transpose()?;
         let compiled =
             context.compile(&**hasty.as_ref().unwrap_or(&self.isa), &mut ControlPlane::default());
         compiled.map_err(|error| failed(&format!("{:?}", error.inner)))?;
@@ -118,6 +117,11 @@ impl<'a> Compiler<'a> {
             bytes: buffer.data().into(),
             references: references.collect::<Result<_, _>>()?,
         })
+    }
+
+    /// Whether a function gets the quick register allocator.
+    pub fn is_hasty(&self, symbol: Symbol) -> bool {
+        self.size(symbol) > LARGEST_CAREFUL
     }
 
     fn reachable(&self) -> Vec<Symbol> {

@@ -69,11 +69,10 @@ fn each_check_names_its_cause_and_values() {
         ("check.assume false, \"y\"", "the assumption `y` is false"),
         ("check.return false, \"f\"", "`f` ended without returning a value"),
     ] {
-        assert_fails(
-            &format!("{check} at 7:9"),
-            Resources::default(),
-            |failure| matches!(failure, Failure::Fault(message, at) if message.contains(expected) && at.line == 7),
-        );
+        assert_fails(&format!("{check} at 7:9"), Resources::default(), |failure| {
+            matches!(failure, Failure::Fault(message, at)
+                if message.contains(expected) && at.line == 7)
+        });
     }
     assert_fails("unreachable\nnever:", Resources::default(), |failure| {
         matches!(failure, Failure::Fault(..))

@@ -194,7 +194,10 @@ impl<'a> Checker<'a, '_> {
                     let message =
                         format!("the initializer of `{}` must be a constant", variable.name);
                     return (self.error(span, message))
-                        .hint("a global, `static` or `constexpr` variable gets its value before the program runs")
+                        .hint(
+                            "a global, `static` or `constexpr` variable gets its value before the \
+                             program runs",
+                        )
                         .fail();
                 }
                 _ => {}

@@ -69,7 +69,7 @@ impl<'a> Checker<'a, '_> {
             .fail()
     }
 
-    /// Fills the part of `target` that starts at `start` and is at depth `level`. Returns how far it got.
+    /// Fills the part of `target` that starts at `start`, at depth `level`. Returns how far it got.
     fn fill(
         &mut self,
         target: &mut Target,

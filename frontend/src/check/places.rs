@@ -181,7 +181,8 @@ impl<'a> Checker<'a, '_> {
         }
         match root.kind {
             Written::Name(name) => {
-                matches!(self.scopes.get(name), Some(Symbol::Variable(index)) if self.program.variables[index].extents.len() > subscripts)
+                matches!(self.scopes.get(name), Some(Symbol::Variable(index))
+                    if self.program.variables[index].extents.len() > subscripts)
             }
             Written::AddressOf(_) => subscripts == 0,
             _ => false,
@@ -207,7 +208,8 @@ impl<'a> Checker<'a, '_> {
         let (message, hint) = match written.kind {
             Written::Strings(_) => (
                 "strings are not supported as values",
-                "a literal can only go straight to `printf` or `puts`; a character is written 'a', and an array {'a', 'b'}",
+                "a literal can only go straight to `printf` or `puts`; a character is written \
+                 'a', and an array {'a', 'b'}",
             ),
             _ => (
                 "an address is not a value here",

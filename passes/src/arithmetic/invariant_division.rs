@@ -107,14 +107,19 @@ fn choose_loop(
     let is_float = function.opcode(value) == Some(FloatDivide);
     let refusal = match is_float {
         true if !function.flags(value).reciprocal => {
-            "multiplying by its reciprocal would change the last bit\nallow that with `#pragma loupec fp(reciprocal)`"
+            "multiplying by its reciprocal would change the last bit\n\
+             allow that with `#pragma loupec fp(reciprocal)`"
         }
         false if !is_long => "the loop may be too short to repay computing a magic number",
         _ => {
             scope.applied(function, value, |words| {
-                let (text, divisor, line) = (words.expression(value), words.name(divisor), function[forest[outermost].header].location.line);
+                let (text, divisor) = (words.expression(value), words.name(divisor));
+                let line = function[forest[outermost].header].location.line;
                 let what = if is_float { "reciprocal" } else { "magic number" };
-                format!("`{text}` multiplies instead: the {what} of `{divisor}` is computed once, ahead of the loop on line {line}")
+                format!(
+                    "`{text}` multiplies instead: the {what} of `{divisor}` is computed once, \
+                     ahead of the loop on line {line}"
+                )
             });
             return Some(outermost);
         }

@@ -55,7 +55,8 @@ fn reassociate(function: &mut Function, scope: &mut Scope) -> bool {
             if !matches!(law, Law::Cancel { .. }) {
                 scope.missed(function, value, |words| {
                     format!(
-                        "`{}` stays: regrouping it would round differently\nallow that with `#pragma loupec fp(reassociate)`",
+                        "`{}` stays: regrouping it would round differently\n\
+                         allow that with `#pragma loupec fp(reassociate)`",
                         words.expression(value)
                     )
                 });

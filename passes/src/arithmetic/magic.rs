@@ -46,8 +46,8 @@ impl Magic {
         let Self { multiplier, shift, error } = self;
         format!(
             "{multiplier} is 2^{shift} / {divisor}, rounded up\n\
-             its error, {multiplier} * {divisor} - 2^{shift} = {error}, is at most 2^({shift} - {bits}), \
-             so no {bits}-bit magnitude gets a wrong quotient"
+             its error, {multiplier} * {divisor} - 2^{shift} = {error}, is at most 2^({shift} - \
+             {bits}), so no {bits}-bit magnitude gets a wrong quotient"
         )
     }
 }

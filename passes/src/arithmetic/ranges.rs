@@ -12,7 +12,8 @@ use crate::{Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "ranges",
-    summary: "Removes the checks, tests and sign corrections that the ranges of values make needless",
+    summary: "Removes the checks, tests and sign corrections that the ranges of values make \
+              needless",
     explanation: include_str!("ranges.md"),
     level: Some(Level::O1),
     transform: |module, context| each_function(module, context, run),
@@ -282,13 +283,16 @@ fn explain(
         Rule::Unsigned => format!("`{text}` needs no correction for a sign: {first}"),
         Rule::Narrow => format!("`{text}` divides in 32 bits: {first}, and `{last}` fits too"),
         Rule::NoOverflow => format!(
-            "`{text}` needs no guard against overflow: it never divides the most negative integer by -1"
+            "`{text}` needs no guard against overflow: it never divides the most negative integer \
+             by -1"
         ),
         Rule::PowerOfTwo => format!(
-            "`{text}` became a mask or shift: `{last}` is a power of two, and the dividend is not negative"
+            "`{text}` became a mask or shift: `{last}` is a power of two, and the dividend is not \
+             negative"
         ),
         Rule::WrapsRound => format!(
-            "`{text}` became a compare and a conditional move: the dividend counts up to `{last}` and no further"
+            "`{text}` became a compare and a conditional move: the dividend counts up to `{last}` \
+             and no further"
         ),
         Rule::SubtractsOnce => {
             format!("`{text}` became a conditional subtraction: {first}, less than twice `{last}`")

@@ -49,7 +49,10 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
                 scope.missed(builder.function, value, |words| {
                     let cycles = opcode.cycles(builder.function.type_of(value));
                     let (whole, divisor) = (words.expression(value), words.name(y));
-                    format!("`{whole}` stays a division of about {cycles} cycles: `{divisor}` is not a constant")
+                    format!(
+                        "`{whole}` stays a division of about {cycles} cycles: `{divisor}` is not \
+                         a constant"
+                    )
                 });
                 None
             }
@@ -67,10 +70,15 @@ fn product(
 ) -> Option<Value> {
     let found = multiply(builder, x, factor.signed());
     match found {
-        Some((_, how)) => scope.applied(builder.function, value, |words| format!("`{}` became {how}", words.expression(value))),
+        Some((_, how)) => scope.applied(builder.function, value, |words| {
+            format!("`{}` became {how}", words.expression(value))
+        }),
         None => scope.missed(builder.function, value, |words| {
             let (text, cycles) = (words.expression(value), Multiply.cycles(factor.ty()));
-            format!("`{text}` stays a multiplication: shifts and additions would not beat its {cycles} cycles")
+            format!(
+                "`{text}` stays a multiplication: shifts and additions would not beat its \
+                 {cycles} cycles"
+            )
         }),
     }
     found.map(|(product, _)| product)
@@ -111,7 +119,10 @@ fn divisibility(
     scope.applied(builder.function, value, |words| {
         let how = match divisor.signed().unsigned_abs().is_power_of_two() {
             true => "it tests the low bits",
-            false => "multiplying by the divisor's modular inverse takes just its multiples to small numbers",
+            false => {
+                "multiplying by the divisor's modular inverse takes just its multiples to small \
+                 numbers"
+            }
         };
         format!("`{}` computes no remainder: {how}", words.expression(value))
     });
@@ -195,7 +206,8 @@ fn float_quotient(
             let example = counterexample(divisor, reciprocal).unwrap_or_default();
             format!(
                 "`{}` stays a division: 1 / {divisor} is not exact{example}\n\
-                 multiply by {reciprocal} yourself, or allow it with `#pragma loupec fp(reciprocal)`",
+                 multiply by {reciprocal} yourself, or allow it with `#pragma loupec \
+                 fp(reciprocal)`",
                 words.expression(value)
             )
         });

@@ -1,5 +1,8 @@
 //! What a pass over one function can see of the rest of the program.
 
+use std::sync::Mutex;
+use std::thread;
+
 use loupec_ir::{Function, Location, Module, Value};
 
 use crate::analysis::{Globals, Wording, size_of};
@@ -8,6 +11,12 @@ use crate::{Context, Remarks};
 /// A function of more instructions than this is generated code, which takes longer to optimize than
 /// to run.
 const LARGEST_FUNCTION: usize = 100_000;
+
+/// In a larger module, threads take batches of this many functions.
+const BATCH: usize = 256;
+
+/// Only the pages that are touched cost anything.
+const STACK_BYTES: usize = 64 << 20;
 
 /// The module's globals, and the means to remark on a function in the source's words.
 pub(crate) struct Scope<'a> {
@@ -83,7 +92,7 @@ pub(crate) fn is_within_budget(function: &Function, remarks: &mut Remarks) -> bo
 pub(crate) fn each_function(
     module: &mut Module,
     context: &mut Context,
-    mut transform: impl FnMut(&mut Function, &mut Scope) -> bool,
+    transform: impl Fn(&mut Function, &mut Scope) -> bool + Sync,
 ) -> bool {
     all_functions(module, context, |function, scope| {
         is_within_budget(function, scope.remarks) && transform(function, scope)
@@ -94,11 +103,36 @@ pub(crate) fn each_function(
 pub(crate) fn all_functions(
     module: &mut Module,
     context: &mut Context,
-    mut transform: impl FnMut(&mut Function, &mut Scope) -> bool,
+    transform: impl Fn(&mut Function, &mut Scope) -> bool + Sync,
 ) -> bool {
-    let mut scope = Scope { globals: &module.globals, remarks: &mut context.remarks };
-    module
-        .functions
-        .values_mut()
-        .fold(false, |changed, function| transform(function, &mut scope) | changed)
+    let globals = &module.globals;
+    let run = |functions: &mut [&mut Function], remarks: &mut Remarks| {
+        let mut scope = Scope { globals, remarks };
+        functions.iter_mut().fold(false, |changed, it| transform(it, &mut scope) | changed)
+    };
+    let mut functions: Vec<_> = module.functions.values_mut().collect();
+    if functions.len() <= BATCH {
+        return run(&mut functions, &mut context.remarks);
+    }
+    // Each batch has its own remarks, so that their order does not depend on the threads.
+    let mut batches: Vec<_> =
+        functions.chunks_mut(BATCH).map(|it| (it, context.remarks.branch(), false)).collect();
+    on_all_cores(&mut batches, |(functions, remarks, changed)| *changed = run(functions, remarks));
+    batches.into_iter().fold(false, |any, (_, remarks, changed)| {
+        context.remarks.merge(remarks);
+        any | changed
+    })
+}
+
+fn on_all_cores<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
+    let cores = thread::available_parallelism().map_or(1, usize::from).min(items.len());
+    let pending = Mutex::new(items.iter_mut());
+    let claim = || pending.lock().expect("no one works while holding the lock").next();
+    let drain = || std::iter::from_fn(claim).for_each(&work);
+    thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain);
+        // A thread that cannot start leaves its part to the others.
+        (1..cores).map(spawn).for_each(drop);
+        drain();
+    });
 }

@@ -40,6 +40,9 @@ enum Source {
     Merge(usize),
 }
 
+/// A variable, the value that stands for a read of it, and what that read gets.
+type Read = (Variable, Value, Source);
+
 #[derive(Clone, Copy)]
 enum Event {
     Write(Variable, Value),
@@ -92,7 +95,8 @@ impl Variables {
         let graph = ControlFlowGraph::new(function);
         let tree = DominatorTree::new(function, &graph);
         let mut merges = self.place_merges(&Frontiers::new(function, &graph, &tree));
-        let reads = self.resolve_reads(function, &tree, &mut merges);
+        let reads = self.resolve_reads(&tree, &merges);
+        self.find_incoming(function, &tree, &reads, &mut merges);
         self.add_parameters(function, &reads, &mut merges);
 
         let value_of = |function: &mut Function, variable: Variable, source| match source {
@@ -136,14 +140,8 @@ impl Variables {
     }
 
     /// A read gets the nearest write or merge above it in the dominator tree.
-    fn resolve_reads(
-        &self,
-        function: &Function,
-        tree: &DominatorTree,
-        merges: &mut [Merge],
-    ) -> Vec<(Variable, Value, Source)> {
-        let mut merges_at = SecondaryMap::<Block, Vec<usize>>::new();
-        merges.iter().enumerate().for_each(|(index, merge)| merges_at[merge.block].push(index));
+    fn resolve_reads(&self, tree: &DominatorTree, merges: &[Merge]) -> Vec<Read> {
+        let merges_at = by_block(merges, |_| true);
         let mut current = Scoped::<Variable, Source>::new(tree);
         let mut reads = Vec::new();
         for &block in tree.preorder() {
@@ -159,6 +157,37 @@ impl Variables {
                     }
                 }
             }
+        }
+        reads
+    }
+
+    /// Tells the merges what reaches them along each edge. It leaves out the variables whose merges
+    /// nothing reads: with many locals and many edges to one block, those would take quadratic time.
+    fn find_incoming(
+        &self,
+        function: &Function,
+        tree: &DominatorTree,
+        reads: &[Read],
+        merges: &mut [Merge],
+    ) {
+        let mut is_merged = SecondaryMap::<Variable, bool>::new();
+        for &(variable, _, source) in reads {
+            is_merged[variable] |= matches!(source, Source::Merge(_));
+        }
+        let merges_at = by_block(merges, |merge| is_merged[merge.variable]);
+        let mut current = Scoped::<Variable, Source>::new(tree);
+        for &block in tree.preorder() {
+            current.enter(block);
+            for &merge in &merges_at[block] {
+                current.insert(merges[merge].variable, Source::Merge(merge));
+            }
+            for &event in &self.events[block] {
+                if let Event::Write(variable, value) = event
+                    && is_merged[variable]
+                {
+                    current.insert(variable, Source::Value(value));
+                }
+            }
             for successor in function[block].terminator.successors() {
                 for &merge in &merges_at[successor] {
                     let Merge { variable, incoming, .. } = &mut merges[merge];
@@ -168,16 +197,10 @@ impl Variables {
                 }
             }
         }
-        reads
     }
 
     /// Only a merge that is read, directly or through other merges, becomes a parameter.
-    fn add_parameters(
-        &self,
-        function: &mut Function,
-        reads: &[(Variable, Value, Source)],
-        merges: &mut [Merge],
-    ) {
+    fn add_parameters(&self, function: &mut Function, reads: &[Read], merges: &mut [Merge]) {
         let mut is_read = vec![false; merges.len()];
         let mut pending: Vec<_> = reads.iter().map(|&(_, _, source)| source).collect();
         while let Some(source) = pending.pop() {
@@ -192,6 +215,18 @@ impl Variables {
             merge.parameter = Some(function.add_parameter(merge.block, *ty, stem.as_deref()));
         }
     }
+}
+
+/// The positions of the wanted merges at each block.
+fn by_block(
+    merges: &[Merge],
+    is_wanted: impl Fn(&Merge) -> bool,
+) -> SecondaryMap<Block, Vec<usize>> {
+    let mut positions = SecondaryMap::<Block, Vec<usize>>::new();
+    for (position, merge) in merges.iter().enumerate().filter(|it| is_wanted(it.1)) {
+        positions[merge.block].push(position);
+    }
+    positions
 }
 
 /// Restores SSA form after code was duplicated. `copies` pairs each original with a copy; a use of

@@ -376,11 +376,26 @@ impl Describer<'_> {
         let name = |symbol: Symbol| self.speller.symbol(symbol);
         for step in system.working() {
             lines.push(match step {
-                Step::Solved { symbol, equation } => format!("    substitute for {} from {}", name(symbol), self.speller.relation(&equation, "==")),
+                Step::Solved { symbol, equation } => format!(
+                    "    substitute for {} from {}",
+                    name(symbol),
+                    self.speller.relation(&equation, "==")
+                ),
                 Step::Eliminated { symbol, lower, upper, left } => {
-                    let rest: Vec<_> = left.constraints().map(|it| self.speller.relation(&it, ">=")).collect();
-                    let rest = if left.is_plainly_empty() { "a contradiction".into() } else if rest.is_empty() { "nothing".into() } else { rest.join(", ") };
-                    format!("    eliminate {} ({lower} lower and {upper} upper bounds), which leaves {rest}", name(symbol))
+                    let rest: Vec<_> =
+                        left.constraints().map(|it| self.speller.relation(&it, ">=")).collect();
+                    let rest = if left.is_plainly_empty() {
+                        "a contradiction".into()
+                    } else if rest.is_empty() {
+                        "nothing".into()
+                    } else {
+                        rest.join(", ")
+                    };
+                    format!(
+                        "    eliminate {} ({lower} lower and {upper} upper bounds), which leaves \
+                         {rest}",
+                        name(symbol)
+                    )
                 }
             });
         }

@@ -64,7 +64,10 @@ impl<'a> Scanner<'a> {
         while around.iter().any(|outer| self.counters[self.counter(outer)].name == name) {
             name.push('_');
         }
-        let goes_down = |row: &Affine| matches!(row.terms(), &[(Symbol::Iteration(it), sign)] if sign * self.nest.loops[it].step < 0);
+        let goes_down = |row: &Affine| {
+            matches!(row.terms(), &[(Symbol::Iteration(it), sign)]
+                if sign * self.nest.loops[it].step < 0)
+        };
         let descends = level.manner.visits_points() && level.rows.values().all(goes_down);
         let stem = if level.manner == Manner::Threads { &source.name } else { &name };
         for name in [format!("{stem}_first"), format!("{stem}_last")] {

@@ -60,7 +60,10 @@ fn way_in(function: &Function, forest: &LoopForest, id: Loop, scope: &mut Scope)
     let size = header.instructions.len();
     if size > LONGEST_TEST {
         scope.missed_at(function, header.location, |_| {
-            format!("the loop is not rotated: its test has {size} instructions, and at most {LONGEST_TEST} are copied")
+            format!(
+                "the loop is not rotated: its test has {size} instructions, and at most \
+                 {LONGEST_TEST} are copied"
+            )
         });
         return None;
     }

@@ -40,7 +40,10 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         for function in group.iter().map(|&id| &module.functions[id]) {
             context.remarks.applied(function, function.location, || {
                 let (name, joint) = (&function.name, &module.functions[joint].name);
-                format!("`{name}` is in a cycle of tail calls, so its code joins the others' in `{joint}`")
+                format!(
+                    "`{name}` is in a cycle of tail calls, so its code joins the others' in \
+                     `{joint}`"
+                )
             });
         }
     }

@@ -29,7 +29,10 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
             continue;
         } else if size > LARGEST_BODY {
             context.remarks.missed(function, at, || {
-                format!("the function is not inlined into itself: its size is {size}, and the limit is {LARGEST_BODY}")
+                format!(
+                    "the function is not inlined into itself: its size is {size}, and the limit \
+                     is {LARGEST_BODY}"
+                )
             });
             continue;
         }
@@ -44,7 +47,11 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         }
         if levels > 0 {
             context.remarks.applied(function, at, || {
-                format!("inlined the function into itself: each call now does {} levels of the recursion", levels + 1)
+                format!(
+                    "inlined the function into itself: each call now does {} levels of the \
+                     recursion",
+                    levels + 1
+                )
             });
             changed = true;
         }

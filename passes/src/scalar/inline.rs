@@ -36,6 +36,8 @@ const ONLY_CALL_BUDGET: usize = 1000;
 /// A caller may grow by this much, and by `GROWTH_FACTOR` times its own size.
 const GROWTH_ALLOWANCE: usize = 2000;
 const GROWTH_FACTOR: usize = 8;
+/// But not beyond this size, far short of where the other passes would give up on it.
+const LARGEST_CALLER: usize = 30_000;
 /// The most bytes of local arrays that a copy may add to its caller's frame.
 const LARGEST_FRAME: u64 = 4096;
 
@@ -90,7 +92,9 @@ fn choose(
     context: &mut Context,
 ) -> Vec<Value> {
     let function = &module.functions[caller];
-    let mut room = GROWTH_ALLOWANCE + GROWTH_FACTOR * size_of(function, &function.layout);
+    let own_size = size_of(function, &function.layout);
+    let mut room =
+        (GROWTH_ALLOWANCE + GROWTH_FACTOR * own_size).min(LARGEST_CALLER.saturating_sub(own_size));
     let mut forest = None;
     let mut chosen = Vec::new();
     for &block in &function.layout {

@@ -41,7 +41,11 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
                 .filter(|&it| expressions.upward[block][it] && !later.at_start[block][it])
             {
                 scope.applied(function, value, |words| {
-                    format!("`{}` is not computed again here: the paths that lacked it now compute it earlier", words.expression(value))
+                    format!(
+                        "`{}` is not computed again here: the paths that lacked it now compute it \
+                         earlier",
+                        words.expression(value)
+                    )
                 });
                 redundant.insert(value);
                 moved.insert(number);

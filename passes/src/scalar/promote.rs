@@ -95,7 +95,8 @@ impl Finder<'_> {
         let mut seen = FxHashSet::default();
         let stores = instructions.iter().copied().filter(|&value| {
             matches!(function.operation(value), Some((Store, [_, address @ ..]))
-                if address.iter().all(|&it| self.induction.is_invariant(id, it)) && seen.insert(address))
+                if address.iter().all(|&it| self.induction.is_invariant(id, it))
+                    && seen.insert(address))
         });
         let cells: Vec<_> = stores
             .take(MOST_CELLS)

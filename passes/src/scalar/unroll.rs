@@ -62,7 +62,10 @@ fn iterations(
     let size = count * size_of(function, &data.blocks) as u64;
     if size > LARGEST_RESULT {
         scope.missed_at(function, header.location, |_| {
-            format!("the loop is not unrolled: its {count} iterations would have size {size}, and the limit is {LARGEST_RESULT}")
+            format!(
+                "the loop is not unrolled: its {count} iterations would have size {size}, and the \
+                 limit is {LARGEST_RESULT}"
+            )
         });
         return None;
     }

@@ -64,7 +64,11 @@ fn invariant_test(
     let size = size_of(function, &data.blocks);
     if size > LARGEST_LOOP {
         scope.missed_at(function, at, |words| {
-            format!("`{}` is invariant, but the loop's size is {size}, and at most {LARGEST_LOOP} is copied", words.name(condition))
+            format!(
+                "`{}` is invariant, but the loop's size is {size}, and at most {LARGEST_LOOP} is \
+                 copied",
+                words.name(condition)
+            )
         });
         return None;
     }

@@ -64,9 +64,13 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
     let nests = nests::of(program.module(), session.selection)?;
     let mut history = History::new(session.selection);
     let (step, _) = history.record(program.module());
-    let mut stages = vec![
-        json!({ "pass": "front end", "changed": true, "step": step, "remarks": [], "cost": cost(&program)? }),
-    ];
+    let mut stages = vec![json!({
+        "pass": "front end",
+        "changed": true,
+        "step": step,
+        "remarks": [],
+        "cost": cost(&program)?,
+    })];
     let mut passes = BTreeMap::new();
     while let Some(pass) = program.next_pass() {
         let earlier_remarks = program.all_remarks().len();
@@ -78,7 +82,13 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
             .map(explain::as_json)
             .collect();
         let cost = if changed { cost(&program)? } else { None };
-        stages.push(json!({ "pass": pass.name, "changed": changed, "step": step, "remarks": remarks, "cost": cost }));
+        stages.push(json!({
+            "pass": pass.name,
+            "changed": changed,
+            "step": step,
+            "remarks": remarks,
+            "cost": cost,
+        }));
         passes.entry(pass.name).or_insert_with(
             || json!({ "summary": pass.summary, "html": page::markdown(pass.explanation) }),
         );
@@ -138,7 +148,12 @@ fn machine_code(program: &Program, selection: Selection) -> Result<Vec<Value>, E
         };
         let [clif, assembly] =
             [&listing.clif, &listing.assembly].map(|lines| Vec::from_iter(lines.iter().map(line)));
-        json!({ "name": function.name, "origin": function.source_name(), "clif": clif, "assembly": assembly })
+        json!({
+            "name": function.name,
+            "origin": function.source_name(),
+            "clif": clif,
+            "assembly": assembly,
+        })
     };
     Ok(selection
         .functions(program.module())

@@ -16,7 +16,12 @@ pub(super) fn of(module: &Module, selection: Selection) -> Result<Vec<Value>, Er
 fn as_json(nest: &NestReport) -> Value {
     let space = &nest.space;
     let statements = nest.statements.iter().zip(&space.domains).map(|(statement, domain)| {
-        json!({ "name": statement.label, "text": statement.text, "line": statement.location.line, "domain": domain })
+        json!({
+            "name": statement.label,
+            "text": statement.text,
+            "line": statement.location.line,
+            "domain": domain,
+        })
     });
     let dependences = nest.dependences.iter().zip(&space.dependences).map(|(dependence, pairs)| {
         json!({

@@ -80,10 +80,12 @@ impl Generator {
             false => None,
         };
         let value = value.unwrap_or_else(|| self.leaf(INT));
-        match self.below(3) {
-            _ if self.takes_risk() => format!("({value} % {})", extent + 1),
-            0 => format!("({value} & {})", (1 << extent.ilog2()) - 1),
-            1 => format!("((unsigned){value} % {extent})"),
+        match (self.below(3), self.takes_risk()) {
+            // So far out that a load which overtook its check would die of a signal.
+            (0 | 1, true) => format!("({value} * 1000000000000L)"),
+            (_, true) => format!("({value} % {})", extent + 1),
+            (0, _) => format!("({value} & {})", (1 << extent.ilog2()) - 1),
+            (1, _) => format!("((unsigned){value} % {extent})"),
             _ => format!("({value} >= 0 && {value} < {extent} ? {value} : 0)"),
         }
     }

@@ -27,14 +27,6 @@ void expanded(void) {
     }
 }
 
-void one_row_is_too_little(int count, int steps) {
-    for (int i = 0; i < count; i++) // missed schedule: `sum` would need a large array
-        for (int j = 0; j < steps; j++) {
-            unsigned sum = 0;
-            for (int k = 1; k < j; k += 2) sum += a[k][0] - b[1][i];
-        }
-}
-
 void fused(int steps) {
     for (int t = 0; t < steps; t++) { // applied schedule: the second shifted by 1
         for (int i = 0; i < SIDE; i++)

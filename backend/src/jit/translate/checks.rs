@@ -118,7 +118,12 @@ impl Translator<'_> {
 
     fn leave_if(&mut self, condition: clif::Value, failing: clif::Block) {
         let passing = self.builder.create_block();
-        self.ins().brif(condition, failing, &[], passing, &[]);
+        if self.is_hasty {
+            let passes = self.ins().icmp_imm_u(IntCC::Equal, condition, 0);
+            self.ins().brif(passes, passing, &[], failing, &[]);
+        } else {
+            self.ins().brif(condition, failing, &[], passing, &[]);
+        }
         self.builder.switch_to_block(passing);
     }
 

@@ -41,6 +41,7 @@ pub(super) fn translate(compiler: &Compiler, symbol: Symbol, code: &mut clif::Fu
         compiler,
         id,
         function,
+        is_hasty: compiler.is_hasty(symbol),
         plan: Plan::of(function),
         builder: FunctionBuilder::new(code, &mut context),
         block: function.entry(),
@@ -101,6 +102,9 @@ struct Translator<'a> {
     compiler: &'a Compiler<'a>,
     id: FunctionId,
     function: &'a Function,
+    /// Whether the code is for the quick register allocator. At each block, that visits every value
+    /// which a block further on uses, so a rare path must not be put off to the function's end.
+    is_hasty: bool,
     plan: Plan,
     builder: FunctionBuilder<'a>,
     /// The block that is being translated.
@@ -234,9 +238,11 @@ impl<'a> Translator<'a> {
     }
 
     /// How much the target of `edge` deserves to follow the current block.
-    fn appeal(&self, edge: &Edge) -> u8 {
+    fn appeal(&self, edge: &Edge) -> usize {
         if self.goes_back(edge) {
             0
+        } else if self.is_hasty {
+            usize::MAX - self.plan.positions[edge.target]
         } else if self.function[edge.target].terminator == Terminator::Unreachable {
             1
         } else if !self.plan.stays_in_loop(self.block, edge.target) {

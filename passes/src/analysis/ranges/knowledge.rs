@@ -86,7 +86,8 @@ impl Knowledge<'_> {
         let is_extension = matches!(self.function.opcode(value), Some(SignExtend | ZeroExtend));
         !self.range(value).contains(0)
             || self.learnt(value).is_nonzero
-            || matches!(self.function.operation(value), Some((ShiftLeft, &[x, _])) if self.range(x) == Interval::point(1))
+            || matches!(self.function.operation(value), Some((ShiftLeft, &[x, _]))
+                if self.range(x) == Interval::point(1))
             || is_extension && self.is_nonzero(self.function.operands(value)[0])
     }
 
@@ -94,7 +95,8 @@ impl Knowledge<'_> {
     pub fn is_exact(&self, value: Value) -> bool {
         let ty = self.function.type_of(value);
         matches!(self.function.operation(value), Some((opcode, &[x, y]))
-            if is_tracked(ty) && Interval::exact(opcode, ty.scalar, self.range(x), self.range(y)).is_some())
+            if is_tracked(ty)
+                && Interval::exact(opcode, ty.scalar, self.range(x), self.range(y)).is_some())
     }
 
     /// Whether `x <= y + slack`, as signed numbers.

@@ -279,7 +279,10 @@ impl<'a> Generator<'a> {
 
     /// Loads, for the iteration `first`, the cells that each iteration reads and the one before wrote.
     pub(super) fn start_carrying(&mut self, generated: &For, first: Value) -> Vec<Address> {
-        let is_straight = |code: &Code| matches!(code, Code::Run(it) if self.nest.statements[it.statement].condition.is_none());
+        let is_straight = |code: &Code| match code {
+            Code::Run(it) => self.nest.statements[it.statement].condition.is_none(),
+            _ => false,
+        };
         let mut uses = if generated.body.iter().all(is_straight) && !self.is_leftover {
             self.uses(generated)
         } else {

@@ -114,6 +114,7 @@ impl Nest {
     /// Whether a statement has become `x = x`, as `c[i][j] = sum` does once `sum` lives there.
     pub(crate) fn is_idle(&self, statement: usize) -> bool {
         let statement = &self.statements[statement];
-        matches!(&self.expressions[statement.value].kind, Kind::Read(place) if *place == statement.target)
+        matches!(&self.expressions[statement.value].kind, Kind::Read(place)
+            if *place == statement.target)
     }
 }

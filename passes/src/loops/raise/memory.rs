@@ -242,7 +242,9 @@ impl<'b> Finder<'_, 'b> {
         let dominates = |check| {
             self.region.around.dominators.dominates(self.scope(check).block, self.scope(user).block)
         };
-        let tests_index = |check| matches!(function.operation(check), Some((CheckBounds, &[own, ..])) if own == index);
+        let tests_index = |check| {
+            function.opcode(check) == Some(CheckBounds) && function.operands(check)[0] == index
+        };
         let earlier = self.region.instructions().take_while(|&value| value != user);
         earlier.filter(|&check| tests_index(check) && dominates(check)).collect()
     }

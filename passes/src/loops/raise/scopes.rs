@@ -164,7 +164,8 @@ impl Finder<'_, '_> {
             return Obstacle::at(
                 location,
                 format!(
-                    "the bound of `{name}` is not an affine function of the outer counters and of values that stay the same"
+                    "the bound of `{name}` is not an affine function of the outer counters and of \
+                     values that stay the same"
                 ),
             );
         };
@@ -362,7 +363,10 @@ impl Finder<'_, '_> {
         let function = self.region.function;
         let found = self.forms.constraints(condition, outcome, &scope.loops, &top.domain())?;
         // A test of a hash or a seed would only make the guard fail.
-        let is_plain = |symbol| matches!(symbol, Symbol::Parameter(it) if function.type_of(it).scalar.bits() < 64);
+        let is_plain = |symbol| match symbol {
+            Symbol::Parameter(it) => function.type_of(it).scalar.bits() < 64,
+            _ => false,
+        };
         let is_apt = |form: &Affine| !form.is_invariant() || form.symbols().all(is_plain);
         // The constraint will be tested wherever the loop's body is, so it must be right there too.
         if found.all.iter().all(is_apt) && self.guard.demand(function, &found.needs, &top.domain())

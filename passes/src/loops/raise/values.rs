@@ -112,7 +112,10 @@ impl<'a, 'b> Evaluation<'a, 'b> {
 
     fn has_guarded_divisor(&self, division: Value) -> bool {
         let function = self.cutter.region.function;
-        let tests_it = |&check: &Value| matches!(function.operation(check), Some((Opcode::CheckDivisor, &[divisor, _])) if divisor == function.operands(division)[1]);
+        let tests_it = |&check: &Value| {
+            matches!(function.operation(check), Some((Opcode::CheckDivisor, &[divisor, _]))
+                if divisor == function.operands(division)[1])
+        };
         !function.flags(division).no_overflow && self.cutter.accesses.guarded.iter().any(tests_it)
     }
 

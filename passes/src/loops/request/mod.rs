@@ -142,22 +142,26 @@ pub(super) fn objection(plan: &Plan, speller: &Speller, violation: &Violation) -
     };
     match violation.level {
         _ if is_backward && dependence.vector.is_empty() => format!(
-            "it reverses {own}: in the fused loops its vector is {image}; `shift` can delay the second"
+            "it reverses {own}: in the fused loops its vector is {image}; `shift` can delay the \
+             second"
         ),
         _ if is_backward => format!(
-            "it reverses {own}: v = {vector} becomes T·v = {image}, which is lexicographically negative{hint}"
+            "it reverses {own}: v = {vector} becomes T·v = {image}, which is lexicographically \
+             negative{hint}"
         ),
         Some((origin, Manner::Tiles(_))) => {
             let name = plan.nest.loop_name(origin);
             format!(
-                "tiles may reverse {own}: v = {vector} becomes T·v = {image}, which goes backward in `{name}`; skew `{name}` first{hint}"
+                "tiles may reverse {own}: v = {vector} becomes T·v = {image}, which goes backward \
+                 in `{name}`; skew `{name}` first{hint}"
             )
         }
         _ => {
             let [from, to] =
                 [&dependence.from, &dependence.to].map(|end| plan.nest.label(end.statement));
             format!(
-                "it reverses {own}: v = {vector} becomes T·v = {image} in the loops around both, and {to} now comes before {from}{hint}"
+                "it reverses {own}: v = {vector} becomes T·v = {image} in the loops around both, \
+                 and {to} now comes before {from}{hint}"
             )
         }
     }

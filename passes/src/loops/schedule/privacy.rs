@@ -28,7 +28,8 @@ impl Schedule {
             let mut fixed = Vec::new();
             for (depth, &level) in around.iter().enumerate() {
                 let row = &level.rows[first];
-                let is_private = |symbol| matches!(symbol, Symbol::Iteration(index) if own.private_to.contains(&index));
+                let is_private =
+                    |symbol| own.private_to.iter().any(|&it| symbol == Symbol::Iteration(it));
                 let is_shared = placed.iter().all(|(user, _)| level.rows.get(user) == Some(row));
                 (is_shared && row.symbols().all(is_private)).then_some(())?;
                 if level.manner.visits_points() {

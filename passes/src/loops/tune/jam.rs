@@ -167,7 +167,12 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()> 
     let (own, sides) = tiles
         .into_iter()
         .find_map(|(own, tile)| Some((own, attempt(tuner, path, Manner::Vector(lanes), &tile)?)))?;
-    tuner.did(|_| format!("a register tile of {sides} cuts the cost of loads and stores from {present:.1} to {own:.1} an instance"));
+    tuner.did(|_| {
+        format!(
+            "a register tile of {sides} cuts the cost of loads and stores from {present:.1} to \
+             {own:.1} an instance"
+        )
+    });
     Some(())
 }
 
@@ -207,6 +212,11 @@ fn for_latency(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()
     (waits && cost::trips(nest, statement, direction) >= 2.0 * f64::from(factor)).then_some(())?;
     let name = tuner.name(level);
     let sides = attempt(tuner, path, Manner::Plain, &[factor])?;
-    tuner.did(|_| format!("{sides} run together, so that one computes while another waits for its last iteration of {name}"));
+    tuner.did(|_| {
+        format!(
+            "{sides} run together, so that one computes while another waits for its last \
+             iteration of {name}"
+        )
+    });
     Some(())
 }

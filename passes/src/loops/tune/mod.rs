@@ -1,5 +1,6 @@
 //! The passes that choose a schedule. Each proposes edits by the estimates of [`cost`], and
-//! [`Plan::adopt`] lets through only the legal ones, so a poor estimate can cost time but never a result.
+//! [`Plan::adopt`] lets through only the legal ones, so a poor estimate can cost time but never a
+//! result.
 
 pub(crate) mod cost;
 pub(crate) mod hoist_checks;

@@ -90,7 +90,12 @@ fn choose_innermost(tuner: &mut Tuner, statement: usize) -> Option<()> {
         .min_by(|left, right| left.1.total_cmp(&right.1));
     let (old, Some((depth, lines))) = (tuner.name(innermost), best) else {
         let old = tuner.name(innermost);
-        tuner.did_not(|_| format!("{old} stays innermost: it touches {present:.2} new cache lines an iteration, and no other loop would do much better"));
+        tuner.did_not(|_| {
+            format!(
+                "{old} stays innermost: it touches {present:.2} new cache lines an iteration, and \
+                 no other loop would do much better"
+            )
+        });
         return None;
     };
     let new = tuner.name(along[depth]);
@@ -109,10 +114,18 @@ fn choose_innermost(tuner: &mut Tuner, statement: usize) -> Option<()> {
     match tuner.adopt(schedule, expansion) {
         Ok(()) => tuner.did(|tuner| {
             let how = if is_perfect { "interchange" } else { "distribution and interchange" };
-            let headline = format!("{how}: {new} is innermost in place of {old}, and touches {lines:.2} new cache lines an iteration, not {present:.2}");
+            let headline = format!(
+                "{how}: {new} is innermost in place of {old}, and touches {lines:.2} new cache \
+                 lines an iteration, not {present:.2}"
+            );
             [vec![headline], tuner.plan.storage_notes(&tuner.speller(), moved)].concat().join("\n")
         }),
-        Err(rejection) => tuner.did_not(|tuner| format!("{new} would be a better innermost loop than {old}, but {}", tuner.reason(&rejection))),
+        Err(rejection) => tuner.did_not(|tuner| {
+            format!(
+                "{new} would be a better innermost loop than {old}, but {}",
+                tuner.reason(&rejection)
+            )
+        }),
     }
     Some(())
 }
@@ -178,8 +191,15 @@ fn fuse_with_next(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     (!first.is_innermost() || tests(&fused)? <= tests(tuner.plan)?).then_some(())?;
     (*tuner.plan, tuner.has_changed) = (fused, true);
     tuner.did(|_| {
-        let delay = if shift == 0 { String::new() } else { format!(", the second shifted by {shift}") };
-        format!("fusion: {} and {} are one loop{delay}, so the {} that they share pass through the cache once", names[0], names[1], cost::size_text(shared))
+        let delay =
+            if shift == 0 { String::new() } else { format!(", the second shifted by {shift}") };
+        format!(
+            "fusion: {} and {} are one loop{delay}, so the {} that they share pass through the \
+             cache once",
+            names[0],
+            names[1],
+            cost::size_text(shared)
+        )
     });
     Some(())
 }

@@ -210,7 +210,10 @@ fn by_diagonals(tuner: &mut Tuner, path: &[usize], mut schedule: Schedule) -> Op
     tuner.adopt(schedule, Expansion::Never).ok()?;
     tuner.did(|_| {
         let [outer, inner] = names;
-        format!("wavefront: {outer} and {inner} both carry dependences, but the {size} × {inner_size} tiles of one diagonal do not, and run on threads")
+        format!(
+            "wavefront: {outer} and {inner} both carry dependences, but the {size} × {inner_size} \
+             tiles of one diagonal do not, and run on threads"
+        )
     });
     Some(())
 }

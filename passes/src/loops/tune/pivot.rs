@@ -54,22 +54,30 @@ pub(super) fn split_all(tuner: &mut Tuner) {
     (tuner.plan.listing, tuner.plan.is_replaced, tuner.has_changed) = (None, true, true);
     for (origin, pivot) in pivots {
         tuner.did(|tuner| {
-            let (name, pivot) = (tuner.plan.nest.loop_name(origin), tuner.speller().relation(&(Affine::from(Symbol::Iteration(origin)) - pivot), "=="));
-            format!("index-set splitting: every dependence of `{name}` touches the iteration {pivot}, so the loops before and after it are parallel")
+            let name = tuner.plan.nest.loop_name(origin);
+            let distance = Affine::from(Symbol::Iteration(origin)) - pivot;
+            let pivot = tuner.speller().relation(&distance, "==");
+            format!(
+                "index-set splitting: every dependence of `{name}` touches the iteration {pivot}, \
+                 so the loops before and after it are parallel"
+            )
         });
     }
 }
 
 /// Whether the loop goes through its source loop as written, and has no private scalars to copy.
 fn is_plain(nest: &Nest, level: &Level) -> bool {
-    let is_private = |place: &&Place| matches!(place, Place::Variable(it) if nest.variables[*it].private_to.contains(&level.origin));
+    let is_private = |place: &&Place| {
+        matches!(place, Place::Variable(it)
+            if nest.variables[*it].private_to.contains(&level.origin))
+    };
     level.rows.iter().all(|(&statement, row)| {
         *row == Symbol::Iteration(level.origin).into()
             && !nest.places(&nest.statements[statement]).iter().any(is_private)
     })
 }
 
-/// The iteration, in terms of the outer loops, that is one end of every dependence that the loop carries.
+/// The iteration, in terms of the outer loops, at one end of every dependence the loop carries.
 fn pivot(tuner: &Tuner, path: &[usize]) -> Option<Affine> {
     let (nest, level, judge) = (&tuner.plan.nest, tuner.at(path), tuner.plan.judge());
     let (own, around) = (Symbol::Iteration(level.origin), tuner.plan.schedule.along(path));

@@ -35,10 +35,22 @@ fn recognise(tuner: &mut Tuner) {
         match accumulation.spoiler.filter(|_| loops.is_empty()) {
             Some(spoiler) => {
                 let dependence = speller.dependence(&tuner.plan.dependences[spoiler]);
-                tuner.did_not(|_| format!("`{place}` is not a reduction, because its running value matters: there is {dependence}"));
+                tuner.did_not(|_| {
+                    format!(
+                        "`{place}` is not a reduction, because its running value matters: there \
+                         is {dependence}"
+                    )
+                });
             }
-            None if accumulation.reduction.is_reorderable => tuner.did(|_| format!("{finding}, so its updates may run in any order")),
-            None => tuner.did_not(|_| format!("{finding}, but its rounding depends on the order; `--fp reassociate` would free it")),
+            None if accumulation.reduction.is_reorderable => {
+                tuner.did(|_| format!("{finding}, so its updates may run in any order"))
+            }
+            None => tuner.did_not(|_| {
+                format!(
+                    "{finding}, but its rounding depends on the order; `--fp reassociate` would \
+                     free it"
+                )
+            }),
         }
     }
 }

@@ -194,8 +194,19 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let outcome = tuner.adopt(schedule, Expansion::Never);
     let [reused, cache] = [reused, cache].map(cost::size_text);
     match &outcome {
-        Ok(()) => tuner.did(|_| format!("tiles of {}: each iteration of {name} came back to {reused}, and the cache holds {cache}", sides.join(" by "))),
-        Err(rejection) => tuner.did_not(|tuner| format!("{name} comes back to {reused}, and tiles would help, but {}", tuner.reason(rejection))),
+        Ok(()) => tuner.did(|_| {
+            format!(
+                "tiles of {}: each iteration of {name} came back to {reused}, and the cache holds \
+                 {cache}",
+                sides.join(" by ")
+            )
+        }),
+        Err(rejection) => tuner.did_not(|tuner| {
+            format!(
+                "{name} comes back to {reused}, and tiles would help, but {}",
+                tuner.reason(rejection)
+            )
+        }),
     }
     outcome.ok()
 }
@@ -239,7 +250,10 @@ fn for_lines(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     tuner.adopt(schedule, Expansion::Never).ok()?;
     tuner.did(|tuner| {
         let (array, lines) = (&tuner.plan.nest.arrays[column].name, cost::size_text(lines));
-        format!("tiles of {TRANSPOSED} of {name}: a column of `{array}` takes {lines} of cache lines, which the next column needs again")
+        format!(
+            "tiles of {TRANSPOSED} of {name}: a column of `{array}` takes {lines} of cache lines, \
+             which the next column needs again"
+        )
     });
     Some(())
 }

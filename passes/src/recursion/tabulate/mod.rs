@@ -44,10 +44,13 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         match keys(function, id, &effects[id], words) {
             Ok(keys) => {
                 context.remarks.applied(function, function.location, || {
-                    let list: Vec<_> = keys.iter().map(|&key| words.name(function.parameters()[key])).collect();
+                    let list: Vec<_> =
+                        keys.iter().map(|&key| words.name(function.parameters()[key])).collect();
                     format!(
-                        "`{}` is pure and its calls overlap, so it keeps a table of results by `{}`\n\
-                         each outermost call has its own, which grows to at most {} entries in {} KiB",
+                        "`{}` is pure and its calls overlap, so it keeps a table of results by \
+                         `{}`\n\
+                         each outermost call has its own, which grows to at most {} entries in {} \
+                         KiB",
                         function.name,
                         list.join(", "),
                         table::MOST_ENTRIES,

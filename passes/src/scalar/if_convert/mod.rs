@@ -128,13 +128,21 @@ impl Converter<'_, '_> {
         let (function, at) = (&*self.function, fork.location);
         match arms.iter().map(|&arm| self.cost(arm)).sum::<Result<u32, _>>() {
             Err(obstacle) if selects > 0 => self.scope.missed_at(function, at, |words| {
-                format!("the branch stays: {} must not run on the other path", words.phrase(obstacle))
+                format!(
+                    "the branch stays: {} must not run on the other path",
+                    words.phrase(obstacle)
+                )
             }),
             Err(_) => {}
-            Ok(cycles) if cycles + selects > SELECT_BUDGET => self.scope.missed_at(function, at, |_| {
-                let cycles = cycles + selects;
-                format!("the branch stays: both arms together take {cycles} cycles, and the budget is {SELECT_BUDGET}")
-            }),
+            Ok(cycles) if cycles + selects > SELECT_BUDGET => {
+                self.scope.missed_at(function, at, |_| {
+                    let cycles = cycles + selects;
+                    format!(
+                        "the branch stays: both arms together take {cycles} cycles, and the \
+                         budget is {SELECT_BUDGET}"
+                    )
+                })
+            }
             Ok(_) => {
                 self.scope.applied_at(function, at, |words| {
                     format!("the branch on `{}` became a select", words.name(fork.condition))
