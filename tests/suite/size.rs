@@ -81,10 +81,10 @@ fn functions_on_several_threads_keep_their_remarks_in_order() {
 #[test]
 fn a_function_over_the_budget_keeps_its_checks() {
     let lines =
-        joined(7000, "\n", |_| "if (a[x & 7] >= 0) x += a[x & 7] + 1; else return 1;".into());
+        joined(9000, "\n", |_| "if (a[x & 7] >= 0) x += a[x & 7] + 1; else return 1;".into());
     let source =
         format!("int a[8];\nint main(void) {{ int x = getchar();\n{lines}\nreturn a[x]; }}");
-    on_source("run", &source).fails(70, &["the subscript 6999 is out of bounds"]);
+    on_source("run", &source).fails(70, &["the subscript 8999 is out of bounds"]);
     assert!(on_source("explain --only cse", &source).text().contains("exceeds the budget"));
 }
 

@@ -26,6 +26,9 @@ const CHAINS: u32 = 8;
 /// A tile must cut the loads and stores per instance to this share.
 const WORTHWHILE: f64 = 0.7;
 
+/// A load that the next loop out moves too has left the first-level cache, and costs this much more.
+const FRESH_LOAD: f64 = 2.0;
+
 /// With less work than this, the longer code takes more time to compile than it saves.
 const LEAST_CYCLES: f64 = 2e6;
 
@@ -85,6 +88,14 @@ fn attempt(tuner: &mut Tuner, path: &[usize], manner: Manner, factors: &[u8]) ->
         let level = schedule.at_mut(&path[..path.len() - 1 - distance]);
         level.manner = Manner::Jammed(factor);
         sides.push(format!("{factor} iterations of {}", tuner.name(level)));
+        // A cache tile of whole register tiles leaves no iterations over.
+        let origin = level.origin;
+        for depth in 1..path.len() {
+            let outer = schedule.at_mut(&path[..depth]);
+            if let (Manner::Tiles(size), true) = (&mut outer.manner, outer.origin == origin) {
+                *size = (*size - *size % i64::from(factor)).max(factor.into());
+            }
+        }
     }
     tuner.adopt(schedule, Expansion::Never).ok().map(|()| sides.join(" by "))
 }
@@ -96,13 +107,21 @@ struct Access {
     is_write: bool,
     /// Whether the innermost loop moves it.
     moves: bool,
+    /// Whether the loop around that moves it as well.
+    is_fresh: bool,
     /// Whether several copies make it.
     is_shared: bool,
 }
 
-/// The loads and stores per instance of an innermost loop with these jams, unless the tile would
-/// need more registers than there are.
-fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<f64> {
+/// What an instance of an innermost loop asks of memory.
+struct Traffic {
+    /// Its loads, and its stores twice.
+    accesses: f64,
+    fresh_loads: f64,
+}
+
+/// The traffic with these jams, unless the tile would need more registers than there are.
+fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<Traffic> {
     let copies = jams.iter().fold(vec![Vec::new()], |copies, &(direction, factor)| {
         let own = |copy: Vec<_>| {
             (0..factor).map(move |offset| [&copy[..], &[(direction, i64::from(offset))]].concat())
@@ -114,6 +133,7 @@ fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<f64> {
         for (position, place) in nest.places(&nest.statements[statement]).into_iter().enumerate() {
             let Some(cell) = place.cell() else { continue };
             let (is_write, moves) = (position == 0, nest.varies_with(place, direction(statement)?));
+            let is_fresh = moves && jams.first().is_some_and(|it| nest.varies_with(place, it.0));
             for copy in &copies {
                 let ahead = |form: &Affine| {
                     form.clone() + copy.iter().map(|it| form.coefficient(it.0) * it.1).sum::<i64>()
@@ -121,7 +141,9 @@ fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<f64> {
                 let cell = (cell.array, cell.forms()?.into_iter().map(ahead).collect());
                 match accesses.iter_mut().find(|it| it.cell == cell && it.is_write == is_write) {
                     Some(known) => known.is_shared = true,
-                    None => accesses.push(Access { cell, is_write, moves, is_shared: false }),
+                    None => {
+                        accesses.push(Access { cell, is_write, moves, is_fresh, is_shared: false })
+                    }
                 }
             }
         }
@@ -130,8 +152,11 @@ fn traffic(nest: &Nest, level: &Level, jams: &[(Symbol, u8)]) -> Option<f64> {
     let is_held = |it: &&Access| !it.is_write && (!it.moves || it.is_shared && !is_written(it));
     let moving =
         accesses.iter().filter(|it| it.moves).map(|it| f64::from(1 + u8::from(it.is_write)));
-    (accesses.iter().filter(is_held).count() <= REGISTERS)
-        .then(|| moving.sum::<f64>() / copies.len() as f64)
+    let fresh = accesses.iter().filter(|it| it.is_fresh && !it.is_write);
+    (accesses.iter().filter(is_held).count() <= REGISTERS).then(|| Traffic {
+        accesses: moving.sum::<f64>() / copies.len() as f64,
+        fresh_loads: fresh.count() as f64 / copies.len() as f64,
+    })
 }
 
 /// Finds the register tile around an innermost vector loop that loads and stores the least.
@@ -143,19 +168,20 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()> 
         |distance: usize| match outer.get(distance).map(|it| cost::trips(nest, statement, it.1)) {
             None => vec![1],
             Some(trips @ ..=6.0) => vec![1, trips as u8],
-            Some(_) => vec![1, 2, 4],
+            Some(_) => vec![1, 2, 3, 4],
         };
-    let present = traffic(nest, level, &[])?;
+    let present = traffic(nest, level, &[])?.accesses;
     let mut tiles = Vec::new();
     for tile in
         factors(0).into_iter().flat_map(|near| factors(1).into_iter().map(move |far| [near, far]))
     {
         let jams: Vec<_> = outer.iter().map(|it| it.1).zip(tile).collect();
         let own = traffic(nest, level, &jams)
-            .filter(|&own| own <= WORTHWHILE * present && tile[0] * tile[1] <= 9);
+            .filter(|own| own.accesses <= WORTHWHILE * present && tile[0] * tile[1] <= 9);
         tiles.extend(own.map(|own| (own, tile)));
     }
-    tiles.sort_by(|left, right| left.0.total_cmp(&right.0));
+    let price = |traffic: &Traffic| traffic.accesses + FRESH_LOAD * traffic.fresh_loads;
+    tiles.sort_by(|left, right| price(&left.0).total_cmp(&price(&right.0)));
 
     // The copies give the machine enough to do, so each makes do with narrower vectors.
     let narrowest = nest
@@ -164,9 +190,9 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()> 
         .map(|it| nest.element_type(it).scalar.bytes())
         .min()?;
     let lanes = (level.manner.width() as u32).min(Type::REGISTER_BITS / 8 / narrowest) as u8;
-    let (own, sides) = tiles
-        .into_iter()
-        .find_map(|(own, tile)| Some((own, attempt(tuner, path, Manner::Vector(lanes), &tile)?)))?;
+    let (own, sides) = tiles.into_iter().find_map(|(own, tile)| {
+        Some((own.accesses, attempt(tuner, path, Manner::Vector(lanes), &tile)?))
+    })?;
     tuner.did(|_| {
         format!(
             "a register tile of {sides} cuts the cost of loads and stores from {present:.1} to \
