@@ -5,7 +5,7 @@
 double a[SIDE][SIDE], b[SIDE][SIDE], c[SIDE][SIDE];
 
 void product(int n, int m) {
-    for (int i = 0; i < n; i++) // applied unroll-and-jam: 2 iterations of `i` by 4 iterations of `k`
+    for (int i = 0; i < n; i++) // applied unroll-and-jam: 3 iterations of `i` by 3 iterations of `k`
         for (int k = 0; k < m; k++)
             for (int j = 0; j < n; j++) c[i][j] += a[i][k] * b[k][j];
 }
