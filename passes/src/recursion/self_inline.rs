@@ -18,7 +18,7 @@ pub(crate) static PASS: Pass = Pass {
 const LARGEST_BODY: usize = 32;
 /// The size that a function may grow to, and the most levels that it gains.
 const LARGEST_RESULT: usize = 130;
-const MOST_LEVELS: usize = 4;
+const MOST_LEVELS: usize = 7;
 
 fn run(module: &mut Module, context: &mut Context) -> bool {
     let mut changed = false;
