@@ -12,7 +12,7 @@ const PLOT_WIDTH: f64 = 540.0;
 const BAR: f64 = 11.0;
 const GROUP: f64 = 42.0;
 
-/// The picture, unless gcc took no part.
+/// The picture, if gcc -O3 and loupec on one thread took part.
 pub fn draw(table: &Table) -> Option<String> {
     let column = |name: &str| table.racers.iter().position(|racer| racer.name == name);
     let (gcc, one_thread) = (column("gcc -O3")?, column("loupec --threads 1")?);

@@ -8,6 +8,7 @@ mod table;
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
@@ -26,7 +27,7 @@ struct Arguments {
     /// How often to run each racer. The fastest run counts
     #[arg(long, default_value_t = 3)]
     runs: usize,
-    /// Draw the `loops` race into this SVG file
+    /// Draw the first race of loops into this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
     /// What `cargo bench` passes
@@ -70,27 +71,55 @@ fn races() -> Vec<Race> {
     ]
 }
 
-fn main() -> Result<()> {
-    let arguments = Arguments::parse();
-    for mut race in races() {
-        race.racers.retain(Racer::is_installed);
-        let mut table = Table { racers: race.racers.clone(), rows: Vec::new() };
-        for source in sources(race.programs)? {
-            let program = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            if format!("{}/{program}", race.name).contains(&arguments.filter) {
-                eprintln!("{}/{program}", race.name);
-                let times = fastest_times(&race.racers, &source, arguments.runs)?;
-                table.rows.push(Row { program, times });
-            }
-        }
-        if !table.rows.is_empty() {
-            println!("## {}\n\n{table}", race.name);
-            if let Some(file) = arguments.chart.as_ref().filter(|_| race.name == "loops") {
-                fs::write(file, chart::draw(&table).ok_or("the chart needs gcc")?)?;
-            }
+fn main() -> ExitCode {
+    match run_all(&Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
         }
     }
+}
+
+fn run_all(arguments: &Arguments) -> Result<()> {
+    let mut tables = Vec::new();
+    for race in races() {
+        if let Some(table) = run(&race, arguments)? {
+            println!("## {}\n\n{table}", race.name);
+            tables.push(table);
+        }
+    }
+    if tables.is_empty() {
+        return Err(format!("no race has `{}` in its name", arguments.filter).into());
+    }
+    if let Some(file) = &arguments.chart {
+        let picture = tables.iter().find_map(chart::draw);
+        fs::write(file, picture.ok_or("the chart needs gcc, and `loops` or `assorted`")?)?;
+    }
     Ok(())
+}
+
+/// The times of the race's programs that the filter lets through, if there are any.
+fn run(race: &Race, arguments: &Arguments) -> Result<Option<Table>> {
+    let program = |source: &Path| source.file_stem().unwrap_or_default().display().to_string();
+    let mut sources = sources(race.programs)?;
+    sources.retain(|it| format!("{}/{}", race.name, program(it)).contains(&arguments.filter));
+    if sources.is_empty() {
+        return Ok(None);
+    }
+    let (folder, mut table) = (tempfile::tempdir()?, Table { racers: vec![], rows: vec![] });
+    for racer in &race.racers {
+        match racer.is_usable(folder.path())? {
+            true => table.racers.push(racer.clone()),
+            false => eprintln!("`{}` cannot build a program here, and is left out", racer.name),
+        }
+    }
+    for source in sources {
+        eprintln!("{}/{}", race.name, program(&source));
+        let times = fastest_times(&table.racers, &source, arguments.runs)?;
+        table.rows.push(Row { program: program(&source), times });
+    }
+    Ok(Some(table))
 }
 
 fn sources(places: &[&str]) -> Result<Vec<PathBuf>> {

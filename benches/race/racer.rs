@@ -39,29 +39,36 @@ impl Racer {
         Self { only_compiles: true, ..self }
     }
 
-    pub fn is_installed(&self) -> bool {
-        let compiler = self.words.split(' ').next().unwrap_or_default();
-        !self.is_peer || Command::new(compiler).arg("--version").output().is_ok()
+    /// Whether a peer can build a program here. A clang may lack Polly, or OpenMP's library.
+    pub fn is_usable(&self, folder: &Path) -> Result<bool> {
+        let source = folder.join("empty.c");
+        fs::write(&source, "int main(void) {}")?;
+        Ok(!self.is_peer || succeed(&mut self.build(&source, &folder.join("empty"))).is_ok())
+    }
+
+    fn build(&self, source: &Path, binary: &Path) -> Command {
+        let mut words = self.words.split_whitespace();
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.arg(source).arg("-o").arg(binary).args(words).args(["-w", "-ffp-contract=off"]);
+        command.arg(if self.only_compiles { "-c" } else { "-lm" });
+        command
     }
 
     /// Does all that is not timed. loupec's compilation is timed, and a peer's is not.
     pub fn prepare(&self, source: &Path, binary: &Path) -> Result<Lap> {
-        let mut words = self.words.split_whitespace();
         let mut command;
         if self.is_peer {
-            command = Command::new(words.next().unwrap_or_default());
-            command.arg(source).arg("-o").arg(binary).args(words).args(["-w", "-ffp-contract=off"]);
-            command.arg(if self.only_compiles { "-c" } else { "-lm" });
+            command = self.build(source, binary);
         } else {
             command = Command::new(env!("CARGO_BIN_EXE_loupec"));
-            command.arg("run").arg(source).args(words);
+            command.arg("run").arg(source).args(self.words.split_whitespace());
             command.args(self.only_compiles.then_some("--no-run"));
         }
         if self.only_compiles {
             return Ok(Lap { command, expected: Vec::new() });
         }
         if self.is_peer {
-            Lap { command, expected: Vec::new() }.time()?;
+            succeed(&mut command)?;
             command = Command::new(binary);
         }
         Ok(Lap { command, expected: fs::read(source.with_extension("out"))? })
@@ -77,12 +84,22 @@ pub struct Lap {
 impl Lap {
     pub fn time(&mut self) -> Result<Duration> {
         let start = Instant::now();
-        let finished = self.command.output()?;
+        let output = succeed(&mut self.command)?;
         let time = start.elapsed();
-        if !finished.status.success() || finished.stdout != self.expected {
-            let errors = String::from_utf8_lossy(&finished.stderr);
-            return Err(format!("a wrong result from {:?}: {errors}", self.command).into());
+        if output != self.expected {
+            let [found, expected] = [&output, &self.expected].map(|it| String::from_utf8_lossy(it));
+            return Err(format!("{:?} printed {found:?}, not {expected:?}", self.command).into());
         }
         Ok(time)
     }
+}
+
+/// What a command prints, if it succeeds.
+fn succeed(command: &mut Command) -> Result<Vec<u8>> {
+    let finished = command.output()?;
+    if !finished.status.success() {
+        let errors = String::from_utf8_lossy(&finished.stderr);
+        return Err(format!("{command:?} failed ({}):\n{errors}", finished.status).into());
+    }
+    Ok(finished.stdout)
 }

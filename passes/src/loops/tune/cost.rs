@@ -3,7 +3,7 @@
 use loupec_ir::{Opcode, Scalar, Shape, Type};
 
 use crate::loops::math::{Affine, Formula, Interval, Symbol};
-use crate::loops::model::{Cell, Kind, Nest, Place};
+use crate::loops::model::{Cell, ExpressionId, Kind, Nest, Place, Subscript};
 use crate::loops::schedule::Level;
 
 /// The least work that is worth handing to another thread.
@@ -26,10 +26,19 @@ pub(super) enum Stride {
     Across,
 }
 
-pub(super) fn stride(cell: &Cell, direction: Symbol) -> Stride {
-    let steps = cell
-        .forms()
-        .map(|forms| forms.iter().map(|form| form.coefficient(direction)).collect::<Vec<_>>());
+pub(super) fn stride(nest: &Nest, cell: &Cell, direction: Symbol) -> Stride {
+    let may_move = |part: &ExpressionId| match &nest.expressions[*part].kind {
+        Kind::Counter(form) => form.mentions(direction),
+        Kind::Read(_) | Kind::Bound(_) => true,
+        _ => false,
+    };
+    let step = |subscript: &Subscript| match subscript {
+        Subscript::Affine(form) => Some(form.coefficient(direction)),
+        Subscript::Computed(index) => {
+            (!nest.expressions.parts(&[*index]).iter().any(may_move)).then_some(0)
+        }
+    };
+    let steps: Option<Vec<_>> = cell.subscripts.iter().map(step).collect();
     match steps.as_deref() {
         Some([]) => Stride::Along(0),
         Some([outer @ .., last]) if outer.iter().all(|&step| step == 0) => {
@@ -156,12 +165,13 @@ pub(crate) fn instance_cycles(nest: &Nest, statement: usize) -> f64 {
 pub(super) fn cycles(nest: &Nest, statement: usize, direction: Symbol, lanes: u8) -> f64 {
     let (own, each) = (&nest.statements[statement], f64::from(lanes));
     let registers = |ty: Type| f64::from(ty.with_lanes(lanes).registers());
-    let access = |place: &Place, once: f64| match place.cell().map(|cell| stride(cell, direction)) {
-        None => 0.0,
-        Some(Stride::Along(0)) => once,
-        Some(Stride::Along(1)) => once * registers(nest.element_type(place)),
-        Some(_) => (once + 0.3) * each,
-    };
+    let access =
+        |place: &Place, once: f64| match place.cell().map(|cell| stride(nest, cell, direction)) {
+            None => 0.0,
+            Some(Stride::Along(0)) => once,
+            Some(Stride::Along(1)) => once * registers(nest.element_type(place)),
+            Some(_) => (once + 0.3) * each,
+        };
     let mut varying = Vec::new();
     let mut total = access(&own.target, 1.0) + if own.condition.is_some() { 1.0 } else { 0.0 };
     for id in nest.expressions.parts(&own.roots()) {
@@ -207,6 +217,18 @@ fn has_vector_form(opcode: Opcode, from: Scalar, to: Scalar, is_last_varying: bo
             from != Scalar::I64 && to != Scalar::I64
         }
         _ => opcode.has_vector_form(from),
+    }
+}
+
+/// A footprint within `level` as text, which owns up to any guess behind it.
+pub(super) fn footprint_text(nest: &Nest, level: &Level, bytes: f64) -> String {
+    let is_guessed = level.statements().any(|statement| {
+        let mut inner = directions(level, statement).into_iter().skip(1);
+        inner.any(|direction| known_trips(nest, statement, direction).is_none())
+    });
+    match is_guessed {
+        true => format!("{} (if unknown trip counts are {UNKNOWN_TRIPS})", size_text(bytes)),
+        false => size_text(bytes),
     }
 }
 

@@ -32,6 +32,13 @@ const FRESH_LOAD: f64 = 2.0;
 /// With less work than this, the longer code takes more time to compile than it saves.
 const LEAST_CYCLES: f64 = 2e6;
 
+/// A statement that takes this many cycles gives the machine enough to overlap by itself.
+const LONG_STATEMENT: f64 = 20.0;
+
+/// The most copies of a body in one tile, and the longest loop that is jammed whole.
+const MOST_COPIES: u8 = 9;
+const SHORT_LOOP: f64 = 6.0;
+
 fn jam(tuner: &mut Tuner) {
     for statement in tuner.innermost_statements() {
         let Some(path) = tuner.path_of(statement) else { continue };
@@ -39,7 +46,7 @@ fn jam(tuner: &mut Tuner) {
         let is_simple = along[path.len() - 1].statements().all(|it| {
             let is_straight = nest.statements[it].condition.is_none()
                 || along.iter().any(|it| matches!(it.manner, Manner::Vector(_)));
-            is_straight && !nest.is_check(it) && cost::instance_cycles(nest, it) < 20.0
+            is_straight && !nest.is_check(it) && cost::instance_cycles(nest, it) < LONG_STATEMENT
         });
         let trips = cost::directions(along[0], statement)
             .into_iter()
@@ -167,17 +174,17 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize], statement: usize) -> Option<()> 
     let factors =
         |distance: usize| match outer.get(distance).map(|it| cost::trips(nest, statement, it.1)) {
             None => vec![1],
-            Some(trips @ ..=6.0) => vec![1, trips as u8],
+            Some(trips @ ..=SHORT_LOOP) => vec![1, trips as u8],
             Some(_) => vec![1, 2, 3, 4],
         };
-    let present = traffic(nest, level, &[])?.accesses;
+    let present = Some(traffic(nest, level, &[])?.accesses).filter(|&accesses| accesses > 0.0)?;
     let mut tiles = Vec::new();
     for tile in
         factors(0).into_iter().flat_map(|near| factors(1).into_iter().map(move |far| [near, far]))
     {
         let jams: Vec<_> = outer.iter().map(|it| it.1).zip(tile).collect();
         let own = traffic(nest, level, &jams)
-            .filter(|own| own.accesses <= WORTHWHILE * present && tile[0] * tile[1] <= 9);
+            .filter(|own| own.accesses <= WORTHWHILE * present && tile[0] * tile[1] <= MOST_COPIES);
         tiles.extend(own.map(|own| (own, tile)));
     }
     let price = |traffic: &Traffic| traffic.accesses + FRESH_LOAD * traffic.fresh_loads;

@@ -168,7 +168,13 @@ impl Tuner<'_> {
                 let is_strict_sum = [&dependence.from, &dependence.to]
                     .iter()
                     .all(|end| end.reduction.is_some_and(|it| !it.is_reorderable));
-                let hint = if is_strict_sum { "; `--fp reassociate` would allow it" } else { "" };
+                let hint = if is_strict_sum {
+                    "; `--fp reassociate` would allow it"
+                } else if dependence.is_reorderable() && dependence.from.place.cell().is_some() {
+                    "; this cell cannot have partial results, but a scalar in its place could"
+                } else {
+                    ""
+                };
                 format!("{verb} {}{hint}", self.speller().dependence(dependence))
             }
             Rejection::Storage(variable) => {

@@ -45,7 +45,7 @@ fn lines_per_iteration(tuner: &Tuner, innermost: &Level, level: &Level) -> Optio
     for statement in innermost.statements() {
         let direction = level.direction(statement)?;
         for cell in cost::cells(nest, statement) {
-            lines += match cost::stride(cell, direction) {
+            lines += match cost::stride(nest, cell, direction) {
                 Stride::Along(step) => {
                     (step as f64 * f64::from(nest.arrays[cell.array].element.bytes()) / CACHE_LINE)
                         .min(1.0)
@@ -69,12 +69,12 @@ fn choose_innermost(tuner: &mut Tuner, statement: usize) -> Option<()> {
         let streams = |direction| {
             cost::cells(nest, statement)
                 .iter()
-                .any(|it| cost::stride(it, direction) == Stride::Along(1))
+                .any(|it| cost::stride(nest, it, direction) == Stride::Along(1))
         };
         let jumps = |direction| {
             cost::cells(nest, statement)
                 .iter()
-                .filter(|it| cost::stride(it, direction) == Stride::Across)
+                .filter(|it| cost::stride(nest, it, direction) == Stride::Across)
                 .count()
         };
         lines <= WORTHWHILE * present
@@ -139,7 +139,7 @@ fn fuse_with_next(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let moved_by = |level: &Level, statement: usize, cell: &Cell| {
         level
             .direction(statement)
-            .is_some_and(|direction| cost::stride(cell, direction) != Stride::Along(0))
+            .is_some_and(|direction| cost::stride(nest, cell, direction) != Stride::Along(0))
     };
     let in_second = |array: usize| {
         second.statements().any(|it| {

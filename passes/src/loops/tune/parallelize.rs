@@ -35,6 +35,8 @@ const LEAST_WRITER_CYCLES: f64 = 4.0;
 
 /// The sides of the tiles that are made for a wavefront's sake alone.
 const WAVEFRONT_TILE: [i64; 2] = [128, 256];
+/// Each point of a deeper nest holds more work, so smaller tiles will do.
+const DEEP_WAVEFRONT_TILE: [i64; 2] = [8, 16];
 
 /// Shares out the outermost loops in the body at `outer` that allow it. Says whether any did.
 fn share_below(tuner: &mut Tuner, outer: &[usize]) -> bool {
@@ -83,7 +85,7 @@ fn expected_cycles(tuner: &Tuner, path: &[usize]) -> f64 {
         |&direction: &_| is_lone && cost::known_trips(nest, statement, direction).is_none();
     let Some(direction) = level.direction(statement).filter(is_open) else { return cycles };
     let length = |cell: &Cell| match nest.arrays[cell.array].memory {
-        Memory::Given { base, .. } if cost::stride(cell, direction) != Stride::Along(0) => {
+        Memory::Given { base, .. } if cost::stride(nest, cell, direction) != Stride::Along(0) => {
             Some(most_elements(tuner, base))
         }
         _ => None,
@@ -229,8 +231,7 @@ fn in_new_tiles(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let trips = [level, inner].map(|own| {
         own.direction(heaviest).map_or(1.0, |direction| cost::trips(nest, heaviest, direction))
     });
-    // Rows of a deeper nest hold more work, so smaller tiles will do.
-    let sizes = if inner.is_innermost() { WAVEFRONT_TILE } else { [8, 16] };
+    let sizes = if inner.is_innermost() { WAVEFRONT_TILE } else { DEEP_WAVEFRONT_TILE };
     let tiles = [0, 1].map(|side| trips[side] / sizes[side] as f64);
     let is_worthwhile = cost::loop_cycles(nest, level) / (tiles[0] * tiles[1]) >= LEAST_TASK_CYCLES;
     (is_worthwhile && tiles.iter().all(|&count| count >= 3.0)).then_some(())?;

@@ -29,7 +29,7 @@ const LONGEST_REACH: i64 = 8;
 
 /// The fewest rows in a tile, and the shortest piece of a row.
 const LEAST_ROWS: i64 = 8;
-const LEAST_STREAM: i64 = 256;
+const LEAST_COLUMNS: i64 = 256;
 
 /// The side of a tile in which one array is walked by rows and another by columns.
 const TRANSPOSED: i64 = 64;
@@ -122,25 +122,32 @@ pub(super) fn level_within(level: &Level, statement: usize, depth: usize) -> &Le
     })
 }
 
+/// One side of a tile: `size` iterations of the loop `depth` levels in, skewed by `factor`.
+struct Side {
+    depth: usize,
+    rows: Rows,
+    factor: i64,
+    size: i64,
+}
+
 /// Tiles the loops inside one that comes back to more data than the cache holds.
 fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let (nest, level) = (&tuner.plan.nest, tuner.at(path));
     let moves = |depth: usize, statement: usize, cell: &Cell| {
         cost::directions(level, statement)
             .get(depth)
-            .is_some_and(|&it| cost::stride(cell, it) != Stride::Along(0))
+            .is_some_and(|&it| cost::stride(nest, cell, it) != Stride::Along(0))
     };
     let heaviest = cost::heaviest(nest, level);
     let steps = cost::trips(nest, heaviest, level.direction(heaviest)?);
     let reused = cost::footprint(nest, level, 1, &|statement, cell| !moves(0, statement, cell));
     let (cache, name) = (tuner.caches.second as f64, tuner.name(level));
     (reused > cache && steps >= LEAST_STEPS).then_some(())?;
-    if cost::loop_cycles(nest, level) / steps > MEMORY_BOUND * reused {
+    let is_memory_bound = cost::loop_cycles(nest, level) / steps <= MEMORY_BOUND * reused;
+    let reused = cost::footprint_text(nest, level, reused);
+    if !is_memory_bound {
         tuner.did_not(|_| {
-            format!(
-                "{name} comes back to {}, but arithmetic and not memory sets its pace",
-                cost::size_text(reused)
-            )
+            format!("{name} comes back to {reused}, but arithmetic and not memory sets its pace")
         });
         return None;
     }
@@ -157,8 +164,7 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
             tuner.did_not(|tuner| {
                 let dependence = tuner.speller().dependence(&dependence);
                 format!(
-                    "{name} comes back to {}, but no skew lets tiles respect {dependence}",
-                    cost::size_text(reused)
+                    "{name} comes back to {reused}, but no skew lets tiles respect {dependence}"
                 )
             });
             return None;
@@ -171,20 +177,24 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
             !moves(0, statement, cell) && moves(1, statement, cell)
         })
     };
-    let mut tiles = vec![(1, second, factor, fitting(slice(1)))];
-    if tiles[0].3 < LEAST_ROWS {
+    let mut tiles = vec![Side { depth: 1, rows: second, factor, size: fitting(slice(1)) }];
+    if tiles[0].size < LEAST_ROWS {
         let (third, factor) = skewed(level, &rows_within(level, 2)?, &open).ok()?;
-        let least =
-            if level_within(level, heaviest, 2).is_innermost() { LEAST_STREAM } else { LEAST_ROWS };
-        tiles[0].3 = 2 * LEAST_ROWS;
-        tiles.push((2, third, factor, i64::max(fitting(slice(2) * tiles[0].3 as f64), least)));
+        let least = if level_within(level, heaviest, 2).is_innermost() {
+            LEAST_COLUMNS
+        } else {
+            LEAST_ROWS
+        };
+        tiles[0].size = 2 * LEAST_ROWS;
+        let size = i64::max(fitting(slice(2) * tiles[0].size as f64), least);
+        tiles.push(Side { depth: 2, rows: third, factor, size });
     }
     if !is_parallel {
-        tiles.insert(0, (0, level.rows.clone(), 0, STEPS));
+        tiles.insert(0, Side { depth: 0, rows: level.rows.clone(), factor: 0, size: STEPS });
     }
 
     let (mut schedule, mut sides) = (tuner.plan.schedule.clone(), Vec::new());
-    for (depth, rows, factor, size) in tiles.into_iter().rev() {
+    for Side { depth, rows, factor, size } in tiles.into_iter().rev() {
         let own = level_within(level, heaviest, depth);
         let skew =
             if factor == 0 { String::new() } else { format!(" skewed by {factor} × {name}") };
@@ -192,7 +202,7 @@ fn for_reuse(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
         schedule.wrap(path, own.origin, rows, Manner::Tiles(size));
     }
     let outcome = tuner.adopt(schedule, Expansion::Never);
-    let [reused, cache] = [reused, cache].map(cost::size_text);
+    let cache = cost::size_text(cache);
     match &outcome {
         Ok(()) => tuner.did(|_| {
             format!(
@@ -239,8 +249,8 @@ fn for_lines(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
     let statement = cost::heaviest(nest, inner);
     let (outward, inward) = level.direction(statement).zip(inner.direction(statement))?;
     let is_column = |cell: &&Cell| {
-        cost::stride(cell, inward) == Stride::Across
-            && cost::stride(cell, outward) == Stride::Along(1)
+        cost::stride(nest, cell, inward) == Stride::Across
+            && cost::stride(nest, cell, outward) == Stride::Along(1)
     };
     let column = cost::cells(nest, statement).into_iter().find(is_column)?.array;
     let lines = cost::trips(nest, statement, inward) * cost::CACHE_LINE;

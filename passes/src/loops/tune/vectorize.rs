@@ -64,7 +64,7 @@ fn obstacle(nest: &Nest, statement: usize) -> Option<&'static str> {
             .any(|&part| matches!(nest.expressions[part].kind, Kind::Bound(_)))
     };
     if cost::cells(nest, statement).iter().any(|cell| cell.forms().is_none()) {
-        Some("a subscript is not affine, and the machine has no gather")
+        Some("a subscript is not affine")
     } else if nest.is_check(statement) || !own.after_checks.is_empty() {
         Some("it has a check that the guard cannot take over")
     } else if own.condition.is_some() && !own.is_speculatable {
@@ -96,7 +96,7 @@ fn estimate(nest: &Nest, level: &Level) -> Result<(u8, f64), String> {
     let gathers = hot.iter().any(|it| {
         cost::cells(nest, it.0)
             .iter()
-            .any(|cell| !matches!(cost::stride(cell, it.1), Stride::Along(0 | 1)))
+            .any(|cell| !matches!(cost::stride(nest, cell, it.1), Stride::Along(0 | 1)))
     });
     let registers = if level.is_innermost() || gathers { 2 } else { 4 };
     let mut lanes = (Type::REGISTER_BITS * registers / widest)
