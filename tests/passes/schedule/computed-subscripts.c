@@ -7,6 +7,6 @@ void same_plane_throughout(void) {
 }
 
 void another_row_each_time(void) {
-    for (int t = 0; t < 20; t++) // missed schedule: touches 1.06 new cache lines
+    for (int t = 0; t < 20; t++) // missed schedule: touches 1.12 new cache lines
         for (int j = 0; j < 512; j++) planes[0][order[j]][j] = t;
 }

@@ -1,7 +1,7 @@
 int costs[500], others[500];
 
 void from_another_array(int n) {
-    for (int k = 0; k < n; k++) // applied vectorize: partial result of `costs[499]`
+    for (int k = 0; k < n; k++) // applied vectorize: partial result
         if (others[k] < costs[499]) costs[499] = others[k];
 }
 
