@@ -253,7 +253,7 @@ impl Plans {
             changed.for_each(|plans| module.functions[plans.id].layout.clear());
             module.retain_functions(|id| id.index() < self.function_count);
         }
-        let mut tasks = Tasks { first_id: self.function_count, functions: Vec::new() };
+        let mut tasks = Tasks::new(module);
         for FunctionPlans { id, baseline, forest, nests } in &self.functions {
             let new: Vec<_> = nests
                 .iter()

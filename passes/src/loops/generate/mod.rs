@@ -37,11 +37,28 @@ enum Register {
 /// The functions that are made for threads to run.
 pub(crate) struct Tasks {
     /// The number of functions in the module before these.
-    pub(crate) first_id: usize,
+    first_id: usize,
     pub(crate) functions: Vec<Function>,
+    /// The module may have tasks already, from an earlier run of the loop passes.
+    taken: Vec<String>,
 }
 
 impl Tasks {
+    pub(crate) fn new(module: &loupec_ir::Module) -> Self {
+        let globals = module.globals.values().map(|global| &global.name);
+        let names = globals.chain(module.functions.values().map(|function| &function.name));
+        let taken = names.filter(|name| name.contains(".task")).cloned().collect();
+        Self { first_id: module.functions.len(), functions: Vec::new(), taken }
+    }
+
+    /// A name for the next task of the function `owner`.
+    fn next_name(&mut self, owner: &str) -> String {
+        let mut names = (self.functions.len() + 1..).map(|number| format!("{owner}.task{number}"));
+        let name = names.find(|name| !self.taken.contains(name)).expect("the numbers never end");
+        self.taken.push(name.clone());
+        name
+    }
+
     fn add(&mut self, function: Function) -> FunctionId {
         self.functions.push(function);
         cranelift_entity::EntityRef::new(self.first_id + self.functions.len() - 1)

@@ -105,7 +105,7 @@ impl<'a> Generator<'a> {
         self.builder.terminate(Terminator::Return(None));
 
         let blocks = self.builder.function.layout.split_off(start);
-        let name = format!("{}.task{}", self.builder.function.name, self.tasks.functions.len() + 1);
+        let name = self.tasks.next_name(&self.builder.function.name);
         let (function, captured) = outline(self.builder.function, &blocks, name);
         (self.builder.block, self.builder.location, self.registers) = (caller, location, outside);
         self.builder.effect(
