@@ -16,13 +16,17 @@ impl FreshNames {
         )
     }
 
+    /// The first of endless `candidates` that is still free.
+    pub fn claim(&mut self, mut candidates: impl Iterator<Item = String>) -> String {
+        candidates.find(|name| self.0.insert(name.clone())).expect("the numbers do not end")
+    }
+
     /// Marks `function` as made from `model`, and names it `model.suffix`.
     pub fn derive(&mut self, function: &mut Function, model: &Function, suffix: &str) {
         let stem = format!("{}.{suffix}", model.name);
-        let mut names =
+        let names =
             [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}.{number}")));
-        function.name =
-            names.find(|name| self.0.insert(name.clone())).expect("the numbers do not end");
+        function.name = self.claim(names);
         function.origin = Some(model.source_name().to_owned());
         function.location = model.location;
         function.is_static = true;

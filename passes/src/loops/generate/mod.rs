@@ -22,6 +22,7 @@ use self::lockstep::Lockstep;
 use super::code::{Code, Listing};
 use super::math::{Affine, Formula, Symbol};
 use super::model::Nest;
+use crate::edit::FreshNames;
 
 /// Something whose current value the generator keeps.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,23 +41,22 @@ pub(crate) struct Tasks {
     first_id: usize,
     pub(crate) functions: Vec<Function>,
     /// The module may have tasks already, from an earlier run of the loop passes.
-    taken: Vec<String>,
+    names: FreshNames,
 }
 
 impl Tasks {
     pub(crate) fn new(module: &loupec_ir::Module) -> Self {
-        let globals = module.globals.values().map(|global| &global.name);
-        let names = globals.chain(module.functions.values().map(|function| &function.name));
-        let taken = names.filter(|name| name.contains(".task")).cloned().collect();
-        Self { first_id: module.functions.len(), functions: Vec::new(), taken }
+        Self {
+            first_id: module.functions.len(),
+            functions: Vec::new(),
+            names: FreshNames::new(module),
+        }
     }
 
     /// A name for the next task of the function `owner`.
     fn next_name(&mut self, owner: &str) -> String {
-        let mut names = (self.functions.len() + 1..).map(|number| format!("{owner}.task{number}"));
-        let name = names.find(|name| !self.taken.contains(name)).expect("the numbers never end");
-        self.taken.push(name.clone());
-        name
+        let numbers = self.functions.len() + 1..;
+        self.names.claim(numbers.map(|number| format!("{owner}.task{number}")))
     }
 
     fn add(&mut self, function: Function) -> FunctionId {
