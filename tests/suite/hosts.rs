@@ -1,0 +1,1 @@
+//! Hosts with limits: little address space, no executable memory, old processors.

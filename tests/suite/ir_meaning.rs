@@ -1,0 +1,1 @@
+//! IR that passes the verifier has one meaning, or the interpreter stops at it.
