@@ -55,7 +55,7 @@ fn the_examples_in_the_explanations_are_what_the_passes_do() {
 
 #[test]
 fn vectors_are_differences_of_iterations() {
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 12] = [
         (&format!("{SQUARE} a[i + 1][j + 2] = a[i][j];"), &["flow a S1 S1 [1,2]"]),
         (&format!("{SQUARE} a[i][j] = a[i + 1][j - 1];"), &["anti a S1 S1 [1,-1]"]),
         (&format!("{SQUARE} {{ t = a[i][j]; b[i][j] += t; }} t = 0;"), &["anti b S1 S1 [0,0]"]),
@@ -66,6 +66,10 @@ fn vectors_are_differences_of_iterations() {
         ("for (int i = 0; i < n; i += 3) v[i + 6] = v[i];", &["flow v S1 S1 [2]"]),
         ("for (int i = n; i > 0; i--) v[i - 1] = v[i];", &["flow v S1 S1 [1]"]),
         ("for (int i = 0; i < 5; i++) v[i + 5] = v[i];", &[]),
+        (
+            "for (int i = 0; i < n; i++) { v[i] *= 1; v[i + 1] = i; }",
+            &["anti v S1 S1 [0]", "flow v S2 S1 [1]", "output v S2 S1 [1]"],
+        ),
         ("for (int i = 0; i < n; i++) v[w[i]] = i;", &["output v S1 S1 [+]"]),
     ];
     for (body, expected) in cases {
@@ -215,6 +219,40 @@ fn a_refusal_names_both_accesses_and_both_vectors() {
     transformed("fuse(i@3,i@4)", neighbours).fails(1, &["flow", "`v[i]` in S1"]);
     transformed("reverse(i)", "for (int i = 0; i < n; i++) putchar(i);")
         .fails(1, &["input or output"]);
+}
+
+#[test]
+fn a_store_of_a_cells_own_value_stays_behind_the_write_of_its_subscript() {
+    let source = "int a[64], at[65]; int main(void) {
+        for (int i = 1; i < 65; i++) at[i] = 1000000000;
+        for (int i = 0; i < 64; i++) { a[at[i]] *= 1; at[i + 1] = i; }
+        printf(\"%d\", at[64]); }";
+    for level in ["-O0", "-O2"] {
+        let run = |step| on_source(&format!("run {level} --nest 3 --transform {step}"), source);
+        assert_eq!(run("distribute(i)").text(), "63");
+        run("shift(S2,i,2)").fails(1, &["flow", "`at[i]` in S1"]);
+    }
+}
+
+#[test]
+fn nothing_overtakes_an_earlier_iterations_check_that_it_relies_on() {
+    let distributed = |passes: &str, statement: &str| {
+        let source = format!(
+            "int a[10], big[1000000], limit[1]; int main(void) {{ int n = getchar() + 100001;
+             for (int i = 0; i < n; i++) {{ {statement} assert(i + 1 < (limit[0] + i * i & 7)); }} }}"
+        );
+        on_source(&format!("run --passes {passes},transform --transform distribute(i)"), source)
+    };
+    let cases = [
+        ("a[i] = 7;", "a subscript may rely"),
+        ("big[i * i] = a[i];", "a subscript may rely"),
+        ("a[0] = 100 / (50 - i);", "a division may rely"),
+    ];
+    for (statement, reason) in cases {
+        distributed("ssa,simplify,simplify-cfg,ranges", statement).fails(1, &[reason]);
+        // With a check of its own, it may go first.
+        distributed("ssa", statement).fails(70, &["run-time error"]);
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod commands;
 mod docs;
 mod errors;
 mod files;
+mod graphs;
 mod hosts;
 mod ir_meaning;
 mod language;

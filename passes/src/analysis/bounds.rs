@@ -4,13 +4,21 @@
 //! have gone on the strength of any test before it.
 
 use loupec_ir::Opcode::*;
-use loupec_ir::{Block, DominatorTree, Function, Value};
+use loupec_ir::{Access, Block, DominatorTree, Function, Value};
 
 use super::Globals;
 use super::aliases::{accessed_type, element_count};
 
 /// How many instructions back a check is looked for.
 const FURTHEST: usize = 200;
+
+/// How many values the first subscript of an access to a global or slot may take.
+pub(crate) fn row_count(function: &Function, globals: &Globals, access: Access) -> Option<i64> {
+    let count = i64::try_from(element_count(function, globals, access.base())?).ok()?;
+    access
+        .inner()
+        .try_fold(count, |rows, inner| rows.checked_div(function.as_integer(inner.extent)?))
+}
 
 /// Whether each subscript of a load or store is a constant in range, or is tested against the
 /// array's own bounds by one of `checks`.
@@ -21,11 +29,7 @@ pub(crate) fn is_covered_by(
     checks: &[Value],
 ) -> bool {
     let Some(access) = function.access(value) else { return false };
-    let rows = element_count(function, globals, access.base()).and_then(|count| {
-        access.inner().try_fold(i64::try_from(count).ok()?, |rows, it| {
-            rows.checked_div(function.as_integer(it.extent)?)
-        })
-    });
+    let rows = row_count(function, globals, access);
     let is_covered = |index: Option<Value>,
                       length: Option<i64>,
                       is_own: &dyn Fn(Value, Value) -> bool| {

@@ -19,7 +19,7 @@ pub use aliases::{Alias, Aliases, Object};
 pub(crate) use aliases::{
     accessed_type, constant_position, element_count, is_always_in_bounds, object_of, split_offset,
 };
-pub(crate) use bounds::{is_covered_at, is_covered_by};
+pub(crate) use bounds::{is_covered_at, is_covered_by, row_count};
 pub use calls::CallGraph;
 pub use effects::{Effects, Footprint, Summary};
 pub use frontiers::Frontiers;

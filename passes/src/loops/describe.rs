@@ -316,7 +316,7 @@ impl Describer<'_> {
             .filter(|it| violated.is_empty() || shown.contains(&it.dependence));
         let objections: Vec<_> =
             told.map(|violation| objection(self.plan, &self.speller, violation)).collect();
-        let speller = Speller { nest: &outcome.plan.nest, ..self.speller };
+        let speller = Speller { nest: &outcome.plan.nest, ..self.speller.clone() };
         let code =
             (objections.is_empty() || request.is_forced).then(|| outcome.plan.text(&speller));
         Ok(TransformReport { matrix: outcome.matrix, objections, violated, code })

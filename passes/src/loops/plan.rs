@@ -155,7 +155,7 @@ impl Plan {
         schedule.nodes = schedule
             .nodes
             .iter()
-            .filter_map(|node| node.restricted(&|it| !nest.is_idle(it)))
+            .filter_map(|node| node.restricted(&|index| !nest.statements[index].never_runs()))
             .collect();
         let (dependences, schedule) = (dependences(&nest), schedule.clone());
         Ok(Some(Self { nest, dependences, schedule, listing: None, moved, ..*self }))

@@ -11,7 +11,7 @@ use super::schedule::Manner;
 pub(crate) fn print(speller: &Speller, listing: &Listing) -> String {
     let names: Vec<_> = listing.counters.iter().map(|counter| counter.name.clone()).collect();
     let mut printer = Printer {
-        speller: Speller { generated: &names, ..*speller },
+        speller: Speller { generated: &names, ..speller.clone() },
         listing,
         text: String::new(),
         depth: 0,
@@ -82,7 +82,8 @@ impl Printer<'_> {
             Code::Run(instance) => {
                 let rewrite = |form: &Affine| self.as_shown(&instance.rewritten(form));
                 let statement = &self.speller.nest.statements[instance.statement];
-                let text = Speller { rewrite: &rewrite, ..self.speller }.statement(statement);
+                let speller = Speller { rewrite: &rewrite, ..self.speller.clone() };
+                let text = speller.statement(statement);
                 self.line(&format!("{text}  // {}", self.speller.nest.label(instance.statement)));
             }
         }

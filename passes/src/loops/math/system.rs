@@ -52,14 +52,20 @@ impl System {
         system
     }
 
+    /// The system that has no point.
+    pub(crate) fn empty() -> Self {
+        Self { is_contradictory: true, ..Self::default() }
+    }
+
     pub(crate) fn equations(&self) -> &[Affine] {
         &self.equations
     }
 
-    /// Every constraint, with each equation as two inequalities.
+    /// Every constraint, with each equation as two inequalities and a contradiction as `-1 >= 0`.
     pub(crate) fn constraints(&self) -> impl Iterator<Item = Affine> + '_ {
         let both_ways = self.equations.iter().flat_map(|form| [form.clone(), -form.clone()]);
-        self.inequalities.iter().cloned().chain(both_ways)
+        let contradiction = self.is_contradictory.then(|| Affine::from(-1));
+        self.inequalities.iter().cloned().chain(both_ways).chain(contradiction)
     }
 
     /// Adds `constraint >= 0`.

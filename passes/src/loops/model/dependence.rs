@@ -7,6 +7,9 @@
 //! "in the same iteration". A system that is not proved empty is a dependence, and the range of
 //! each loop's difference over it is an entry of its vector.
 //!
+//! Every access that is executed counts, whatever its value. `a[i] *= 1` leaves its cell as it was,
+//! yet out of order it would undo another statement's write.
+//!
 //! See Allen and Kennedy, "Optimizing Compilers for Modern Architectures" (2001), chapters 2 and 3.
 
 use super::{Nest, Place, Reduction};
@@ -91,9 +94,10 @@ impl Reference {
     /// Every reference of the nest, by statement, with a statement's reads before its write.
     pub(crate) fn all(nest: &Nest) -> Vec<Self> {
         let mut references = Vec::new();
-        for (index, statement) in
-            nest.statements.iter().enumerate().filter(|it| !nest.is_idle(it.0))
-        {
+        for (index, statement) in nest.statements.iter().enumerate() {
+            if statement.never_runs() {
+                continue;
+            }
             let reduction = Reduction::of(nest, statement);
             let reads = nest.reads(statement).into_iter().map(|place| (place, false));
             references.extend(reads.chain([(&statement.target, true)]).map(|(place, is_write)| {

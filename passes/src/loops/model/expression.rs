@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 use super::{Place, Subscript};
 use crate::loops::math::{Affine, Formula};
 
+/// The most operators and operands in an expression that is written out each time that it is used.
+const LARGEST_REPEATED: usize = 12;
+
 /// An expression of a nest. Its operands have smaller ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ExpressionId(usize);
@@ -162,6 +165,24 @@ impl Expressions {
 
     pub(crate) fn contains(&self, whole: ExpressionId, part: ExpressionId) -> bool {
         part <= whole && self.parts(&[whole]).contains(&part)
+    }
+
+    /// The expressions, in order, that are used more than once and are too large to repeat. With
+    /// names for these, the text of an expression grows no faster than its graph.
+    pub(crate) fn large_shared_parts(&self) -> Vec<ExpressionId> {
+        let mut uses = vec![0_usize; self.all.len()];
+        self.all.iter().flat_map(Expression::operands).for_each(|operand| uses[operand.0] += 1);
+        let (mut sizes, mut found) = (Vec::with_capacity(self.all.len()), Vec::new());
+        for (index, expression) in self.all.iter().enumerate() {
+            let operands = expression.operands().into_iter();
+            let mut size = 1 + operands.map(|operand| sizes[operand.0]).sum::<usize>();
+            if uses[index] > 1 && size > LARGEST_REPEATED {
+                found.push(ExpressionId(index));
+                size = 1;
+            }
+            sizes.push(size);
+        }
+        found
     }
 
     /// Makes every read of `old` a read of `new`.

@@ -188,6 +188,10 @@ impl Statement {
         self.condition.into_iter().chain(computed).chain([self.value]).collect()
     }
 
+    pub(crate) fn never_runs(&self) -> bool {
+        self.domain.is_plainly_empty()
+    }
+
     /// The loops around both statements, outermost first.
     pub(crate) fn shared_loops<'a>(&'a self, other: &Self) -> &'a [usize] {
         let count = self.loops.iter().zip(&other.loops).take_while(|(own, its)| own == its).count();

@@ -5,6 +5,8 @@
 //! `s = a[i] - s`, `s = s * 3 + x`, `s /= d` on integers and `if (s < 9) s++` are not.
 
 use loupec_ir::{Builder, Constant, Opcode, Type, Value};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::{Dependence, ExpressionId, Expressions, Kind, Nest, Statement};
 
@@ -39,9 +41,44 @@ impl Reduction {
             let reduction = Self { combiner: Combiner::Logical(opcode), is_reorderable: true };
             return statement.condition.is_none().then_some(reduction);
         }
-        let mut spine = Spine { expressions, old, found: None, changes_width: false };
-        spine.follow(statement.value)?;
-        spine.found.filter(|found| !spine.changes_width || found.combiner.commutes_with_wrapping())
+        Self::between(expressions, old, statement.value)
+    }
+
+    /// Looks at each operation that carries the `old` value on toward the `new` one. Many paths may
+    /// lead through an operation, as after `if (c) s += x;`, but one look is enough.
+    fn between(expressions: &Expressions, old: ExpressionId, new: ExpressionId) -> Option<Self> {
+        use Opcode::*;
+        let bits = |id: ExpressionId| expressions[id].ty.scalar.bits();
+        let mut carriers = FxHashSet::from_iter([old]);
+        let (mut found, mut changes_width) = (None, false);
+        for part in expressions.parts(&[new]) {
+            let operands = expressions[part].operands().into_iter();
+            let carries: SmallVec<[bool; 3]> =
+                operands.map(|operand| carriers.contains(&operand)).collect();
+            if !carries.contains(&true) {
+                continue;
+            }
+            carriers.insert(part);
+            let Kind::Operation(opcode, flags, _) = expressions[part].kind else { return None };
+            match (opcode, &carries[..]) {
+                (Select, [false, true, true]) => continue,
+                // `char` and `short` are updated as `int`, and cut back.
+                (SignExtend | ZeroExtend | Truncate, _) if bits(part) >= bits(old) => {
+                    changes_width = true;
+                    continue;
+                }
+                (_, [true, false]) | (FloatMinimum | FloatMaximum, [false, true]) => {}
+                (_, [false, true]) if opcode.is_commutative() => {}
+                _ => return None,
+            }
+            let combiner = Combiner::of(opcode)?;
+            let reduction = found.get_or_insert(Self { combiner, is_reorderable: true });
+            if reduction.combiner != combiner {
+                return None;
+            }
+            reduction.is_reorderable &= !opcode.takes_floats() || flags.reassociate;
+        }
+        found.filter(|found| !changes_width || found.combiner.commutes_with_wrapping())
     }
 }
 
@@ -96,48 +133,6 @@ pub(crate) fn accumulations(nest: &Nest, dependences: &[Dependence]) -> Vec<Accu
         }
     }
     found
-}
-
-/// The operations between a target's old value and its new one.
-struct Spine<'a> {
-    expressions: &'a Expressions,
-    old: ExpressionId,
-    found: Option<Reduction>,
-    changes_width: bool,
-}
-
-impl Spine<'_> {
-    fn follow(&mut self, id: ExpressionId) -> Option<()> {
-        use Opcode::*;
-        if id == self.old {
-            return Some(());
-        }
-        let Kind::Operation(opcode, flags, operands) = &self.expressions[id].kind else {
-            return None;
-        };
-        let carries: Vec<_> =
-            operands.iter().map(|&it| self.expressions.contains(it, self.old)).collect();
-        let next = match (opcode, &carries[..]) {
-            (Select, [false, true, true]) => {
-                return self.follow(operands[1]).and_then(|()| self.follow(operands[2]));
-            }
-            // `char` and `short` are updated as `int`, and cut back.
-            (SignExtend | ZeroExtend | Truncate, _) => {
-                self.changes_width = true;
-                let is_wide = self.expressions[id].ty.scalar.bits()
-                    >= self.expressions[self.old].ty.scalar.bits();
-                return is_wide.then(|| self.follow(operands[0]))?;
-            }
-            (_, [true, false]) => operands[0],
-            (FloatMinimum | FloatMaximum, [false, true]) => operands[1],
-            (_, [false, true]) if opcode.is_commutative() => operands[1],
-            _ => return None,
-        };
-        let combiner = Combiner::of(*opcode)?;
-        let found = self.found.get_or_insert(Reduction { combiner, is_reorderable: true });
-        found.is_reorderable &= !opcode.takes_floats() || flags.reassociate;
-        (found.combiner == combiner).then(|| self.follow(next))?
-    }
 }
 
 /// The `and` or `or` of `old = old && test` on an integer.

@@ -4,8 +4,8 @@
 //! begins. A schedule that interleaves iterations needs more: the array cell that the scalar ends
 //! up in anyway, or failing that a temporary array (scalar expansion).
 
-use super::{Array, Cell, Kind, Memory, Nest, Place, Subscript};
-use crate::loops::math::{Affine, Formula, Symbol};
+use super::{Array, Cell, Memory, Nest, Place, Subscript};
+use crate::loops::math::{Affine, Formula, Symbol, System};
 
 impl Nest {
     /// The cell that `variable` can live in: `c[i][j]` for `sum = 0; ...; c[i][j] = sum;`.
@@ -34,7 +34,13 @@ impl Nest {
     /// Moves `variable` into its [home cell](Self::home_cell), if it has one.
     pub(crate) fn map_onto_cell(&mut self, variable: usize) -> Option<Place> {
         let home = self.home_cell(variable)?.clone();
+        let closing = *self.users_of(variable).last()?;
         self.redirect(variable, &home);
+        // `c[i][j] = sum` has become `c[i][j] = c[i][j]`, which needs no iterations.
+        let closing = &mut self.statements[closing];
+        if self.expressions[closing.value].place() == Some(&home) {
+            closing.domain = System::empty();
+        }
         Some(home)
     }
 
@@ -109,12 +115,5 @@ impl Nest {
         for statement in self.statements.iter_mut().filter(|statement| statement.target == old) {
             statement.target = place.clone();
         }
-    }
-
-    /// Whether a statement has become `x = x`, as `c[i][j] = sum` does once `sum` lives there.
-    pub(crate) fn is_idle(&self, statement: usize) -> bool {
-        let statement = &self.statements[statement];
-        matches!(&self.expressions[statement.value].kind, Kind::Read(place)
-            if *place == statement.target)
     }
 }

@@ -1,4 +1,10 @@
 //! Statements and accesses, spelled as C.
+//!
+//! An expression is a graph: after `x = x * x + x` has been forwarded n times, its tree has 3^n
+//! leaves. So the [large parts that are shared](super::Expressions::large_shared_parts) get names,
+//! and a statement defines those that it needs.
+
+use std::rc::Rc;
 
 use loupec_ir::{Constant, Definition, Function, Module, Opcode, Scalar, Shape, Value};
 
@@ -14,7 +20,7 @@ const PREFIX: u8 = 12;
 const ATOM: u8 = 13;
 
 /// Spells the parts of one nest.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Speller<'a> {
     pub(crate) module: &'a Module,
     pub(crate) function: &'a Function,
@@ -23,12 +29,15 @@ pub(crate) struct Speller<'a> {
     pub(crate) rewrite: &'a dyn Fn(&Affine) -> Affine,
     /// The names of the generated loops' counters.
     pub(crate) generated: &'a [String],
+    /// The expressions that are spelled by a name, in order.
+    pub(crate) named: Rc<[ExpressionId]>,
 }
 
 impl<'a> Speller<'a> {
     /// A speller of the nest as it was written.
     pub(crate) fn new(module: &'a Module, function: &'a Function, nest: &'a Nest) -> Self {
-        Self { module, function, nest, rewrite: &Affine::clone, generated: &[] }
+        let named = nest.expressions.large_shared_parts().into();
+        Self { module, function, nest, rewrite: &Affine::clone, generated: &[], named }
     }
 
     pub(crate) fn symbol(&self, symbol: Symbol) -> String {
@@ -97,39 +106,70 @@ impl<'a> Speller<'a> {
     }
 
     pub(crate) fn statement(&self, statement: &Statement) -> String {
+        let expressions = &self.nest.expressions;
+        // What only the assignment needs may fault unless the condition holds.
+        let tested = expressions.parts(statement.condition.as_slice());
+        let mut assigned = expressions.parts(&statement.roots());
+        assigned.retain(|part| tested.binary_search(part).is_err());
+        let action = self.after_definitions(&assigned, self.action(statement));
+        let Some(condition) = statement.condition else { return action };
+        self.after_definitions(&tested, format!("if ({}) {action}", self.expression(condition).0))
+    }
+
+    /// `statement` or, if any of `parts` has a name, a block that defines those first.
+    fn after_definitions(&self, parts: &[ExpressionId], statement: String) -> String {
+        let definition = |&part: &ExpressionId| {
+            let (name, ty) = (self.name(part)?, type_name(self.nest.expressions[part].ty.scalar));
+            Some(format!("{ty} {name} = {}; ", self.written_out(part).0))
+        };
+        let definitions: String = parts.iter().filter_map(definition).collect();
+        if definitions.is_empty() { statement } else { format!("{{ {definitions}{statement} }}") }
+    }
+
+    /// The statement without its condition.
+    fn action(&self, statement: &Statement) -> String {
         let target = self.place(&statement.target);
         let is_target =
             |&id: &ExpressionId| self.nest.expressions[id].place() == Some(&statement.target);
-        let action = match self.nest.expressions[statement.value].operation() {
+        match self.nest.expressions[statement.value].operation() {
             Some((opcode, operands)) if opcode.shape() == Shape::Check => {
                 let tested = loupec_ir::meaning::tested_operands(operands).iter();
                 let tested: Vec<_> = tested.map(|&operand| self.unextended(operand).0).collect();
-                format!("{}({})", opcode.mnemonic().replace('.', "_"), tested.join(", "))
+                format!("{}({});", opcode.mnemonic().replace('.', "_"), tested.join(", "))
             }
             Some((opcode, [old, operand]))
                 if is_target(old)
+                    && self.name(statement.value).is_none()
                     && opcode.shape() == Shape::Binary
                     && precedence(opcode) < ATOM =>
             {
-                format!("{target} {}= {}", spelling(opcode), self.expression(*operand).0)
+                format!("{target} {}= {};", spelling(opcode), self.expression(*operand).0)
             }
-            _ => format!("{target} = {}", self.expression(statement.value).0),
-        };
-        match statement.condition {
-            Some(condition) => format!("if ({}) {action};", self.expression(condition).0),
-            None => format!("{action};"),
+            _ => format!("{target} = {};", self.expression(statement.value).0),
         }
     }
 
     /// A subscript, without the widening that every subscript gets.
     fn unextended(&self, id: ExpressionId) -> Spelled {
         match self.nest.expressions[id].operation() {
-            Some((Opcode::SignExtend | Opcode::ZeroExtend, &[narrow])) => self.expression(narrow),
+            Some((Opcode::SignExtend | Opcode::ZeroExtend, &[narrow]))
+                if self.name(id).is_none() =>
+            {
+                self.expression(narrow)
+            }
             _ => self.expression(id),
         }
     }
 
+    fn name(&self, id: ExpressionId) -> Option<String> {
+        self.named.binary_search(&id).ok().map(|position| format!("_t{}", position + 1))
+    }
+
     fn expression(&self, id: ExpressionId) -> Spelled {
+        self.name(id).map_or_else(|| self.written_out(id), |name| (name, ATOM))
+    }
+
+    fn written_out(&self, id: ExpressionId) -> Spelled {
         let expression = &self.nest.expressions[id];
         match &expression.kind {
             Kind::Constant(constant) => literal(*constant),

@@ -236,19 +236,6 @@ impl<'b> Finder<'_, 'b> {
         }
     }
 
-    /// The checks of `index` that are passed on the way to `user`.
-    fn checks_of(&self, index: Value, user: Value) -> Vec<Value> {
-        let function = self.region.function;
-        let dominates = |check| {
-            self.region.around.dominators.dominates(self.scope(check).block, self.scope(user).block)
-        };
-        let tests_index = |check| {
-            function.opcode(check) == Some(CheckBounds) && function.operands(check)[0] == index
-        };
-        let earlier = self.region.instructions().take_while(|&value| value != user);
-        earlier.filter(|&check| tests_index(check) && dominates(check)).collect()
-    }
-
     /// Whether the access is safe wherever its scope's constraints hold.
     fn is_proved(&self, member: Value) -> bool {
         let (function, scope) = (self.region.function, self.scope(member));
@@ -258,35 +245,27 @@ impl<'b> Finder<'_, 'b> {
         }
         let is_vouched =
             |check: &Value| self.found.guarded.contains(check) && self.scope(*check).covers(scope);
-        let checks = access.indices().flat_map(|index| self.checks_of(index, member));
+        let checks =
+            access.indices().flat_map(|index| self.region.checks_of(CheckBounds, index, member));
         let checks: Vec<_> = checks.filter(is_vouched).collect();
         is_covered_by(function, &self.region.around.module.globals, member, &checks)
     }
 
-    /// A subscript that has lost its own check may owe its safety to a check in another iteration,
-    /// and no dependence would keep the two in order.
+    /// A check that stays may be what makes an operation without [one of its own](super::own_checks)
+    /// safe, and no dependence would keep the two in order.
     fn refuse_distant_checks(&self) -> Result<(), Obstacle> {
+        let (region, function) = (self.region, self.region.function);
         let stays = |value: &Value| {
-            self.region.function.opcode(*value).is_some_and(|it| it.shape() == Shape::Check)
+            function.opcode(*value).is_some_and(|opcode| opcode.shape() == Shape::Check)
                 && !self.found.guarded.contains(value)
         };
-        let is_bare = |(&member, cell): (&Value, &Located)| {
-            cell.indices.iter().any(
-                |index| matches!(*index, Err(index) if self.checks_of(index, member).is_empty()),
-            )
+        let Some(check) = region.instructions().find(stays) else { return Ok(()) };
+        let Some(bare) = region.instructions().find(|&value| region.lacks_own_check(value)) else {
+            return Ok(());
         };
-        match self
-            .region
-            .instructions()
-            .find(stays)
-            .filter(|_| self.found.cells.iter().any(is_bare))
-        {
-            Some(check) => Obstacle::at(
-                self.region.function[check].location,
-                "a subscript may rely on a check that is not its own",
-            ),
-            None => Ok(()),
-        }
+        let what = if function.access(bare).is_some() { "subscript" } else { "division" };
+        let reason = format!("a {what} may rely on a check that is not its own");
+        Obstacle::at(function[check].location, reason)
     }
 
     /// Makes the guard demand that no array that is written overlaps another.
@@ -374,7 +353,7 @@ impl<'b> Finder<'_, 'b> {
         member: Value,
     ) -> Option<(Affine, Affine)> {
         let outside = Scope::outside(self.region.loops[0].preheader);
-        let Some(&check) = self.checks_of(index, member).first() else {
+        let Some(&check) = self.region.checks_of(CheckBounds, index, member).first() else {
             let count =
                 element_count(self.region.function, &self.region.around.module.globals, base);
             let count = count.filter(|_| self.found.cells[&member].indices.len() == 1)?;

@@ -10,6 +10,7 @@
 
 mod forms;
 mod memory;
+mod own_checks;
 mod region;
 mod scopes;
 mod statements;
