@@ -1,6 +1,7 @@
 //! Differential testing: random programs must behave alike however they are compiled and run.
 //! `docs/testing.md` says how to use it.
 
+mod commands;
 mod gcc;
 mod generate;
 mod setup;
@@ -50,6 +51,9 @@ struct Arguments {
 }
 
 fn main() -> io::Result<ExitCode> {
+    if env::var_os(commands::BUDGET).is_some() {
+        return Ok(commands::serve());
+    }
     if env::args().nth(1).as_deref() == Some(trial::WORKER) {
         trial::work();
     }
@@ -94,6 +98,8 @@ fn trial_for(seed: u64, has_gcc: bool) -> Trial {
     if has_gcc && program.is_portable {
         setups.push(Setup::new([], &[Engine::Gcc]));
     }
+    let commands = commands::some(&mut random).into_iter().map(Engine::Command);
+    setups.push(Setup::new([], &commands.collect::<Vec<_>>()));
     Trial { text: setup::mark_a_nest(&program.text, &mut random), setups }
 }
 
@@ -107,7 +113,7 @@ fn explain(seed: u64, text: String, failure: Failure, patience: Duration) -> io:
     fs::write(file.with_extension("in"), generate::INPUT)?;
     println!("\n{text}\nseed {seed}: {:?}, in {}", failure.symptom, shrinker.culprit()?);
     println!("{}", failure.details);
-    let (options, input) = (failure.setup.arguments(text), file.with_extension("in"));
-    println!("loupec run {} {options} < {}\n", file.display(), input.display());
+    let (arguments, input) = (failure.setup.arguments(text), file.with_extension("in"));
+    println!("loupec {arguments} {} < {}\n", file.display(), input.display());
     Ok(())
 }

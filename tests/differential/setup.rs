@@ -1,7 +1,5 @@
 //! The ways in which a program is compiled and run.
 
-use std::fmt;
-
 use loupec::Options;
 use loupec::passes::{CacheSizes, Level, PASSES, pipeline};
 use serde::{Deserialize, Serialize};
@@ -9,12 +7,14 @@ use serde::{Deserialize, Serialize};
 /// The comment on the nest that `--transform` is tried on. Unlike a line number, it outlasts shrinking.
 const MARK: &str = "// transformed";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Engine {
     Interpreter,
     /// Machine code, on this many threads.
     Jit(usize),
     Gcc,
+    /// These arguments of a command that describes the program, and does not run it.
+    Command(String),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,25 +55,21 @@ impl Setup {
         options
     }
 
-    /// The options of `loupec run` that do the same.
+    /// The arguments of `loupec` that do the same.
     pub fn arguments(&self, text: &str) -> String {
+        let engine = match &self.engines[0] {
+            Engine::Command(words) => return words.clone(),
+            Engine::Jit(threads) => format!("--threads {threads}"),
+            Engine::Interpreter | Engine::Gcc => "--interpret".into(),
+        };
         let [first, second] = self.caches;
-        let mut words = format!("{} --cache {first},{second}", self.engines[0]);
+        let mut words = format!("run {engine} --cache {first},{second}");
         words += &format!(" --passes '{}'", self.passes.join(","));
         if let Some(line) = marked_line(text).filter(|_| self.runs("transform")) {
             words += &format!(" --nest {line}");
             words.extend(self.transformations.iter().map(|step| format!(" --transform '{step}'")));
         }
         words
-    }
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Jit(threads) => write!(formatter, "--threads {threads}"),
-            Self::Interpreter | Self::Gcc => formatter.write_str("--interpret"),
-        }
     }
 }
 

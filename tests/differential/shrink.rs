@@ -44,7 +44,8 @@ impl Shrinker {
         let Setup { passes, engines, .. } = &self.failure.setup;
         let interpreted =
             Setup { engines: vec![Engine::Interpreter], ..self.failure.setup.clone() };
-        Ok(match (engines[0], passes.last()) {
+        Ok(match (&engines[0], passes.last()) {
+            (Engine::Command(words), _) => format!("the command `{words}`"),
             (Engine::Gcc, _) => "the front end or the interpreter, which gcc contradicts".into(),
             (Engine::Jit(_), _) if fails(&self.text, interpreted)?.is_none() => {
                 "the JIT, or a race that the interpreter does not show".into()

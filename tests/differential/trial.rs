@@ -16,15 +16,18 @@ use loupec::passes::Verdict;
 use loupec::{Diagnostic, Error, Program, RunOptions, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::gcc;
 use crate::generate::INPUT;
 use crate::setup::{Engine, Setup};
+use crate::{commands, gcc};
 
 /// The argument that makes this program the process of a trial.
 pub const WORKER: &str = "--worker";
 
 /// A program whose reference run takes more operations than this is set aside.
 const MOST_OPERATIONS: u64 = 60_000_000;
+
+/// So is one that takes more memory than this. Any other run may take four times as much.
+const REFERENCE_MEMORY: u64 = 16 << 20;
 
 /// How long one pass or one run may take before it counts as a hang.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -41,6 +44,7 @@ pub enum Symptom {
     InvalidIr,
     Differs,
     Crash,
+    OverBudget,
 }
 
 #[derive(Clone, Debug)]
@@ -136,7 +140,7 @@ fn compare(trial: &Trial, events: &Sender<Event>) -> Result<(), (Symptom, String
         let (mut program, mut begun) = (translate(setup).map_err(symptom)?, 0);
         while let Some(pass) = program.next_pass() {
             begun += 1;
-            send(Event::At(index, begun, setup.engines[0]));
+            send(Event::At(index, begun, setup.engines[0].clone()));
             match program.run_next_pass() {
                 Ok(true) => send(Event::Saw(pass.name.into())),
                 Ok(false) => {}
@@ -148,9 +152,13 @@ fn compare(trial: &Trial, events: &Sender<Event>) -> Result<(), (Symptom, String
         for remark in program.remarks().iter().filter(|it| it.verdict == Verdict::Applied) {
             send(Event::Saw(remark.pass.clone()));
         }
-        for &engine in &setup.engines {
-            send(Event::At(index, begun, engine));
+        for engine in &setup.engines {
+            send(Event::At(index, begun, engine.clone()));
             let found = match engine {
+                Engine::Command(words) => {
+                    commands::run(words, &trial.text)?;
+                    continue;
+                }
                 Engine::Gcc if expected.ending.is_err() => continue,
                 Engine::Gcc => {
                     let Some((output, status)) = gcc::run(&trial.text) else { continue };
@@ -184,15 +192,17 @@ impl Behaviour {
     fn of_reference(program: &Program) -> Result<Option<Self>, Error> {
         let (mut options, mut output) = (RunOptions::default(), Vec::new());
         options.maximum_operations = Some(MOST_OPERATIONS);
+        options.maximum_memory = Some(REFERENCE_MEMORY);
         match program.measure(&options, &mut INPUT.as_bytes(), &mut output).0 {
             Err(Error::Limit(_)) => Ok(None),
             status => Self::new(status, &output).map(Some),
         }
     }
 
-    fn of(program: &Program, engine: Engine) -> Result<Self, Error> {
+    fn of(program: &Program, engine: &Engine) -> Result<Self, Error> {
         let (mut options, mut output) = (RunOptions::default(), Vec::new());
-        match engine {
+        options.maximum_memory = Some(4 * REFERENCE_MEMORY);
+        match *engine {
             Engine::Jit(threads) => options.threads = NonZeroUsize::new(threads),
             _ => options.interprets = true,
         }

@@ -84,7 +84,7 @@ impl Generator {
         self.random.choice(ends).unwrap_or_else(|| constant(1))
     }
 
-    fn counter_name(&mut self) -> String {
+    pub(super) fn counter_name(&mut self) -> String {
         let is_free = |name: &&str| self.scope.variables.iter().all(|it| it.name != *name);
         let free = ["i", "j", "k", "l"].into_iter().find(is_free);
         free.map_or_else(|| self.name("i"), String::from)
@@ -139,7 +139,7 @@ impl Generator {
         self.scope.variables.push(Variable { name, kind: INT, is_writable: true });
     }
 
-    fn enter_loop(&mut self, trips: i64, counter: &str, kind: Type) {
+    pub(super) fn enter_loop(&mut self, trips: i64, counter: &str, kind: Type) {
         self.scope.trips *= trips.max(1);
         self.scope.is_in_loop = true;
         self.scope.variables.push(Variable { name: counter.into(), kind, is_writable: false });

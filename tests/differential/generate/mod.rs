@@ -4,8 +4,11 @@
 //! prints everything. The sizes `n`, `m` and `t` are unknown to the compiler but known here, which
 //! is how loops end and subscripts stay in bounds. Each statement has a line of its own.
 
+mod chains;
+mod deep_recursion;
 mod expressions;
 mod functions;
+mod identities;
 mod loops;
 mod nests;
 mod recursion;
@@ -143,6 +146,7 @@ impl Generator {
         for _ in 0..if has_nests { self.between(1, 2) } else { 0 } {
             self.kernel();
         }
+        let deep_call = self.chance(6).then(|| self.deep_recursion());
         let globals = self.scope.clone();
         self.block("int main(void)", |this| {
             this.prologue();
@@ -151,6 +155,7 @@ impl Generator {
                     this.call_statement(index);
                 }
             }
+            deep_call.into_iter().for_each(|call| this.line(INT.print(&call)));
             this.callees.truncate(first_kernel);
             let count = this.between(0, if has_nests { 2 } else { 8 });
             this.statements(count, 3);

@@ -1,14 +1,18 @@
 //! Affine and almost affine loop nests: stencils, products, reductions and their look-alikes.
 
 use super::scalars::{DOUBLE, INT, Type};
-use super::{Array, Generator, Variable};
+use super::{Array, Counter, Generator, Variable};
 
 impl Generator {
     pub(super) fn nest(&mut self) {
         let was_affine = std::mem::replace(&mut self.scope.is_affine, true);
         let depth = self.pick(&[1, 1, 2, 2, 2, 2, 3, 3, 3, 4]);
         let scalars: Vec<_> = (0..self.pick(&[0, 0, 1, 1, 2])).map(|_| self.temporary()).collect();
-        self.nested_loop(depth);
+        if self.chance(6) {
+            self.loop_over_own_links()
+        } else {
+            self.nested_loop(depth)
+        }
         for scalar in scalars {
             if !self.scope.is_pure && self.scope.trips < 500 && self.chance(80) {
                 self.line(scalar.kind.print(&scalar.name));
@@ -50,6 +54,31 @@ impl Generator {
         });
     }
 
+    /// A loop that writes the subscripts which its later iterations use. Until then they are so far
+    /// out that an access which overtook the write would die of a signal.
+    fn loop_over_own_links(&mut self) {
+        let trips = self.pick(&[9, 40, 100]);
+        let array = self.array(|it| it.is_writable && it.extents.len() == 1);
+        let Some(array) = array.filter(|_| self.scope.trips * trips <= self.scope.budget) else {
+            return self.nested_loop(1);
+        };
+        let (links, distance) = (self.name("links"), self.pick(&[1, 1, 2, 5]));
+        let (counter, length) = (self.counter_name(), trips + distance);
+        self.line(format!("long {links}[{length}] = {{0}};"));
+        self.line(format!("for (int w = {distance}; w < {length}; w++) {links}[w] = 1L << 40;"));
+        self.block(format!("for (int {counter} = 0; {counter} < {trips}; {counter}++)"), |this| {
+            this.enter_loop(trips, &counter, INT);
+            this.scope.counters.push(Counter { name: counter.clone(), low: 0, high: trips - 1 });
+            let target = format!("{}[{links}[{counter}]]", array.name);
+            match this.chance(50) {
+                true => this.identity(&target, array.kind),
+                false => this.reduction(&target, array.kind),
+            }
+            let (link, mask) = (this.formula(INT, 1), (1 << array.extents[0].ilog2()) - 1);
+            this.line(format!("{links}[{counter} + {distance}] = ({link} & {mask});"));
+        });
+    }
+
     fn temporary(&mut self) -> Variable {
         let kind = match self.array(|_| true) {
             Some(array) if self.chance(75) => array.kind,
@@ -75,7 +104,7 @@ impl Generator {
 
     fn nest_statement(&mut self) {
         let (array, scalar) = (self.written_array(), self.variable(|it| it.is_writable));
-        match (self.below(40), array, scalar) {
+        match (self.below(43), array, scalar) {
             (0..6, _, Some(scalar)) => self.reduction(&scalar.name, scalar.kind),
             (6 | 7, _, Some(scalar)) => {
                 let value = self.formula(scalar.kind, 1);
@@ -126,6 +155,11 @@ impl Generator {
                 let (target, value) = (self.element(&array), self.filter(3));
                 self.line(format!("{target} = {value};"));
             }
+            (33 | 34, Some(array), _) => {
+                let target = self.element(&array);
+                self.identity(&target, array.kind);
+            }
+            (35, ..) if self.chance(60) => self.long_run(),
             (_, Some(array), _) => {
                 let (target, value) = (self.element(&array), self.formula(array.kind, 2));
                 self.line(format!("{target} = {value};"));
@@ -227,7 +261,7 @@ impl Generator {
         }
     }
 
-    fn term(&mut self, kind: Type) -> String {
+    pub(super) fn term(&mut self, kind: Type) -> String {
         let found = match self.below(10) {
             0..7 => self.array(|_| true).map(|array| (self.element(&array), array.kind)),
             7 | 8 => self.variable(|_| true).map(|variable| (variable.name, variable.kind)),
@@ -237,7 +271,7 @@ impl Generator {
         self.converted(text, own, kind)
     }
 
-    fn converted(&mut self, value: String, from: Type, to: Type) -> String {
+    pub(super) fn converted(&mut self, value: String, from: Type, to: Type) -> String {
         match from.is_float() && !to.is_float() {
             true if self.is_portable => format!("({value} > 1)"),
             true => format!("(({to}){value})"),

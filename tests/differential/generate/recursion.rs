@@ -27,6 +27,9 @@ impl Generator {
             this.scope.budget = 8;
             let base = this.expression(kind, 1);
             this.line(format!("if ({} <= 0) return {base};", names[0]));
+            if this.chance(25) {
+                this.local_array();
+            }
             let count = this.below(3);
             this.statements(count, 1);
             let target = partner.as_ref().unwrap_or(&name);

@@ -7,7 +7,7 @@ impl Generator {
     /// Writes `count` statements, nested at most `depth` deep.
     pub(super) fn statements(&mut self, count: i64, depth: i64) {
         for _ in 0..count {
-            match self.below(30) {
+            match self.below(31) {
                 0..5 => self.declaration(),
                 5..9 if depth > 0 => self.branch(depth - 1),
                 9..13 if depth > 0 => self.any_loop(depth - 1),
@@ -21,6 +21,8 @@ impl Generator {
                 }
                 21 if self.chance(40) => self.claim(),
                 22 if self.chance(30) => self.input(),
+                23 if self.chance(25) => self.long_run(),
+                24 if let Some((target, kind)) = self.target() => self.identity(&target, kind),
                 _ => self.assignment(),
             }
         }

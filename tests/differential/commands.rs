@@ -1,0 +1,95 @@
+//! The commands that describe a program. Each must succeed within a budget of work that grows with
+//! the length of the program.
+//!
+//! Work is counted in bytes allocated, freed or not, since time would depend on the machine. A walk
+//! that takes a graph for a tree allocates for each path, and is stopped long before it would hang.
+
+use std::alloc::System;
+use std::process::{self, Command, ExitCode, Stdio};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use loupec::CommandLine;
+use loupec::passes::analysis::ANALYSES;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+use crate::trial::Symptom;
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// The variable that makes this program `loupec`, and holds its budget.
+pub const BUDGET: &str = "LOUPEC_TEST_BUDGET";
+
+/// The budget for each byte of the program.
+const BYTES_PER_BYTE: usize = 500_000;
+
+/// A shorter program has the budget of one this long.
+const LEAST_LENGTH: usize = 2000;
+
+/// The exit status of a command that has spent its budget.
+const SPENT: i32 = 99;
+
+/// One use of each command, with random options.
+pub fn some(random: &mut fastrand::Rng) -> Vec<String> {
+    let analysis = &ANALYSES[random.usize(..ANALYSES.len())];
+    let mut steps =
+        |has_steps: bool| if has_steps && random.u8(..4) == 0 { " --steps" } else { "" };
+    let commands = [
+        format!("analyze {}{}", analysis.name, steps(analysis.has_steps)),
+        format!("deps{}", steps(true)),
+        "emit loops".into(),
+        "explain".into(),
+        "report".into(),
+    ];
+    let options = ["", "", "", "", " --fast-math", " --emulate-double", " --unchecked"];
+    let with_options =
+        |command| format!("{command} --cache 1K,8K{}", random.choice(options).unwrap());
+    commands.into_iter().map(with_options).collect()
+}
+
+/// Runs a command on the program `text`.
+pub fn run(words: &str, text: &str) -> Result<(), (Symptom, String)> {
+    let file = tempfile::NamedTempFile::with_suffix(".c").expect("a file can be made");
+    fs::write(&file, text).expect("it can be written");
+    let budget = BYTES_PER_BYTE * text.len().max(LEAST_LENGTH);
+    let mut command = Command::new(env::current_exe().expect("this program has a path"));
+    command.args(words.split(' ')).arg(file.path()).env(BUDGET, budget.to_string());
+    let finished = command.stdout(Stdio::null()).output().expect("this program can start");
+    let errors = String::from_utf8_lossy(&finished.stderr);
+    if let Some(line) = errors.lines().find(|line| line.starts_with("SPENT")) {
+        use std::io::Write;
+        writeln!(
+            fs::OpenOptions::new().append(true).create(true).open("/tmp/t/spent.log").unwrap(),
+            "{} {} {words}",
+            line[6..].parse::<usize>().unwrap() / text.len().max(LEAST_LENGTH),
+            text.len()
+        )
+        .unwrap();
+    }
+    match finished.status.code() {
+        Some(0) => Ok(()),
+        Some(SPENT) => Err((Symptom::OverBudget, format!("it allocates over {budget} bytes"))),
+        _ => Err((Symptom::Crash, format!("{}\n{}", finished.status, errors.trim()))),
+    }
+}
+
+/// The main function of a command's process.
+pub fn serve() -> ExitCode {
+    let budget = env::var(BUDGET).ok().and_then(|text| text.parse().ok()).expect("it is a number");
+    let stop_if_spent = move || {
+        if ALLOCATOR.stats().bytes_allocated > budget {
+            process::exit(SPENT);
+        }
+    };
+    thread::spawn(move || {
+        loop {
+            thread::sleep(Duration::from_millis(50));
+            stop_if_spent();
+        }
+    });
+    let status = CommandLine::new().main();
+    eprintln!("SPENT {}", ALLOCATOR.stats().bytes_allocated);
+    stop_if_spent();
+    status
+}
