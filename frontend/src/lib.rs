@@ -35,6 +35,7 @@ pub use limits::SOURCE_BYTES as MAXIMUM_SOURCE_BYTES;
 
 use diagnostic::{Diagnostics, Reported};
 use lexer::{Spliced, Token};
+use preprocess::expand_library_macros;
 use span::{LineIndex, Span};
 
 /// Which language a text is in.
@@ -110,10 +111,13 @@ fn with_tokens<T>(
         let message = format!("the source is larger than the limit of {limit} MiB");
         Err(diagnostics.error(Span::default(), message).done())
     } else {
-        let spliced = Spliced::new(text);
-        preprocess::preprocess(&spliced, options, &mut diagnostics)
-            .and_then(|tokens| syntax::classify(tokens, options.dialect, &mut diagnostics))
-            .and_then(|tokens| later_stages(tokens, &mut diagnostics))
+        let (spliced, mut spellings) = (Spliced::new(text), Vec::new());
+        preprocess::preprocess(&spliced, options, &mut diagnostics).and_then(|tokens| {
+            let own = syntax::own_names(&tokens, options.dialect);
+            let applies = |name: &str| !own.contains(name);
+            let tokens = expand_library_macros(tokens, applies, &mut spellings, &mut diagnostics)?;
+            later_stages(syntax::classify(tokens, &own, &mut diagnostics)?, &mut diagnostics)
+        })
     };
     let result = diagnostics.status().and(result).ok();
     Outcome { result, diagnostics: diagnostics.finish(text) }

@@ -6,18 +6,58 @@ use crate::Dialect;
 use crate::types::Primitive::{self, *};
 
 pub(crate) fn number(text: &str, dialect: Dialect) -> Result<(Primitive, Constant), String> {
+    typed_number(text, dialect, narrowest_type)
+}
+
+/// A number in an `#if`, where every integer has 64 bits (C17 6.10.1).
+pub(crate) fn widest_number(text: &str) -> Result<(Primitive, Constant), String> {
+    typed_number(text, Dialect::C, |integer| {
+        let is_signed = !integer.is_unsigned && i64::try_from(integer.value).is_ok();
+        Some(if is_signed { Long } else { UnsignedLong })
+    })
+}
+
+fn typed_number(
+    text: &str,
+    dialect: Dialect,
+    type_of: fn(Integer) -> Option<Primitive>,
+) -> Result<(Primitive, Constant), String> {
     let lowercase = text.to_ascii_lowercase();
     let exponent_letter = if lowercase.starts_with("0x") { 'p' } else { 'e' };
     let value = match lowercase.contains(['.', exponent_letter]) {
         true => float(&lowercase, dialect),
-        false => integer(&lowercase),
+        false => integer(&lowercase).and_then(|integer| {
+            let ty = type_of(integer).ok_or("is too large for `long`; add the suffix `u`")?;
+            Ok((ty, Constant::from_bits(ty.ir(), integer.value)))
+        }),
     };
     value.map_err(|problem| format!("`{text}` {problem}"))
 }
 
+/// An integer literal, with what its spelling says about its type.
+#[derive(Clone, Copy)]
+struct Integer {
+    value: u64,
+    is_decimal: bool,
+    is_unsigned: bool,
+    is_long: bool,
+}
+
+/// The first type that the spelling allows and that holds the value (C17 6.4.4.1).
+fn narrowest_type(integer: Integer) -> Option<Primitive> {
+    [Int, UnsignedInt, Long, UnsignedLong].into_iter().find(|&ty| {
+        let has_right_sign = match ty.is_unsigned() {
+            true => integer.is_unsigned || !integer.is_decimal,
+            false => !integer.is_unsigned,
+        };
+        let greatest = ty.scalar().mask() >> u32::from(!ty.is_unsigned());
+        has_right_sign && (ty >= Long || !integer.is_long) && integer.value <= greatest
+    })
+}
+
 const MALFORMED: &str = "is not a valid number";
 
-fn integer(text: &str) -> Result<(Primitive, Constant), &'static str> {
+fn integer(text: &str) -> Result<Integer, &'static str> {
     let unsuffixed = text.trim_end_matches(['u', 'l']);
     let suffix = &text[unsuffixed.len()..];
     let (radix, digits) = match unsuffixed.split_at_checked(2) {
@@ -30,21 +70,16 @@ fn integer(text: &str) -> Result<(Primitive, Constant), &'static str> {
     if radix == 8 && !has_digits_of(8) && has_digits_of(10) {
         return Err("starts with 0, so it is octal and cannot have the digits 8 and 9");
     }
-    // The type is the first of these that holds the value.
-    let candidates: &[Primitive] = match suffix {
-        _ if digits.is_empty() || !has_digits_of(radix) => return Err(MALFORMED),
-        "" if radix == 10 => &[Int, Long],
-        "" => &[Int, UnsignedInt, Long, UnsignedLong],
-        "u" => &[UnsignedInt, UnsignedLong],
-        "l" | "ll" if radix == 10 => &[Long],
-        "l" | "ll" => &[Long, UnsignedLong],
-        "ul" | "lu" | "ull" | "llu" => &[UnsignedLong],
-        _ => return Err(MALFORMED),
-    };
-    let value = u64::from_str_radix(digits, radix).map_err(|_| "does not fit in 64 bits")?;
-    let fits = |ty: &&Primitive| value <= ty.scalar().mask() >> u32::from(!ty.is_unsigned());
-    let ty = *candidates.iter().find(fits).ok_or("is too large for `long`; add the suffix `u`")?;
-    Ok((ty, Constant::from_bits(ty.ir(), value)))
+    let is_suffix = matches!(suffix, "" | "u" | "l" | "ll" | "ul" | "lu" | "ull" | "llu");
+    if digits.is_empty() || !has_digits_of(radix) || !is_suffix {
+        return Err(MALFORMED);
+    }
+    Ok(Integer {
+        value: u64::from_str_radix(digits, radix).map_err(|_| "does not fit in 64 bits")?,
+        is_decimal: radix == 10,
+        is_unsigned: suffix.contains('u'),
+        is_long: suffix.contains('l'),
+    })
 }
 
 fn float(text: &str, dialect: Dialect) -> Result<(Primitive, Constant), &'static str> {

@@ -160,11 +160,13 @@ pub(crate) enum ExpressionKind {
         arguments: Vec<Argument>,
         is_ignored: bool,
     },
-    /// The bytes in what is left of an array after so many subscripts.
-    Size(VariableIndex, usize),
+    /// The bytes in an array or a row that has a run-time extent.
+    Size(Place),
+    /// The bytes in an array type that has a run-time extent.
+    SizeOfType(Primitive, Vec<Extent>),
     IsNan(Box<Expression>),
     IsInfinite(Box<Expression>),
-    Scan(Vec<u8>, Vec<Place>),
+    Scan(Vec<u8>, Vec<ScanTarget>),
     /// SysY's `getint` or `getfloat`.
     Get,
     /// SysY's `getarray` or `getfarray`.
@@ -184,6 +186,13 @@ pub(crate) struct Subscript {
     /// A `long` or an `unsigned long`; none for the element that `*p` means.
     pub index: Option<Expression>,
     pub span: Span,
+}
+
+/// Where `scanf` stores an item.
+pub(crate) struct ScanTarget {
+    pub place: Place,
+    /// Whether it is for `%n`, which the result does not count.
+    pub is_position: bool,
 }
 
 /// What is passed for an array parameter.

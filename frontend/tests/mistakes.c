@@ -176,6 +176,11 @@ int main(void) {
     scanf("%f", &d); // error: `%lf` is the conversion
     scanf("%d", &b); // error: read an `int`
     scanf("%s", s); // error: `%s` is not a conversion
+    scanf("%[a-z]", s); // error: with `getchar`
+    scanf("%*[^]"); // error: needs a `]`
+    scanf("%2c", s); // error: takes no width
+    scanf("%n", &l); // error: `%n` does not fit
+    printf("%n", &i); // error: `%n` is not a conversion
     printf("%u %hhd %c %*d %zu %5.2f", i, i, b, i, i, sizeof i, f);
 }
 // ---- arrays
@@ -260,6 +265,20 @@ int x;
 #error no good // error: #error no good
 #if 0 // error: has no `#endif`
 it's not ＠ C
+// ---- `defined` without a name
+#if defined // error: needs the name of a macro
+#elif 1
+#endif
+#if defined(N // error: needs the name of a macro
+#endif
+// ---- a suffix for what is not a literal
+long f(int n) { return INT64_C(n); } // error: needs an integer literal
+// ---- a suffix without its parenthesis
+long n = INT64_C(1; // error: and a `)`
+// ---- sizes of types
+int open = sizeof(int[]); // error: needs an extent
+int huge = sizeof(int[1 << 30][1 << 30]); // error: larger than the limit
+int varying = sizeof(int[getchar()]); // error: must be a constant
 // ---- calls of macros
 #define ADD(a, b) a + b
 int x = ADD(1); // error: takes 2 arguments, not 1
@@ -280,7 +299,7 @@ int f(int x) {
     if (x and x) return 1; // error: write `&&`
     x = 2;
     ssize_t n = 0; // error: use `long`
-    return sizeof(int[3]); // error: expected `)`
+    return (int[3])x; // error: expected `)`
 }
 // ---- mathematics that the library lacks
 double f(double x) { return tan(x) + 2 ** 3; } // error: `sin(x) / cos(x)` // error: use `pow(x, y)`

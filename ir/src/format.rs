@@ -37,7 +37,7 @@ pub enum Amount {
 pub struct Conversion {
     /// Where it stands in the format.
     pub range: Range<usize>,
-    /// Those of `-+ #0` that were given.
+    /// Those of `-+ #0` that were given; or for `%*[...]`, the bytes that it takes, in order.
     pub flags: Vec<u8>,
     /// Whether `scanf` reads the item and stores it nowhere (`%*d`).
     pub is_discarded: bool,
@@ -45,9 +45,9 @@ pub struct Conversion {
     pub width: Option<Amount>,
     /// The precision.
     pub precision: Option<Amount>,
-    /// The type that is printed or read: `i8` for `%hhd` and `%c`, `text` for `%s`.
+    /// The type that is printed or read: `i8` for `%hhd` and `%c`, `text` for `%s` and `%[`.
     pub scalar: Scalar,
-    /// The letter at its end.
+    /// The letter at its end, or `[` for a scanset.
     pub letter: u8,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
     fn conversion(&mut self, start: usize) -> Result<Conversion, String> {
         let is_output = self.direction == Direction::Output;
         let is_discarded = !is_output && self.eat(b"*");
-        let flags = self.take_while(|byte| is_output && b"-+ #0".contains(&byte)).to_vec();
+        let mut flags = self.take_while(|byte| is_output && b"-+ #0".contains(&byte)).to_vec();
         let width = self.amount()?;
         let precision = match is_output && self.eat(b".") {
             true => Some(self.amount()?.unwrap_or(Amount::Fixed(0))),
@@ -123,9 +123,8 @@ impl<'a> Reader<'a> {
             return Err("the format ends inside a conversion; `%%` is a percent sign".into());
         };
         self.position += 1;
-        let range = start..self.position;
-        let scalar = self.scalar(length, letter).ok_or_else(|| {
-            let written = String::from_utf8_lossy(&self.format[range.clone()]);
+        let scalar = self.scalar(length, letter, is_discarded).ok_or_else(|| {
+            let written = String::from_utf8_lossy(&self.format[start..self.position]);
             let function = if is_output { "printf" } else { "scanf" };
             let advice = match letter {
                 b's' | b'[' if !is_output => "; read characters into an array with `getchar`",
@@ -135,25 +134,54 @@ impl<'a> Reader<'a> {
             let written = written.escape_debug();
             format!("`{written}` is not a conversion that `{function}` supports{advice}")
         })?;
-        if !is_output && letter == b'c' && !matches!(width, None | Some(Amount::Fixed(1))) {
+        let is_single = matches!(width, None | Some(Amount::Fixed(1)));
+        if !is_output && !is_discarded && letter == b'c' && !is_single {
             return Err("`%c` reads one character, so it takes no width".into());
         }
+        if letter == b'[' {
+            flags = self.scanset()?;
+        }
+        let range = start..self.position;
         Ok(Conversion { range, flags, is_discarded, width, precision, scalar, letter })
     }
 
-    fn scalar(&self, length: &[u8], letter: u8) -> Option<Scalar> {
+    /// Reads what follows the `[` of a scanset, and returns the bytes that the set has.
+    fn scanset(&mut self) -> Result<Vec<u8>, String> {
+        let (is_negated, start) = (self.eat(b"^"), self.position);
+        // A `]` that comes first is a member.
+        self.eat(b"]");
+        self.take_while(|byte| byte != b']');
+        let listed = &self.format[start..self.position];
+        if !self.eat(b"]") {
+            return Err("the format ends inside a `%[`; it needs a `]`".into());
+        }
+        let mut is_listed = [false; 256];
+        for (position, &byte) in listed.iter().enumerate() {
+            let members = match (&listed[..position], byte, &listed[position + 1..]) {
+                (&[.., first], b'-', &[last, ..]) if first <= last => first..=last,
+                _ => byte..=byte,
+            };
+            members.for_each(|member| is_listed[usize::from(member)] = true);
+        }
+        Ok((0..=u8::MAX).filter(|&byte| is_listed[usize::from(byte)] != is_negated).collect())
+    }
+
+    fn scalar(&self, length: &[u8], letter: u8, is_discarded: bool) -> Option<Scalar> {
         let is_output = self.direction == Direction::Output;
         let is_integer = b"diuoxX".contains(&letter);
+        let is_position = letter == b'n' && !is_output;
         let is_float = b"fFeEgGaA".contains(&letter);
         Some(match length {
             b"hh" if is_integer => Scalar::I8,
             b"h" if is_integer => Scalar::I16,
-            b"" if is_integer => Scalar::I32,
-            b"l" | b"ll" | b"j" | b"z" | b"t" if is_integer => Scalar::I64,
+            b"" if is_integer || is_position => Scalar::I32,
+            b"l" | b"ll" | b"j" | b"z" | b"t" if is_integer || is_position => Scalar::I64,
             b"" if is_float && !is_output => Scalar::F32,
             b"" | b"l" if is_float => Scalar::F64,
             b"" if letter == b'c' => Scalar::I8,
             b"" if letter == b's' && is_output => Scalar::Text,
+            // There are no strings to store, but one can be skipped.
+            b"" if b"s[".contains(&letter) && is_discarded => Scalar::Text,
             _ => return None,
         })
     }

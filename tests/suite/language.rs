@@ -1,6 +1,8 @@
 //! SysY, the options that reach the front end, and the stages that it prints.
 
-use crate::support::{MODES, assert_has, for_each, on_file, on_source, programs_in, read, same};
+use crate::support::{
+    MODES, assert_has, folder, for_each, on_file, on_source, programs_in, read, same,
+};
 
 #[test]
 fn sysy_programs_run_as_they_are() {
@@ -19,6 +21,43 @@ fn sysy_programs_run_as_they_are() {
 #[test]
 fn sysy_names_are_not_known_in_c() {
     on_source("run", "int main(void) { putint(1); }").fails(1, &["`putint`", "`.sy`"]);
+}
+
+/// Each row defines `take`, and marks the write that the error must point at.
+#[test]
+fn a_sysy_constant_cannot_be_passed_to_a_function_that_may_write_to_it() {
+    for callee in [
+        "void take(int a[][2]) { if (0) a[0][1] = 1; /* here */ }",
+        "void take(int a[][2]) { a[0][1]++; /* here */ }",
+        "void take(int a[][2]) { getarray(a[1]); /* here */ }",
+        "void take(int a[][2]) { scanf(\"%d\", &a[0][0]); /* here */ }",
+        "void set(int v[]);\nvoid take(int a[][2]) { set(a[1]); }
+         void set(int v[]) { v[0] = 1; /* here */ }",
+        "void set(int *p) { *p = 1; /* here */ }\nvoid take(int a[][2]) { set(&a[1][1]); }",
+        "void set(int &r) { r = 1; /* here */ }\nvoid take(int a[][2]) { set(a[1][1]); }",
+        "void swap(int v[], int w[]) { w[0] = 1; /* here */\n swap(w, v); }
+         void take(int a[][2]) { int own[1]; swap(a[0], own); }",
+    ] {
+        let source = format!(
+            "const int table[2][2] = {{1}};\nvoid take(int a[][2]);
+             int main() {{ take(table); }}\n\n\n\n{callee}"
+        );
+        let folder = folder(&[("constant.sy", &source)]);
+        let run = on_file("run", &folder.path().join("constant.sy"))
+            .fails(1, &["`table` is `const`, but `take` may write to it"]);
+        let (quoted, _) = run.errors.split_once("written here").unwrap();
+        assert!(quoted.lines().nth_back(1).unwrap().contains("/* here */"), "{}", run.errors);
+    }
+}
+
+#[test]
+fn the_names_that_cpp_has_for_headers_define_the_same_macros() {
+    let test = "#if defined INT32_MAX && defined M_PI && defined EOF\nint main(void) {}\n#endif";
+    for headers in [&["cinttypes", "cmath", "cstdio"][..], &["bits/stdc++.h"]] {
+        let includes: String = headers.iter().map(|name| format!("#include <{name}>\n")).collect();
+        assert_eq!(on_source("run", includes + test).text(), "");
+    }
+    on_source("run", format!("#include <cstdint>\n#include <ctype.h>\n{test}")).fails(1, &["main"]);
 }
 
 #[test]

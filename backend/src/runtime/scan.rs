@@ -9,21 +9,21 @@ use loupec_ir::meaning::float_bits;
 
 use super::Console;
 
-/// Reads by the format `pieces`, and returns the number of values that were stored. There is none
-/// if the input ended before the first.
+/// Reads by the format `pieces`, and returns the number of values that were stored, not counting
+/// those of `%n`. There is none if the input ended before the first.
 pub(super) fn scan(
     console: &mut Console,
     pieces: &[Piece],
     mut store: impl FnMut(Scalar, u64),
 ) -> io::Result<Option<i32>> {
-    let mut reader = Reader { console, width: u32::MAX, error: None };
+    let mut reader = Reader { console, width: u32::MAX, position: 0, error: None };
     let mut stored = 0;
     let outcome = pieces.iter().try_for_each(|piece| match piece {
         Piece::Literal(bytes) => bytes.iter().try_for_each(|&byte| reader.literal(byte)),
         Piece::Conversion(conversion) => reader.convert(conversion).map(|bits| {
             if !conversion.is_discarded {
                 store(conversion.scalar, bits & conversion.scalar.mask());
-                stored += 1;
+                stored += i32::from(conversion.letter != b'n');
             }
         }),
     });
@@ -43,6 +43,8 @@ struct Reader<'a, 'b> {
     console: &'a mut Console<'b>,
     /// How many more bytes the field may take.
     width: u32,
+    /// How many bytes this call has taken.
+    position: u64,
     /// Why the prompt could not be flushed.
     error: Option<io::Error>,
 }
@@ -59,6 +61,7 @@ impl Reader<'_, '_> {
         let byte = (self.width > 0).then(|| self.peek())?.filter(|&byte| accept(byte))?;
         self.console.advance();
         self.width -= 1;
+        self.position += 1;
         Some(byte)
     }
 
@@ -94,26 +97,40 @@ impl Reader<'_, '_> {
     }
 
     fn convert(&mut self, conversion: &Conversion) -> Result<u64, Halt> {
+        let letter = conversion.letter;
+        if letter == b'n' {
+            return Ok(self.position.min(conversion.scalar.mask() >> 1));
+        }
         self.width = u32::MAX;
-        if conversion.letter == b'c' {
-            return self.take(|_| true).map(u64::from).ok_or(Halt::EndOfInput);
+        if !b"c[".contains(&letter) {
+            self.skip_spaces();
         }
-        self.skip_spaces();
         self.peek().ok_or(Halt::EndOfInput)?;
-        if let Some(Amount::Fixed(width @ 1..)) = conversion.width {
-            self.width = width;
-        }
-        let is_negative = self.sign();
-        let bits = match conversion.scalar {
-            scalar if scalar.is_float() => {
-                self.float(scalar).map(|bits| bits | u64::from(is_negative) << (scalar.bits() - 1))
+        self.width = match conversion.width {
+            Some(Amount::Fixed(width @ 1..)) => width,
+            _ if letter == b'c' => 1,
+            _ => u32::MAX,
+        };
+        let bits = match (letter, conversion.scalar) {
+            (b'c', _) => self.run(|_| true),
+            (b's', _) => self.run(|byte| !is_space(byte)),
+            (b'[', _) => self.run(|byte| conversion.flags.binary_search(&byte).is_ok()),
+            (_, scalar) if scalar.is_float() => {
+                let sign = u64::from(self.sign()) << (scalar.bits() - 1);
+                self.float(scalar).map(|bits| bits | sign)
             }
-            _ => self.integer(conversion.letter, is_negative),
+            _ => self.integer(letter),
         };
         bits.ok_or(Halt::Mismatch)
     }
 
-    fn integer(&mut self, letter: u8, is_negative: bool) -> Option<u64> {
+    /// Takes bytes for as long as they are accepted, and returns the last.
+    fn run(&mut self, accept: impl Fn(u8) -> bool) -> Option<u64> {
+        std::iter::from_fn(|| self.take(&accept)).last().map(u64::from)
+    }
+
+    fn integer(&mut self, letter: u8) -> Option<u64> {
+        let is_negative = self.sign();
         let has_zero = self.eat(b'0');
         let has_x = has_zero && b"ixX".contains(&letter) && self.eat(b'x');
         let base = match letter {

@@ -10,7 +10,7 @@ use crate::library::Builtin;
 use crate::literal;
 use crate::span::Span;
 use crate::syntax::ast::{self, ExpressionKind as Written, Word};
-use crate::typed::{Expression, ExpressionKind as Kind, Place, Subscript};
+use crate::typed::{Expression, ExpressionKind as Kind, Place, ScanTarget, Subscript};
 use crate::types::Primitive::{self, *};
 
 /// A format that has been parsed.
@@ -73,12 +73,13 @@ impl<'a> Checker<'a, '_> {
                 instruction(Opcode::Print, vec![Expression::text(format, span), value], Int)
                     .converted(Void)
             }
-            (Builtin::GetArray(ty), [array]) => {
-                node(Kind::GetArray(self.array_argument(array, ty, false)?), Int)
+            (Builtin::GetArray(ty), [written]) => {
+                let array = self.array_argument(written, ty)?;
+                self.write_to(&array.place, written.span, "it cannot be read into")?;
+                node(Kind::GetArray(array), Int)
             }
             (Builtin::PutArray(ty), [length, array]) => {
-                let (length, array) =
-                    (self.value_as(length, Int), self.array_argument(array, ty, true));
+                let (length, array) = (self.value_as(length, Int), self.array_argument(array, ty));
                 node(Kind::PutArray(Box::new(length?), array?), Void)
             }
             _ => {
@@ -132,10 +133,15 @@ impl<'a> Checker<'a, '_> {
                 .hint(hint)
                 .fail();
         };
+        Ok(self.joined(parts)?.into_iter().take_while(|&byte| byte != 0).collect())
+    }
+
+    /// The bytes of string literals that stand side by side.
+    pub(super) fn joined(&mut self, parts: &[Word<'a>]) -> Checked<Vec<u8>> {
         let decoded = parts.iter().map(|part| {
             literal::string(part.text).map_err(|message| self.error(part.span, message).done())
         });
-        Ok(all(decoded)?.concat().into_iter().take_while(|&byte| byte != 0).collect())
+        Ok(all(decoded)?.concat())
     }
 
     fn format(&mut self, written: &ast::Expression<'a>, direction: Direction) -> Checked<Format> {
@@ -204,10 +210,12 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<Kind> {
         let format = self.format(format, Direction::Input)?;
         self.check_count(&format, format.conversions.len(), targets)?;
-        let places = all(format.conversions.iter().zip(targets).map(|(conversion, written)| {
+        let targets = all(format.conversions.iter().zip(targets).map(|(conversion, written)| {
             let place = self.scanned_place(written)?;
             match self.variable_of(&place).element {
-                ty if ty.scalar() == conversion.scalar => Ok(place),
+                ty if ty.scalar() == conversion.scalar => {
+                    Ok(ScanTarget { place, is_position: conversion.letter == b'n' })
+                }
                 ty => self.refuse_mismatch(
                     &format,
                     conversion,
@@ -217,7 +225,7 @@ impl<'a> Checker<'a, '_> {
                 ),
             }
         }))?;
-        Ok(Kind::Scan(format.bytes, places))
+        Ok(Kind::Scan(format.bytes, targets))
     }
 
     fn scanned_place(&mut self, written: &ast::Expression<'a>) -> Checked<Place> {
@@ -228,7 +236,7 @@ impl<'a> Checker<'a, '_> {
                 .fail();
         };
         let mut place = address.place;
-        self.require_writable(&place, written.span, "it cannot be read into")?;
+        self.write_to(&place, written.span, "it cannot be read into")?;
         let rank = self.variable_of(&place).extents.len();
         place.subscripts.resize_with(rank, || Subscript { index: None, span: written.span });
         Ok(place)

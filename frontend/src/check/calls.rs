@@ -2,7 +2,9 @@
 
 use super::functions::extents_agree;
 use super::scopes::Symbol;
+use super::writes::Loan;
 use super::{Checked, Checker, all};
+use crate::Dialect;
 use crate::diagnostic::count;
 use crate::span::Span;
 use crate::syntax::ast::{self, ExpressionKind as Written, Word};
@@ -59,10 +61,14 @@ impl<'a> Checker<'a, '_> {
             );
             return self.error(span, message).related(declared, "declared here").fail();
         }
-        let arguments = all(parameters
-            .into_iter()
-            .zip(arguments)
-            .map(|(parameter, argument)| self.argument(parameter, argument)))?;
+        let arguments = all(arguments.iter().enumerate().map(|(position, written)| {
+            let argument = self.argument(parameters[position], written)?;
+            if let Argument::Array(Address { place, .. }) | Argument::Reference(place) = &argument {
+                let (variable, span) = (place.variable, written.span);
+                self.note_loan(Loan { variable, callee, position, span });
+            }
+            Ok(argument)
+        }))?;
         Ok(Expression::new(Kind::Call { callee, arguments, is_ignored: false }, result, span))
     }
 
@@ -75,7 +81,11 @@ impl<'a> Checker<'a, '_> {
             self.program.variables[parameter];
         match storage {
             Storage::ArrayParameter => {
-                let address = self.array_argument(written, element, is_const)?;
+                let address = self.array_argument(written, element)?;
+                if !is_const && self.dialect != Dialect::SysY {
+                    let consequence = "it can only be passed to a `const` parameter";
+                    self.require_writable(&address.place, written.span, consequence)?;
+                }
                 self.check_rows(&address, parameter, written.span)?;
                 Ok(Argument::Array(address))
             }
@@ -118,7 +128,6 @@ impl<'a> Checker<'a, '_> {
         &mut self,
         written: &ast::Expression<'a>,
         element: Primitive,
-        is_const: bool,
     ) -> Checked<Address> {
         let Some(address) = self.address(written)? else {
             let hint = is_place(written)
@@ -130,13 +139,6 @@ impl<'a> Checker<'a, '_> {
         if found != element {
             let message = format!("`{name}` holds `{found}`, but the parameter needs `{element}`");
             return self.error(written.span, message).related(span, "declared here").fail();
-        }
-        if !is_const {
-            self.require_writable(
-                &address.place,
-                written.span,
-                "it can only be passed to a `const` parameter",
-            )?;
         }
         Ok(address)
     }

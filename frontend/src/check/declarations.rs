@@ -152,19 +152,12 @@ impl<'a> Checker<'a, '_> {
         Ok(index)
     }
 
-    /// An extent of zero does not excuse the others, so no product of extents can overflow.
     pub(super) fn check_size(&mut self, index: VariableIndex) -> Checked<()> {
         let Variable { name, span, element, ref extents, .. } = self.program.variables[index];
-        let fixed = extents.iter().filter_map(Extent::fixed);
-        if fixed.fold(element.bytes(), |bytes, extent| bytes.saturating_mul(extent.max(1)))
-            > limits::ARRAY_BYTES
-        {
-            let limit = limits::ARRAY_BYTES >> 30;
-            return self
-                .error(span, format!("`{name}` is larger than the limit of {limit} GiB"))
-                .fail();
+        match excess_size(element, extents) {
+            Some(excess) => self.error(span, format!("`{name}` {excess}")).fail(),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// Settles whether a variable gets its initial elements before the program starts, or by code.
@@ -205,4 +198,13 @@ impl<'a> Checker<'a, '_> {
         }
         Ok(Statement::Declare { variable: index, initial, reads_itself: variable.is_accessed })
     }
+}
+
+/// What to say if an array is too large. An extent of zero does not excuse the others, so no
+/// product of extents can overflow.
+pub(super) fn excess_size(element: Primitive, extents: &[Extent]) -> Option<String> {
+    let fixed = extents.iter().filter_map(Extent::fixed);
+    let bytes = fixed.fold(element.bytes(), |bytes, extent| bytes.saturating_mul(extent.max(1)));
+    (bytes > limits::ARRAY_BYTES)
+        .then(|| format!("is larger than the limit of {} GiB", limits::ARRAY_BYTES >> 30))
 }

@@ -8,7 +8,7 @@ use crate::literal;
 use crate::span::Span;
 use crate::syntax::ast::{self, Binary, ExpressionKind as Written, Unary};
 use crate::typed::{Expression, ExpressionKind as Kind, Place};
-use crate::types::Primitive::{self, Bool, Int, UnsignedLong, Void};
+use crate::types::Primitive::{self, Bool, Int, Void};
 
 /// What an expression is wanted for.
 impl<'a> Checker<'a, '_> {
@@ -85,7 +85,7 @@ impl<'a> Checker<'a, '_> {
                 self.literal(literal::character(text).map(|value| (Int, value)), span)
             }
             Written::Name(name) => match self.resolve(name, span)? {
-                Symbol::Constant(known) => Ok(Expression::constant(known.value, known.ty, span)),
+                Symbol::Constant(ty, value) => Ok(Expression::constant(value, ty, span)),
                 _ => self.read(written),
             },
             Written::Subscript(..) | Written::Dereference(_) => self.read(written),
@@ -108,8 +108,8 @@ impl<'a> Checker<'a, '_> {
             Written::Call(callee, arguments) => self.call(callee, arguments, span),
             Written::Cast(target, operand) => self.cast(target, operand, span),
             Written::SizeOf(operand) => self.size_of(operand, span),
-            Written::SizeOfType(name) => {
-                self.type_name(name).and_then(|ty| self.size_of_type(ty, span))
+            Written::SizeOfType(name, extents) => {
+                self.type_name(name).and_then(|ty| self.size_of_type(ty, extents, span))
             }
             Written::Strings(_) | Written::AddressOf(_) => self.refuse_pointer_value(written),
             Written::TooDeep => self.refuse_depth(span),
@@ -298,12 +298,5 @@ impl<'a> Checker<'a, '_> {
         let value = if ty == Void { self.effect(operand)? } else { self.value(operand)? };
         self.warn_of_truncation(&value, ty);
         Ok(if value.ty == ty { value } else { Expression { span, ..value.converted(ty) } })
-    }
-
-    pub(super) fn size_of_type(&mut self, ty: Primitive, span: Span) -> Checked<Expression> {
-        match ty {
-            Void => self.error(span, "`void` has no size").fail(),
-            _ => Ok(Expression::integer(ty.bytes() as i64, UnsignedLong, span)),
-        }
     }
 }

@@ -13,9 +13,11 @@ mod functions;
 mod initializers;
 mod places;
 mod scopes;
+mod sizes;
 mod specifiers;
 mod statements;
 mod warnings;
+mod writes;
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +27,7 @@ use crate::syntax::ast::Item;
 use crate::typed::{FunctionIndex, Program};
 use crate::{Dialect, Options, limits};
 use scopes::Scopes;
+use writes::Writes;
 
 type Checked<T> = Result<T, Reported>;
 
@@ -39,6 +42,7 @@ pub(crate) fn check<'a>(
         scopes: Scopes::default(),
         definitions: FxHashMap::default(),
         functions: FxHashMap::default(),
+        writes: Writes::default(),
         current_function: 0,
         loop_depth: 0,
         too_deep: None,
@@ -57,6 +61,7 @@ pub(crate) fn check<'a>(
             }
         }
     }
+    checker.refuse_writes_to_constants();
     checker.diagnostics.status().map(|()| checker.program)
 }
 
@@ -67,6 +72,7 @@ struct Checker<'a, 'd> {
     definitions: FxHashMap<&'a str, Span>,
     /// The functions that have been declared so far, in any scope.
     functions: FxHashMap<&'a str, FunctionIndex>,
+    writes: Writes,
     current_function: FunctionIndex,
     loop_depth: usize,
     too_deep: Option<Reported>,

@@ -29,14 +29,18 @@ impl<'a> Checker<'a, '_> {
         Ok(place)
     }
 
-    fn unmarked_place(&mut self, written: &ast::Expression<'a>) -> Checked<Option<Place>> {
+    /// Like [`Self::place`], for a use that may not need the variable's memory.
+    pub(super) fn unmarked_place(
+        &mut self,
+        written: &ast::Expression<'a>,
+    ) -> Checked<Option<Place>> {
         let ast::Expression { kind, span, .. } = written.without_parentheses();
         match kind {
             Written::Name(name) => match self.resolve(name, *span)? {
                 Symbol::Variable(variable) => {
                     Ok(Some(Place { variable, subscripts: Vec::new(), span: *span }))
                 }
-                Symbol::Constant(_) => Ok(None),
+                Symbol::Constant(..) => Ok(None),
                 _ => (self.error(*span, format!("`{name}` is a function, and can only be called")))
                     .hint(format!("write `{name}(...)`"))
                     .fail(),
@@ -133,8 +137,15 @@ impl<'a> Checker<'a, '_> {
             .fail();
         };
         let place = self.element(place, written.span)?;
-        self.require_writable(&place, written.span, "it cannot be changed")?;
+        self.write_to(&place, written.span, "it cannot be changed")?;
         Ok(place)
+    }
+
+    /// Requires that `place` may be written, and notes that it is.
+    pub(super) fn write_to(&mut self, place: &Place, at: Span, consequence: &str) -> Checked<()> {
+        self.require_writable(place, at, consequence)?;
+        self.note_write(place.variable, at);
+        Ok(())
     }
 
     pub(super) fn require_writable(
@@ -217,46 +228,5 @@ impl<'a> Checker<'a, '_> {
             ),
         };
         self.error(written.span, message).hint(hint).fail()
-    }
-
-    pub(super) fn size_of(
-        &mut self,
-        operand: &ast::Expression<'a>,
-        span: Span,
-    ) -> Checked<Expression> {
-        let operand = operand.without_parentheses();
-        let place = match operand.kind {
-            Written::Name(name) if matches!(self.scopes.get(name), Some(Symbol::Variable(_))) => {
-                self.unmarked_place(operand)?
-            }
-            Written::Subscript(..) | Written::Dereference(_) => self.unmarked_place(operand)?,
-            _ => None,
-        };
-        let Some(place) = place else {
-            return self.expression(operand).and_then(|value| self.size_of_type(value.ty, span));
-        };
-        let Variable { name, element, storage, .. } = *self.variable_of(&place);
-        let extents = self.remaining_extents(&place);
-        if let Some(count) = extents.iter().map(Extent::fixed).product::<Option<u64>>() {
-            return Ok(Expression::integer((count * element.bytes()) as i64, UnsignedLong, span));
-        }
-        match extents[0] {
-            Extent::Open if storage == Storage::ArrayParameter => {
-                let message =
-                    format!("`{name}` is a parameter, so this is the size of a pointer: 8");
-                self.diagnostics
-                    .warning(span, message)
-                    .hint("pass the array's length as another parameter");
-                Ok(Expression::integer(8, UnsignedLong, span))
-            }
-            Extent::Open => {
-                self.error(span, format!("the size of `{name}` is not known yet")).fail()
-            }
-            _ => Ok(Expression::new(
-                Kind::Size(place.variable, place.subscripts.len()),
-                UnsignedLong,
-                span,
-            )),
-        }
     }
 }

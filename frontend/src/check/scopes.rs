@@ -1,14 +1,16 @@
 //! What each name means at the current point.
 
+use loupec_ir::Constant;
 use rustc_hash::FxHashMap;
 
 use super::{Checked, Checker};
 use crate::diagnostic::{Reported, suggestion};
-use crate::library::{self, Builtin, NamedConstant};
+use crate::library::{self, Builtin, headers};
 use crate::span::Span;
 use crate::syntax::ast::Word;
 use crate::syntax::keywords;
 use crate::typed::{FunctionIndex, VariableIndex};
+use crate::types::Primitive;
 
 #[derive(Clone, Copy)]
 pub(super) enum Symbol {
@@ -17,7 +19,7 @@ pub(super) enum Symbol {
     /// A function with a prototype, here, but no body anywhere.
     Bodiless(Span),
     Builtin(Builtin),
-    Constant(NamedConstant),
+    Constant(Primitive, Constant),
     /// Something that an error has been reported about.
     Faulty(Reported),
 }
@@ -97,8 +99,9 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn resolve(&mut self, name: &'a str, span: Span) -> Checked<Symbol> {
         let in_library = || {
             let function = library::function(name, self.dialect).map(Symbol::Builtin);
-            let found = function.or_else(|| library::constant(name).map(Symbol::Constant));
-            found.filter(|_| !self.definitions.contains_key(name))
+            let constant =
+                || headers::constant(name).map(|(ty, value)| Symbol::Constant(ty, value));
+            function.or_else(constant).filter(|_| !self.definitions.contains_key(name))
         };
         match self.scopes.get(name).or_else(in_library) {
             Some(Symbol::Faulty(reported)) => Err(reported),
@@ -148,9 +151,7 @@ impl<'a> Checker<'a, '_> {
 
     fn visible_names(&self) -> impl Iterator<Item = &str> {
         let functions = library::functions(self.dialect).map(|(name, _)| name);
-        let fixed = functions
-            .chain(library::constants().map(|constant| constant.name))
-            .chain(keywords::all());
+        let fixed = functions.chain(headers::macro_names()).chain(keywords::all());
         self.own_names().chain(fixed.map(|name| -> &str { name }))
     }
 }

@@ -103,7 +103,7 @@ impl Lowering<'_> {
         let name = variable.name;
         let base = self.parameter(Type::POINTER, name);
         let whole = ["low", "high"].map(|end| self.parameter(Type::I64, &format!("{name}.{end}")));
-        let inner = self.extents(variable);
+        let inner = self.extents(&variable.extents, name);
         self.at(variable.span);
         // The first subscript reaches the rows that lie wholly inside the array. Dividing by one
         // extent at a time cannot overflow; an extent of zero fails its own bounds check.

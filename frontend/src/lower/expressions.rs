@@ -53,7 +53,11 @@ impl Lowering<'_> {
             Kind::Call { callee, arguments, is_ignored } => {
                 self.call(*callee, arguments, *is_ignored, span)
             }
-            Kind::Size(variable, subscripts) => self.size(*variable, *subscripts, span),
+            Kind::Size(place) => self.size_of_place(place, span),
+            Kind::SizeOfType(element, extents) => {
+                let extents = self.extents(extents, &format!("{element}[]"));
+                self.size(*element, &extents, span)
+            }
             Kind::IsNan(operand) => {
                 let value = self.value(operand);
                 self.at(span);
@@ -64,7 +68,7 @@ impl Lowering<'_> {
                 self.at(span);
                 self.sign_of_infinity(value, operand.ty)
             }
-            Kind::Scan(format, places) => self.scan(format, places, span),
+            Kind::Scan(format, targets) => self.scan(format, targets, span),
             Kind::Get => {
                 self.at(span);
                 self.get(ty)

@@ -4,48 +4,68 @@ use loupec_ir::{Flags, Opcode, Type, Value};
 
 use super::{Lowering, edge};
 use crate::span::Span;
-use crate::typed::{Address, Expression, Place};
+use crate::typed::{Address, Expression, Place, ScanTarget};
 use crate::types::Primitive;
 
 impl Lowering<'_> {
     /// `scanf` reads into slots of its own, so that the program's variables need not live in memory.
-    pub(super) fn scan(&mut self, format: &[u8], places: &[Place], span: Span) -> Value {
-        let accesses: Vec<_> = places.iter().map(|place| self.access(place)).collect();
-        let types: Vec<_> =
-            places.iter().map(|place| self.program.variables[place.variable].element).collect();
+    pub(super) fn scan(&mut self, format: &[u8], targets: &[ScanTarget], span: Span) -> Value {
+        // A target may lie just past the end for as long as nothing is stored in it.
+        let indices: Vec<_> = targets
+            .iter()
+            .map(|target| self.indices(&target.place, |_| Opcode::CheckAddress))
+            .collect();
+        // No position is negative, so a `%n` that was not reached still has its -1.
+        let unread: Vec<_> = targets
+            .iter()
+            .map(|target| {
+                let ty = self.program.variables[target.place.variable].element;
+                if target.is_position { self.builder.integer(ty.ir(), -1) } else { self.zero(ty) }
+            })
+            .collect();
         self.at(span);
-        let (converted, items) = self.read_items(format, &types);
-        for (position, (access, item)) in (0..).zip(accesses.iter().zip(items)) {
-            // A target keeps its value unless the input got as far as its conversion.
-            let position = self.builder.integer(Type::I32, position);
-            let was_read = self.builder.compare(Opcode::SignedGreater, converted, position);
-            let old = self.builder.load(self.builder.function.type_of(item), access);
-            let new = self.builder.select(was_read, item, old);
-            self.builder.store(new, access);
+        let (converted, items) = self.read_items(format, &unread);
+        let mut counted = 0;
+        for (number, target) in targets.iter().enumerate() {
+            let was_read = if target.is_position {
+                self.builder.compare(Opcode::NotEqual, items[number], unread[number])
+            } else {
+                counted += 1;
+                let needed = self.builder.integer(Type::I32, counted);
+                self.builder.compare(Opcode::SignedGreaterOrEqual, converted, needed)
+            };
+            let [store, next] = self.new_blocks(["scan.store", "scan.next"]);
+            self.builder.branch(was_read, edge(store), edge(next));
+            self.builder.block = store;
+            self.store_item(items[number], &target.place, &indices[number]);
+            self.at(span);
+            self.jump_then(next, next);
         }
         converted
     }
 
-    /// The result of a `scanf`, and each item, which is zero if it was not read.
-    fn read_items(&mut self, format: &[u8], types: &[Primitive]) -> (Value, Vec<Value>) {
-        let mut operands = vec![self.text(format)];
-        for &ty in types {
-            let zero = self.zero(ty);
-            operands.push(self.temporary("input", zero));
+    fn store_item(&mut self, item: Value, place: &Place, indices: &[Value]) {
+        for (dimension, &index) in indices.iter().enumerate() {
+            self.check_subscript(Opcode::CheckBounds, place, dimension, index);
         }
+        let access = self.operands(place, indices);
+        self.builder.store(item, &access);
+    }
+
+    /// The result of a `scanf`, and each item, which has its value in `unread` if it was not read.
+    fn read_items(&mut self, format: &[u8], unread: &[Value]) -> (Value, Vec<Value>) {
+        let mut operands = vec![self.text(format)];
+        operands.extend(unread.iter().map(|&value| self.temporary("input", value)));
         let converted = self.builder.instruction(Opcode::Scan, Type::I32, &operands);
-        (
-            converted,
-            types
-                .iter()
-                .zip(&operands[1..])
-                .map(|(ty, &slot)| self.builder.load(ty.ir(), &[slot]))
-                .collect(),
-        )
+        let items = unread.iter().zip(&operands[1..]).map(|(&value, &slot)| {
+            self.builder.load(self.builder.function.type_of(value), &[slot])
+        });
+        (converted, items.collect())
     }
 
     pub(super) fn get(&mut self, ty: Primitive) -> Value {
-        self.read_items(if ty.is_float() { b"%a" } else { b"%d" }, &[ty]).1[0]
+        let zero = self.zero(ty);
+        self.read_items(if ty.is_float() { b"%a" } else { b"%d" }, &[zero]).1[0]
     }
 
     pub(super) fn get_array(&mut self, array: &Address, span: Span) -> Value {

@@ -4,7 +4,7 @@ use loupec_ir::{Flags, Opcode, Operands, Type, Value};
 
 use super::Lowering;
 use crate::span::Span;
-use crate::typed::{Address, Expression, Extent, Place, Storage, Variable, VariableIndex};
+use crate::typed::{Address, Expression, Extent, Place, Storage, VariableIndex};
 use crate::types::Primitive;
 
 /// How a function sees a variable.
@@ -85,7 +85,7 @@ impl Lowering<'_> {
     /// Declares a local array that has a run-time extent.
     fn allocate(&mut self, index: VariableIndex) {
         let variable = &self.program.variables[index];
-        let extents = self.extents(variable);
+        let extents = self.extents(&variable.extents, variable.name);
         self.at(variable.span);
         let count = extents[1..]
             .iter()
@@ -118,13 +118,13 @@ impl Lowering<'_> {
         self.builder.select(fits, lower, greatest)
     }
 
-    /// Evaluates and checks the extents that a variable has.
-    pub(super) fn extents(&mut self, variable: &Variable<'_>) -> Vec<Value> {
-        let evaluated = variable.extents.iter().filter_map(|extent| match extent {
+    /// Evaluates and checks the extents of the array `name`.
+    pub(super) fn extents(&mut self, extents: &[Extent], name: &str) -> Vec<Value> {
+        let evaluated = extents.iter().filter_map(|extent| match extent {
             Extent::Open => None,
             Extent::Fixed(size) => Some(self.index(*size)),
             Extent::Computed(size) => {
-                let operands = [self.value(size), self.text(variable.name.as_bytes())];
+                let operands = [self.value(size), self.text(name.as_bytes())];
                 self.at(size.span);
                 self.builder.effect(Opcode::CheckExtent, &operands);
                 Some(operands[0])
@@ -136,45 +136,65 @@ impl Lowering<'_> {
 
 /// Using.
 impl Lowering<'_> {
-    fn view(&mut self, index: VariableIndex) -> View {
-        self.views.get(&index).cloned().unwrap_or_else(|| {
+    fn view(&mut self, index: VariableIndex) -> &View {
+        if !self.views.contains_key(&index) {
             let base = self.builder.function.global(self.globals[&index]);
-            self.bind_fixed(index, base)
-        })
+            self.bind_fixed(index, base);
+        }
+        &self.views[&index]
     }
 
     /// Evaluates and checks the subscripts of an element, and returns the operands that name it.
     pub(super) fn access(&mut self, place: &Place) -> Operands {
-        let view = self.view(place.variable);
-        let indices = self.indices(place, &view, Opcode::CheckBounds);
+        let indices = self.indices(place, |_| Opcode::CheckBounds);
+        self.operands(place, &indices)
+    }
+
+    /// The operands that name an element whose subscripts have the values `indices`.
+    pub(super) fn operands(&mut self, place: &Place, indices: &[Value]) -> Operands {
         // `*p` has no subscript, so that once `p` is known to be `&x`, it is a plain use of `x`.
         let is_dereference = matches!(&place.subscripts[..], [only] if only.index.is_none());
         let is_parameter =
             self.program.variables[place.variable].storage == Storage::ArrayParameter;
-        view.operands(if is_dereference && is_parameter { &[] } else { &indices })
+        self.view(place.variable).operands(if is_dereference && is_parameter {
+            &[]
+        } else {
+            indices
+        })
     }
 
-    fn indices(&mut self, place: &Place, view: &View, last_check: Opcode) -> Vec<Value> {
-        let zero = self.index(0);
-        let ranges = [view.rows].into_iter().chain(view.inner.iter().map(|&extent| [zero, extent]));
-        let indices =
-            (1..).zip(&place.subscripts).zip(ranges).map(|((dimension, subscript), range)| {
-                let index = subscript.index.as_ref().map_or(zero, |index| self.value(index));
-                let check = if dimension == place.subscripts.len() {
-                    last_check
-                } else {
-                    Opcode::CheckBounds
-                };
-                let mut flags = Flags::default();
-                flags.unsigned = subscript
-                    .index
-                    .as_ref()
-                    .is_some_and(|index| index.ty == Primitive::UnsignedLong);
-                self.at(subscript.span);
-                self.check_range(check, flags, index, range, place.variable);
-                index
-            });
+    /// Evaluates the subscripts, each followed by the check that `check_for` gives its dimension.
+    pub(super) fn indices(
+        &mut self,
+        place: &Place,
+        check_for: impl Fn(usize) -> Opcode,
+    ) -> Vec<Value> {
+        let indices = place.subscripts.iter().enumerate().map(|(dimension, subscript)| {
+            let index = match &subscript.index {
+                Some(index) => self.value(index),
+                None => self.index(0),
+            };
+            self.check_subscript(check_for(dimension), place, dimension, index);
+            index
+        });
         indices.collect()
+    }
+
+    pub(super) fn check_subscript(
+        &mut self,
+        check: Opcode,
+        place: &Place,
+        dimension: usize,
+        index: Value,
+    ) {
+        let (subscript, zero) = (&place.subscripts[dimension], self.index(0));
+        let view = self.view(place.variable);
+        let range = if dimension == 0 { view.rows } else { [zero, view.inner[dimension - 1]] };
+        let mut flags = Flags::default();
+        flags.unsigned =
+            subscript.index.as_ref().is_some_and(|index| index.ty == Primitive::UnsignedLong);
+        self.at(subscript.span);
+        self.check_range(check, flags, index, range, place.variable);
     }
 
     /// Checks an index, unless it is a literal within a fixed range.
@@ -206,12 +226,11 @@ impl Lowering<'_> {
 
     /// The three values of an array argument: a pointer, and the whole array's range from there.
     pub(super) fn array_argument(&mut self, address: &Address) -> [Value; 3] {
-        let (place, view) = (&address.place, self.view(address.place.variable));
-        let mut indices = self.indices(
-            place,
-            &view,
-            if address.is_taken { Opcode::CheckAddress } else { Opcode::CheckBounds },
-        );
+        let (place, view) = (&address.place, self.view(address.place.variable).clone());
+        let mut indices = self.indices(place, |dimension| {
+            let may_be_past_end = address.is_taken && dimension + 1 == place.subscripts.len();
+            if may_be_past_end { Opcode::CheckAddress } else { Opcode::CheckBounds }
+        });
         let zero = self.index(0);
         if indices.iter().all(|&index| index == zero) {
             return [view.base, view.whole[0], view.whole[1]];
@@ -228,12 +247,23 @@ impl Lowering<'_> {
         [pointer, low, high]
     }
 
-    /// The `sizeof` of an array with run-time extents, or of one of its rows.
-    pub(super) fn size(&mut self, index: VariableIndex, subscripts: usize, span: Span) -> Value {
-        let (view, bytes) =
-            (self.view(index), self.index(self.program.variables[index].element.bytes()));
+    /// The `sizeof` of an array with run-time extents, or of one of its rows. The subscripts are
+    /// evaluated but not checked, since every row has that size and none is touched.
+    pub(super) fn size_of_place(&mut self, place: &Place, span: Span) -> Value {
+        for index in place.subscripts.iter().flat_map(|subscript| &subscript.index) {
+            self.value(index);
+        }
+        let view = self.view(place.variable);
+        let extents = [&view.rows[1..], &view.inner].concat();
+        let element = self.program.variables[place.variable].element;
+        self.size(element, &extents[place.subscripts.len()..], span)
+    }
+
+    pub(super) fn size(&mut self, element: Primitive, extents: &[Value], span: Span) -> Value {
+        let bytes = self.index(element.bytes());
         self.at(span);
-        let extents = [view.rows[1]].into_iter().chain(view.inner).skip(subscripts);
-        extents.fold(bytes, |size, extent| self.builder.binary(Opcode::Multiply, extent, size))
+        extents
+            .iter()
+            .fold(bytes, |size, &extent| self.builder.binary(Opcode::Multiply, extent, size))
     }
 }

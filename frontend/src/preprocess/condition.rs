@@ -2,18 +2,35 @@
 
 use loupec_ir::{Constant, Type, meaning};
 
-use super::Preprocessor;
+use super::macros::Context;
+use super::{Preprocessor, expand_library_macros};
 use crate::diagnostic::Reported;
-use crate::lexer::{Kind, Token};
+use crate::lexer::Token;
+use crate::library::headers;
 use crate::syntax::ast::{Binary, Expression, ExpressionKind, Unary};
 use crate::types::Primitive::{self, Long, UnsignedLong};
-use crate::{Dialect, library, literal, syntax};
+use crate::{literal, syntax};
 
 /// A `long` or an `unsigned long`.
 #[derive(Clone, Copy)]
 struct Number {
     ty: Primitive,
     bits: u64,
+}
+
+impl Number {
+    fn value(self) -> i128 {
+        if self.ty == Long { (self.bits as i64).into() } else { self.bits.into() }
+    }
+
+    /// As under gcc, a count is not taken modulo 64, and a negative one shifts the other way.
+    fn shifted(self, operator: Binary, count: Self) -> Self {
+        let leftward = if operator == Binary::ShiftLeft { count.value() } else { -count.value() };
+        let distance = leftward.abs().min(64);
+        let shifted =
+            if leftward > 0 { self.value() << distance } else { self.value() >> distance };
+        Self { bits: shifted as u64, ..self }
+    }
 }
 
 impl From<bool> for Number {
@@ -28,8 +45,10 @@ impl<'a> Preprocessor<'a, '_> {
         directive: Token<'a>,
         line: &[Token<'a>],
     ) -> Result<bool, Reported> {
-        let (resolved, mut expanded) = (self.resolve_defined(line), Vec::new());
-        self.macros.expand(resolved, &mut expanded, self.diagnostics)?;
+        let (mut expanded, mut spellings) = (Vec::new(), Vec::new());
+        self.macros.expand(line.to_vec(), Context::Condition, &mut expanded, self.diagnostics)?;
+        let applies = |name: &str| self.macros.is_defined(name);
+        let expanded = expand_library_macros(expanded, applies, &mut spellings, self.diagnostics)?;
         let Some(expression) = syntax::parse_expression(&expanded) else {
             let span = line.iter().fold(directive.span, |span, token| span.to(token.span));
             return self
@@ -40,39 +59,16 @@ impl<'a> Preprocessor<'a, '_> {
         Ok(self.evaluate(&expression, true)?.bits != 0)
     }
 
-    /// Replaces `defined NAME` and `defined(NAME)` by 0 or 1, before NAME can be expanded.
-    fn resolve_defined(&self, mut line: &[Token<'a>]) -> Vec<Token<'a>> {
-        let mut resolved = Vec::new();
-        while let [first, rest @ ..] = line {
-            let (tested, rest) = match rest {
-                _ if first.text != "defined" => (None, rest),
-                [open, name, close, rest @ ..] if open.text == "(" && close.text == ")" => {
-                    (Some(name), rest)
-                }
-                [name, rest @ ..] if name.kind == Kind::Name => (Some(name), rest),
-                _ => (None, rest),
-            };
-            resolved.push(tested.map_or(*first, |name| {
-                Token::new(
-                    Kind::Number,
-                    if self.is_defined(name.text) { "1" } else { "0" },
-                    first.span,
-                )
-            }));
-            line = rest;
-        }
-        resolved
-    }
-
     /// An operand that `&&`, `||` or `?:` skips is not `live`: only its type counts.
-    fn evaluate(&mut self, expression: &Expression<'a>, is_live: bool) -> Result<Number, Reported> {
+    fn evaluate(&mut self, expression: &Expression<'_>, is_live: bool) -> Result<Number, Reported> {
         let constant = match &expression.kind {
-            ExpressionKind::Number(text) => literal::number(text, Dialect::C),
+            ExpressionKind::Number(text) => literal::widest_number(text),
             ExpressionKind::Character(text) => {
                 literal::character(text).map(|value| (Primitive::Int, value))
             }
-            ExpressionKind::Name(name) => Ok(library::constant(name)
-                .map_or((Long, Constant::zero(Type::I64)), |known| (known.ty, known.value))),
+            ExpressionKind::Name(name) => Ok(headers::constant(name)
+                .filter(|_| !self.macros.was_undefined(name))
+                .unwrap_or((Long, Constant::zero(Type::I64)))),
             ExpressionKind::Parenthesized(inner) => return self.evaluate(inner, is_live),
             ExpressionKind::Unary(operator, operand) => {
                 let Number { ty, bits } = self.evaluate(operand, is_live)?;
@@ -112,14 +108,17 @@ impl<'a> Preprocessor<'a, '_> {
     fn binary(
         &mut self,
         operator: Binary,
-        operands: &[Expression<'a>; 2],
+        operands: &[Expression<'_>; 2],
         is_live: bool,
     ) -> Result<Number, Reported> {
         let left = self.evaluate(&operands[0], is_live)?;
         let is_decided =
             matches!((operator, left.bits != 0), (Binary::And, false) | (Binary::Or, true));
         let right = self.evaluate(&operands[1], is_live && !is_decided)?;
-        let ty = if operator.is_shift() { left.ty } else { left.ty.common(right.ty) };
+        if operator.is_shift() {
+            return Ok(left.shifted(operator, right));
+        }
+        let ty = left.ty.common(right.ty);
         let Some(opcode) = operator.opcode(ty) else {
             return Ok(match operator {
                 Binary::Comma => right,

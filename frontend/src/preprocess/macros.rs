@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::{Diagnostics, Reported, count};
 use crate::lexer::{Kind, Token};
 use crate::library;
+use crate::library::headers::{self, Definition};
 use crate::limits;
 use crate::span::Span;
 use crate::syntax::keywords;
@@ -24,20 +25,60 @@ struct Macro<'a> {
     body: Vec<Token<'a>>,
 }
 
+/// Where a text stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    /// In an `#if`, where `defined` is an operator.
+    Condition,
+    Elsewhere,
+}
+
 #[derive(Default)]
 pub(super) struct Macros<'a> {
     definitions: FxHashMap<&'a str, Rc<Macro<'a>>>,
+    included: Vec<&'static str>,
+    /// The names that were given to `#undef`, and that no header has defined since.
+    undefined: FxHashSet<&'a str>,
     /// The tokens that expansion has handled so far.
     work: usize,
 }
 
 impl<'a> Macros<'a> {
     pub fn is_defined(&self, name: &str) -> bool {
+        let is_included = |header| header == headers::PREDEFINED || self.included.contains(&header);
         self.definitions.contains_key(name)
+            || headers::macro_named(name).is_some_and(|(header, _)| is_included(header))
+                && !self.was_undefined(name)
     }
 
-    pub fn undefine(&mut self, name: &str) {
+    pub fn was_undefined(&self, name: &str) -> bool {
+        self.undefined.contains(name)
+    }
+
+    pub fn undefine(&mut self, name: &'a str) {
         self.definitions.remove(name);
+        self.undefined.insert(name);
+    }
+
+    /// Gives `name` its meaning in the library again.
+    pub fn restore(&mut self, name: &str) {
+        self.definitions.remove(name);
+        self.undefined.remove(name);
+    }
+
+    /// Defines a header's macros, the first time. The program's own definitions stay, except
+    /// those of formats, which have to fit the library's types.
+    pub fn include(&mut self, header: &'static str) {
+        if self.included.contains(&header) {
+            return;
+        }
+        self.included.push(header);
+        for &(name, definition) in headers::macros_of(header) {
+            match definition {
+                Definition::Format(_) => self.restore(name),
+                _ => _ = self.undefined.remove(name),
+            }
+        }
     }
 
     /// Carries out a `#define`, given the rest of its line.
@@ -72,7 +113,7 @@ impl<'a> Macros<'a> {
         if let (None, [open, parameter, close, next, rest @ ..]) = (&parameters, body)
             && [open.text, close.text, next.text] == ["(", ")", "("]
             && parameter.kind == Kind::Name
-            && !self.is_defined(parameter.text)
+            && !self.definitions.contains_key(parameter.text)
             && library::type_named(parameter.text).is_none()
             && keywords::all().all(|keyword| keyword != parameter.text)
             && rest.iter().any(|token| token.text == parameter.text)
@@ -102,6 +143,7 @@ impl<'a> Macros<'a> {
     pub fn expand(
         &mut self,
         text: Vec<Token<'a>>,
+        context: Context,
         output: &mut Vec<Token<'a>>,
         diagnostics: &mut Diagnostics,
     ) -> Result<(), Reported> {
@@ -109,7 +151,7 @@ impl<'a> Macros<'a> {
             return diagnostics.status();
         }
         let mut expander =
-            Expander { macros: self, switched_off: FxHashSet::default(), diagnostics };
+            Expander { macros: self, context, switched_off: FxHashSet::default(), diagnostics };
         let unread = text.into_iter().rev().map(Item::Fresh).collect();
         expander.expand(unread, 0, &mut |item| output.extend(item.token()))
     }
@@ -167,6 +209,7 @@ impl<'a> Item<'a> {
 
 struct Expander<'a, 'm> {
     macros: &'m mut Macros<'a>,
+    context: Context,
     switched_off: FxHashSet<&'a str>,
     diagnostics: &'m mut Diagnostics,
 }
@@ -180,6 +223,12 @@ impl<'a> Expander<'a, '_> {
         emit: &mut dyn FnMut(Item<'a>),
     ) -> Result<(), Reported> {
         while let Some(item) = self.next(&mut unread) {
+            if self.context == Context::Condition
+                && let Item::Fresh(operator @ Token { text: "defined", .. }) = item
+            {
+                emit(Item::Fresh(self.defined(operator, &mut unread)?));
+                continue;
+            }
             let Some((name, called)) = self.macro_called_by(item, &unread) else {
                 emit(item);
                 continue;
@@ -206,6 +255,27 @@ impl<'a> Expander<'a, '_> {
                 item => return Some(item),
             }
         }
+    }
+
+    /// Reads the `NAME` or `(NAME)` after `defined`, without expanding it, and answers 0 or 1.
+    fn defined(
+        &mut self,
+        operator: Token<'a>,
+        unread: &mut Vec<Item<'a>>,
+    ) -> Result<Token<'a>, Reported> {
+        let mut next = || self.next(unread)?.token();
+        let operand = match next() {
+            Some(Token { text: "(", .. }) => {
+                next().filter(|_| next().is_some_and(|close| close.text == ")"))
+            }
+            bare => bare,
+        };
+        let Some(Token { kind: Kind::Name, text: name, .. }) = operand else {
+            let message = "`defined` needs the name of a macro";
+            return self.diagnostics.error(operator.span, message).fail();
+        };
+        let answer = if self.macros.is_defined(name) { "1" } else { "0" };
+        Ok(Token::new(Kind::Number, answer, operator.span))
     }
 
     fn macro_called_by(

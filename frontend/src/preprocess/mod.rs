@@ -1,15 +1,17 @@
 //! The preprocessor: obeys the directives, a line at a time, and expands the macros in between.
 
 mod condition;
+mod include;
 mod macros;
 
 use loupec_ir::Flags;
 
+use crate::Options;
 use crate::diagnostic::{Diagnostics, Reported, suggestion};
 use crate::lexer::{self, Kind, Spliced, Token};
 use crate::span::Span;
-use crate::{Options, library};
-use macros::Macros;
+pub(crate) use include::expand_library_macros;
+use macros::{Context, Macros};
 
 const DIRECTIVES: [&str; 12] = [
     "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
@@ -24,9 +26,7 @@ pub(crate) fn preprocess<'a>(
     let mut preprocessor = Preprocessor {
         macros: Macros::default(),
         conditionals: Vec::new(),
-        headers: Vec::new(),
         pending: Vec::new(),
-        open_parentheses: 0,
         output: Vec::new(),
         diagnostics,
     };
@@ -45,7 +45,7 @@ pub(crate) fn preprocess<'a>(
             {
                 preprocessor.diagnostics.error(word.span, "a `#` is missing before `include`");
             }
-            _ => preprocessor.text(&line)?,
+            _ => preprocessor.pending.extend(line),
         }
     }
     preprocessor.flush()?;
@@ -68,11 +68,8 @@ struct Conditional {
 struct Preprocessor<'a, 'd> {
     macros: Macros<'a>,
     conditionals: Vec<Conditional>,
-    /// The headers that were included, without their `.h`.
-    headers: Vec<&'a str>,
-    /// The text that is not yet expanded, since a macro's call may go on in the next line.
+    /// The text since the macros last changed. Only its expansion can tell where a call ends.
     pending: Vec<Token<'a>>,
-    open_parentheses: isize,
     output: Vec<Token<'a>>,
     diagnostics: &'d mut Diagnostics,
 }
@@ -82,19 +79,9 @@ impl<'a> Preprocessor<'a, '_> {
         self.conditionals.last().is_none_or(|innermost| innermost.is_active)
     }
 
-    fn text(&mut self, line: &[Token<'a>]) -> Result<(), Reported> {
-        self.pending.extend(line);
-        for token in line {
-            self.open_parentheses +=
-                isize::from(token.text == "(") - isize::from(token.text == ")");
-        }
-        let ends_statement = line.last().is_some_and(|last| last.text == ";");
-        if ends_statement && self.open_parentheses == 0 { self.flush() } else { Ok(()) }
-    }
-
     fn flush(&mut self) -> Result<(), Reported> {
         let pending = std::mem::take(&mut self.pending);
-        self.macros.expand(pending, &mut self.output, self.diagnostics)
+        self.macros.expand(pending, Context::Elsewhere, &mut self.output, self.diagnostics)
     }
 
     fn predefine(&mut self, name: &'a str, value: &'a str) -> Result<(), Reported> {
@@ -160,8 +147,8 @@ impl<'a> Preprocessor<'a, '_> {
             }
             _ if open.is_settled => Ok(false),
             "if" => self.condition(name, rest),
-            "ifdef" => self.macro_name(name, rest).map(|tested| self.is_defined(tested)),
-            "ifndef" => self.macro_name(name, rest).map(|tested| !self.is_defined(tested)),
+            "ifdef" => self.macro_name(name, rest).map(|tested| self.macros.is_defined(tested)),
+            "ifndef" => self.macro_name(name, rest).map(|tested| !self.macros.is_defined(tested)),
             _ => Ok(true),
         };
         open.is_active = is_taken.unwrap_or(false);
@@ -183,59 +170,6 @@ impl<'a> Preprocessor<'a, '_> {
                 self.diagnostics.error(directive.span, message).fail()
             }
         }
-    }
-
-    /// A constant of the library counts only once its header is included, so that
-    /// `#ifndef INFINITY` decides as it does under gcc.
-    fn is_defined(&self, name: &str) -> bool {
-        let is_included = |header| {
-            self.headers
-                .iter()
-                .any(|&included| included == header || included.strip_prefix('c') == Some(header))
-        };
-        self.macros.is_defined(name)
-            || library::constant(name).is_some_and(|known| is_included(known.header))
-    }
-
-    fn include(&mut self, directive: Token<'a>, rest: &[Token<'a>]) -> Result<(), Reported> {
-        const STANDARD: [&str; 11] = [
-            "assert", "float", "inttypes", "limits", "math", "stdbool", "stddef", "stdint",
-            "stdio", "stdlib", "sylib",
-        ];
-        let header = match rest {
-            [open, name, .., close] if open.text == "<" && close.text == ">" => name.text,
-            [_, .., end] if end.text == ";" => {
-                let report = self.diagnostics.error(end.span, "an `#include` does not end in `;`");
-                return report.hint("delete it").fail();
-            }
-            [file] if file.kind == Kind::String => {
-                let header = file.text.trim_matches('"').trim_end_matches(".h");
-                if !STANDARD.contains(&header) {
-                    return (self
-                        .diagnostics
-                        .error(file.span, "only standard headers can be included"))
-                    .hint(format!("a program is one file: paste the text of {} here", file.text))
-                    .fail();
-                }
-                header
-            }
-            _ => {
-                let message = "`#include` needs a header, as in `#include <stdio.h>`";
-                return self.diagnostics.error(directive.span, message).fail();
-            }
-        };
-        if !self.headers.contains(&header) && STANDARD.iter().any(|known| header.ends_with(known)) {
-            self.headers.push(header);
-        }
-        let macros: &[_] = match header {
-            "assert" | "cassert" if self.macros.is_defined("NDEBUG") => {
-                &[("assert(...)", "((void)0)")]
-            }
-            "inttypes" | "cinttypes" => &library::FORMAT_MACROS,
-            _ => return Ok(()),
-        };
-        self.flush()?;
-        macros.iter().try_for_each(|(name, value)| self.predefine(name, value))
     }
 
     /// `#pragma loupec fp(...)` becomes a token for the parser. Other tools' pragmas are dropped.

@@ -163,7 +163,7 @@ pub(crate) enum ExpressionKind<'a> {
     Dereference(Box<Expression<'a>>),
     Cast(Box<TypeName<'a>>, Box<Expression<'a>>),
     SizeOf(Box<Expression<'a>>),
-    SizeOfType(Box<TypeName<'a>>),
+    SizeOfType(Box<TypeName<'a>>, Vec<Extent<'a>>),
     /// Stands in for a tree that is too tall to walk.
     TooDeep,
 }
@@ -173,7 +173,7 @@ impl<'a> ExpressionKind<'a> {
     pub fn operands(&self) -> impl Iterator<Item = &Expression<'a>> {
         use ExpressionKind::*;
         let (first, others): (Option<&Expression<'a>>, &[Expression<'a>]) = match self {
-            Number(_) | Character(_) | Strings(_) | Name(_) | SizeOfType(_) | TooDeep => {
+            Number(_) | Character(_) | Strings(_) | Name(_) | SizeOfType(..) | TooDeep => {
                 (None, &[])
             }
             Parenthesized(only)
@@ -187,7 +187,8 @@ impl<'a> ExpressionKind<'a> {
             Conditional(_, parts) => (None, &parts[..]),
             Call(callee, arguments) => (Some(callee), arguments),
         };
-        first.into_iter().chain(others)
+        let extents = if let SizeOfType(_, extents) = self { &extents[..] } else { &[] };
+        first.into_iter().chain(others).chain(extents.iter().flat_map(|extent| &extent.size))
     }
 }
 

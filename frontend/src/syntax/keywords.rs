@@ -64,14 +64,19 @@ fn refusal(text: &str) -> Option<(&'static str, &'static str)> {
     })
 }
 
+/// Whether `word` is reserved here, but not in the language that the program was written in.
+pub(super) fn may_be_a_name(word: &str, dialect: Dialect) -> bool {
+    matches!(word, "constexpr" | "asm" | "static_assert")
+        || dialect == Dialect::SysY && (OTHER_KEYWORDS.contains(&word) || refusal(word).is_some())
+}
+
 /// Marks the keywords, and reports each token that the parser has no use for.
 pub(crate) fn classify<'a>(
     mut tokens: Vec<Token<'a>>,
-    dialect: Dialect,
+    own_names: &FxHashSet<&str>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Token<'a>>, Reported> {
     let keywords: FxHashSet<_> = all().collect();
-    let own_names = words_declared_as_names(&tokens, dialect);
     let (mut refused, mut strays, mut depth) = (Vec::new(), FxHashSet::default(), 0);
     let mut previous = Kind::Symbol;
     for token in &mut tokens {
@@ -104,26 +109,4 @@ pub(crate) fn classify<'a>(
         }
     }
     diagnostics.status().map(|()| tokens)
-}
-
-/// The reserved words that the program may take for itself, and does, as in `int size_t = 0;`.
-fn words_declared_as_names<'a>(tokens: &[Token<'a>], dialect: Dialect) -> FxHashSet<&'a str> {
-    let may_be_taken = |word: &str| {
-        let is_reserved_in_c = OTHER_KEYWORDS.contains(&word) || refusal(word).is_some();
-        library::type_named(word).is_some()
-            || matches!(word, "constexpr" | "asm" | "static_assert")
-            || dialect == Dialect::SysY && is_reserved_in_c
-    };
-    let declared = tokens.array_windows().filter_map(|[before, word, after]| {
-        let is_declared = match (before.text, after.text) {
-            ("int" | "float" | "void", "=" | ";" | "," | "[" | "(" | ")") | (",", "=" | ";") => {
-                true
-            }
-            // In C, these may be the types of a prototype's unnamed parameters.
-            (",", "," | "[") => dialect == Dialect::SysY,
-            _ => false,
-        };
-        (is_declared && word.kind == Kind::Name && may_be_taken(word.text)).then_some(word.text)
-    });
-    declared.collect()
 }

@@ -6,6 +6,7 @@ mod checkpoint;
 mod habits;
 pub(crate) mod keywords;
 mod outline;
+mod own_names;
 mod repair;
 
 lalrpop_util::lalrpop_mod!(
@@ -16,6 +17,7 @@ lalrpop_util::lalrpop_mod!(
 
 pub(crate) use keywords::classify;
 pub(crate) use outline::outline;
+pub(crate) use own_names::own_names;
 
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::lexer::{Kind, Token};

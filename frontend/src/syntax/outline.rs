@@ -179,7 +179,7 @@ impl Outline<'_> {
             Dereference(_) => (span, "unary *".into()),
             Cast(target, _) => (span, format!("cast {}", type_name(target))),
             SizeOf(_) => (span, "sizeof".into()),
-            SizeOfType(measured) => (span, format!("sizeof {}", type_name(measured))),
+            SizeOfType(measured, _) => (span, format!("sizeof {}", type_name(measured))),
             TooDeep => (span, "(nested too deeply)".into()),
         };
         self.node(*span, title, |outline| outline.expressions(kind.operands()));

@@ -1,8 +1,8 @@
 //! The names that need no declaration. Any definition in the program shadows them.
 
-use std::f64::consts;
+pub(crate) mod headers;
 
-use loupec_ir::{Constant, Opcode};
+use loupec_ir::Opcode;
 
 use crate::Dialect;
 use crate::types::Primitive::{self, *};
@@ -103,116 +103,20 @@ pub(crate) fn function(name: &str, dialect: Dialect) -> Option<Builtin> {
     functions(dialect).find(|&(known, _)| known == name).map(|(_, builtin)| builtin)
 }
 
-/// Constants, grouped by the header that defines them.
-type Constants<T> = &'static [(&'static str, &'static [(&'static str, Primitive, T)])];
-
-#[rustfmt::skip]
-const INTEGERS: Constants<i64> = &[
-    ("stdbool", &[("true", Int, 1), ("false", Int, 0)]),
-    ("stdio", &[("EOF", Int, -1)]),
-    ("stdlib", &[("EXIT_SUCCESS", Int, 0), ("EXIT_FAILURE", Int, 1)]),
-    ("limits", &[
-        ("CHAR_BIT", Int, 8),
-        ("CHAR_MIN", Int, -128), ("CHAR_MAX", Int, 127),
-        ("SCHAR_MIN", Int, -128), ("SCHAR_MAX", Int, 127), ("UCHAR_MAX", Int, 255),
-        ("SHRT_MIN", Int, -32768), ("SHRT_MAX", Int, 32767), ("USHRT_MAX", Int, 65535),
-        ("INT_MIN", Int, -1 << 31), ("INT_MAX", Int, (1 << 31) - 1), ("UINT_MAX", UnsignedInt, -1),
-        ("LONG_MIN", Long, i64::MIN), ("LONG_MAX", Long, i64::MAX), ("ULONG_MAX", UnsignedLong, -1),
-        ("LLONG_MIN", Long, i64::MIN), ("LLONG_MAX", Long, i64::MAX), ("ULLONG_MAX", UnsignedLong, -1),
-    ]),
-    ("stdint", &[
-        ("INT8_MIN", Int, -128), ("INT8_MAX", Int, 127), ("UINT8_MAX", Int, 255),
-        ("INT16_MIN", Int, -32768), ("INT16_MAX", Int, 32767), ("UINT16_MAX", Int, 65535),
-        ("INT32_MIN", Int, -1 << 31), ("INT32_MAX", Int, (1 << 31) - 1), ("UINT32_MAX", UnsignedInt, -1),
-        ("INT64_MIN", Long, i64::MIN), ("INT64_MAX", Long, i64::MAX), ("UINT64_MAX", UnsignedLong, -1),
-        ("SIZE_MAX", UnsignedLong, -1),
-    ]),
-    ("float", &[
-        ("FLT_RADIX", Int, 2),
-        ("FLT_MANT_DIG", Int, 24), ("DBL_MANT_DIG", Int, 53),
-        ("FLT_DIG", Int, 6), ("DBL_DIG", Int, 15),
-        ("FLT_DECIMAL_DIG", Int, 9), ("DBL_DECIMAL_DIG", Int, 17),
-        ("FLT_MIN_EXP", Int, -125), ("DBL_MIN_EXP", Int, -1021),
-        ("FLT_MAX_EXP", Int, 128), ("DBL_MAX_EXP", Int, 1024),
-        ("FLT_MIN_10_EXP", Int, -37), ("DBL_MIN_10_EXP", Int, -307),
-        ("FLT_MAX_10_EXP", Int, 38), ("DBL_MAX_10_EXP", Int, 308),
-    ]),
-];
-
-#[rustfmt::skip]
-const FLOATS: Constants<f64> = &[
-    ("float", &[
-        ("FLT_MAX", Float, f32::MAX as f64), ("DBL_MAX", Double, f64::MAX),
-        ("FLT_MIN", Float, f32::MIN_POSITIVE as f64), ("DBL_MIN", Double, f64::MIN_POSITIVE),
-        ("FLT_TRUE_MIN", Float, f32::from_bits(1) as f64), ("DBL_TRUE_MIN", Double, f64::from_bits(1)),
-        ("FLT_EPSILON", Float, f32::EPSILON as f64), ("DBL_EPSILON", Double, f64::EPSILON),
-    ]),
-    ("math", &[
-        ("INFINITY", Float, f64::INFINITY), ("NAN", Float, f64::NAN),
-        ("HUGE_VALF", Float, f64::INFINITY), ("HUGE_VAL", Double, f64::INFINITY),
-        ("M_E", Double, consts::E),
-        ("M_LOG2E", Double, consts::LOG2_E), ("M_LOG10E", Double, consts::LOG10_E),
-        ("M_LN2", Double, consts::LN_2), ("M_LN10", Double, consts::LN_10),
-        ("M_PI", Double, consts::PI),
-        ("M_PI_2", Double, consts::FRAC_PI_2), ("M_PI_4", Double, consts::FRAC_PI_4),
-        ("M_1_PI", Double, consts::FRAC_1_PI), ("M_2_PI", Double, consts::FRAC_2_PI),
-        ("M_2_SQRTPI", Double, consts::FRAC_2_SQRT_PI),
-        ("M_SQRT2", Double, consts::SQRT_2), ("M_SQRT1_2", Double, consts::FRAC_1_SQRT_2),
-    ]),
-];
-
-/// A constant of the library.
-#[derive(Clone, Copy)]
-pub(crate) struct NamedConstant {
-    pub name: &'static str,
-    /// The header that defines it, without the `.h`.
-    pub header: &'static str,
-    pub ty: Primitive,
-    pub value: Constant,
-}
-
-pub(crate) fn constants() -> impl Iterator<Item = NamedConstant> {
-    fn listed<T: Copy>(
-        table: Constants<T>,
-        make: fn(loupec_ir::Type, T) -> Constant,
-    ) -> impl Iterator<Item = NamedConstant> {
-        table.iter().flat_map(move |&(header, entries)| {
-            let entries = entries.iter().copied();
-            entries.map(move |(name, ty, value)| NamedConstant {
-                name,
-                header,
-                ty,
-                value: make(ty.ir(), value),
-            })
-        })
-    }
-    listed(INTEGERS, Constant::integer).chain(listed(FLOATS, Constant::float))
-}
-
-pub(crate) fn constant(name: &str) -> Option<NamedConstant> {
-    constants().find(|constant| constant.name == name)
-}
-
-/// The macros of `inttypes.h`, which stand for parts of a format.
-#[rustfmt::skip]
-pub(crate) const FORMAT_MACROS: [(&str, &str); 10] = [
-    ("PRId32", r#""d""#), ("PRIu32", r#""u""#), ("PRIx32", r#""x""#),
-    ("PRId64", r#""ld""#), ("PRIu64", r#""lu""#), ("PRIx64", r#""lx""#),
-    ("SCNd32", r#""d""#), ("SCNu32", r#""u""#), ("SCNd64", r#""ld""#), ("SCNu64", r#""lu""#),
-];
-
 /// The type that a word like `size_t` stands for.
 pub(crate) fn type_named(word: &str) -> Option<Primitive> {
     Some(match word {
         "bool" => Bool,
-        "int8_t" => Char,
-        "uint8_t" => UnsignedChar,
-        "int16_t" => Short,
-        "uint16_t" => UnsignedShort,
-        "int32_t" => Int,
-        "uint32_t" => UnsignedInt,
-        "int64_t" => Long,
-        "uint64_t" | "size_t" => UnsignedLong,
+        "int8_t" | "int_least8_t" | "int_fast8_t" => Char,
+        "uint8_t" | "uint_least8_t" | "uint_fast8_t" => UnsignedChar,
+        "int16_t" | "int_least16_t" => Short,
+        "uint16_t" | "uint_least16_t" => UnsignedShort,
+        "int32_t" | "int_least32_t" => Int,
+        "uint32_t" | "uint_least32_t" => UnsignedInt,
+        "int64_t" | "int_least64_t" | "intmax_t" | "intptr_t" | "ptrdiff_t" => Long,
+        "uint64_t" | "uint_least64_t" | "uintmax_t" | "uintptr_t" | "size_t" => UnsignedLong,
+        "int_fast16_t" | "int_fast32_t" | "int_fast64_t" => Long,
+        "uint_fast16_t" | "uint_fast32_t" | "uint_fast64_t" => UnsignedLong,
         _ => return None,
     })
 }
@@ -237,7 +141,7 @@ pub(crate) fn substitute(name: &str) -> Option<&'static str> {
             "this is C++; use functions, scalars and arrays"
         }
         "and" | "or" | "not" => "write `&&`, `||` and `!`",
-        "ptrdiff_t" | "ssize_t" | "intptr_t" | "intmax_t" => "use `long`",
+        "ssize_t" => "use `long`",
         "tan" => "write `sin(x) / cos(x)`",
         "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh" => {
             "the math library has only `sin`, `cos`, `exp`, `log`, `pow` and `sqrt` to build it \
