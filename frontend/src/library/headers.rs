@@ -55,11 +55,6 @@ pub(crate) fn included_by(path: &str) -> impl Iterator<Item = &'static str> {
     })
 }
 
-/// The macros of one header.
-pub(crate) fn macros_of(header: &str) -> Macros {
-    HEADERS.iter().find(|&&(name, _)| name == header).map_or(&[], |&(_, macros)| macros)
-}
-
 /// A macro's header and definition.
 pub(crate) fn macro_named(name: &str) -> Option<(&'static str, Definition)> {
     static INDEX: LazyLock<FxHashMap<&str, (&str, Definition)>> = LazyLock::new(|| {

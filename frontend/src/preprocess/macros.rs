@@ -73,12 +73,10 @@ impl<'a> Macros<'a> {
             return;
         }
         self.included.push(header);
-        for &(name, definition) in headers::macros_of(header) {
-            match definition {
-                Definition::Format(_) => self.restore(name),
-                _ => _ = self.undefined.remove(name),
-            }
-        }
+        let in_header = |name| headers::macro_named(name).filter(|&(home, _)| home == header);
+        self.undefined.retain(|&name| in_header(name).is_none());
+        self.definitions
+            .retain(|&name, _| !matches!(in_header(name), Some((_, Definition::Format(_)))));
     }
 
     /// Carries out a `#define`, given the rest of its line.

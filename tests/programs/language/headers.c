@@ -9,6 +9,7 @@
 #endif
 
 #undef M_E
+#define PRIu64 "I64u"
 #define LIMITS <limits.h>
 #include LIMITS
 #include <float.h>
