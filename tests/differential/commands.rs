@@ -21,7 +21,7 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 /// The variable that makes this program `loupec`, and holds its budget.
 pub const BUDGET: &str = "LOUPEC_TEST_BUDGET";
 
-/// The budget for each byte of the program.
+/// The budget for each byte of the program: about ten times what the costliest `report` takes.
 const BYTES_PER_BYTE: usize = 500_000;
 
 /// A shorter program has the budget of one this long.
@@ -30,22 +30,26 @@ const LEAST_LENGTH: usize = 2000;
 /// The exit status of a command that has spent its budget.
 const SPENT: i32 = 99;
 
-/// One use of each command, with random options.
+const OPTIONS: [&str; 6] = ["", "", "", " --fast-math", " --emulate-double", " --unchecked"];
+
+/// A few commands, with random options.
 pub fn some(random: &mut fastrand::Rng) -> Vec<String> {
     let analysis = &ANALYSES[random.usize(..ANALYSES.len())];
-    let mut steps =
-        |has_steps: bool| if has_steps && random.u8(..4) == 0 { " --steps" } else { "" };
-    let commands = [
-        format!("analyze {}{}", analysis.name, steps(analysis.has_steps)),
-        format!("deps{}", steps(true)),
-        "emit loops".into(),
-        "explain".into(),
-        "report".into(),
-    ];
-    let options = ["", "", "", "", " --fast-math", " --emulate-double", " --unchecked"];
-    let with_options =
-        |command| format!("{command} --cache 1K,8K{}", random.choice(options).unwrap());
-    commands.into_iter().map(with_options).collect()
+    let steps = if random.u8(..4) == 0 { " --steps" } else { "" };
+    let analyze =
+        format!("analyze {}{}", analysis.name, if analysis.has_steps { steps } else { "" });
+    let deps = format!("deps{steps}");
+    // `report` costs as much as all the others, so its chance, in percent, is the least.
+    let chances =
+        [(&*analyze, 50), (&deps, 50), ("emit loops", 40), ("explain", 40), ("report", 10)];
+    let mut commands = Vec::new();
+    for (command, chance) in chances {
+        let option = OPTIONS[random.usize(..OPTIONS.len())];
+        if random.u8(..100) < chance {
+            commands.push(format!("{command} --cache 1K,8K{option}"));
+        }
+    }
+    commands
 }
 
 /// Runs a command on the program `text`.
@@ -57,16 +61,6 @@ pub fn run(words: &str, text: &str) -> Result<(), (Symptom, String)> {
     command.args(words.split(' ')).arg(file.path()).env(BUDGET, budget.to_string());
     let finished = command.stdout(Stdio::null()).output().expect("this program can start");
     let errors = String::from_utf8_lossy(&finished.stderr);
-    if let Some(line) = errors.lines().find(|line| line.starts_with("SPENT")) {
-        use std::io::Write;
-        writeln!(
-            fs::OpenOptions::new().append(true).create(true).open("/tmp/t/spent.log").unwrap(),
-            "{} {} {words}",
-            line[6..].parse::<usize>().unwrap() / text.len().max(LEAST_LENGTH),
-            text.len()
-        )
-        .unwrap();
-    }
     match finished.status.code() {
         Some(0) => Ok(()),
         Some(SPENT) => Err((Symptom::OverBudget, format!("it allocates over {budget} bytes"))),
@@ -89,7 +83,6 @@ pub fn serve() -> ExitCode {
         }
     });
     let status = CommandLine::new().main();
-    eprintln!("SPENT {}", ALLOCATOR.stats().bytes_allocated);
     stop_if_spent();
     status
 }

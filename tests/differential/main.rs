@@ -98,8 +98,8 @@ fn trial_for(seed: u64, has_gcc: bool) -> Trial {
     if has_gcc && program.is_portable {
         setups.push(Setup::new([], &[Engine::Gcc]));
     }
-    let commands = commands::some(&mut random).into_iter().map(Engine::Command);
-    setups.push(Setup::new([], &commands.collect::<Vec<_>>()));
+    let commands = commands::some(&mut random).into_iter();
+    setups.extend(commands.map(|words| Setup::new([], &[Engine::Command(words)])));
     Trial { text: setup::mark_a_nest(&program.text, &mut random), setups }
 }
 

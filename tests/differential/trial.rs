@@ -157,6 +157,7 @@ fn compare(trial: &Trial, events: &Sender<Event>) -> Result<(), (Symptom, String
             let found = match engine {
                 Engine::Command(words) => {
                     commands::run(words, &trial.text)?;
+                    send(Event::Saw(format!("(`{}`)", words.split(' ').next().unwrap_or(words))));
                     continue;
                 }
                 Engine::Gcc if expected.ending.is_err() => continue,
