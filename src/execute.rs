@@ -17,7 +17,8 @@ use crate::{Error, Program};
 pub struct RunOptions {
     /// Whether to use the interpreter in place of machine code.
     pub interprets: bool,
-    /// The most threads to use.
+    /// The most threads to make the machine code and to run it, in place of
+    /// [`Options::threads`](crate::Options::threads).
     pub threads: Option<NonZeroUsize>,
     /// How long the program may take.
     pub timeout: Option<Duration>,
@@ -27,12 +28,6 @@ pub struct RunOptions {
     pub is_interactive: bool,
     /// The number of operations after which [`Program::measure`] stops the program.
     pub maximum_operations: Option<u64>,
-}
-
-impl RunOptions {
-    fn resources(&self) -> Resources {
-        Resources { threads: self.threads, timeout: self.timeout, memory: self.maximum_memory }
-    }
 }
 
 /// A program that is ready to run.
@@ -52,14 +47,21 @@ impl Prepared<'_> {
         let streams = Streams { input, output, is_interactive: options.is_interactive };
         let status = match code {
             Some(code) => code.run(streams),
-            None => loupec_backend::interpret(&program.module, options.resources(), streams),
+            None => loupec_backend::interpret(&program.module, program.resources(options), streams),
         };
         status.map_err(|failure| program.explain(failure))
     }
 }
 
 impl Program {
-    /// Runs `main`, and returns its exit status.
+    /// Runs `main`, and returns its exit status. A host that cannot run machine code interprets.
+    ///
+    /// # Memory safety
+    /// Machine code runs in this process, and only the program's own checks keep it within its
+    /// arrays. A program that was compiled [unchecked](crate::Options::is_unchecked), read from a
+    /// `.ir` file, changed by a faulty pass or transformed by force **can corrupt the caller's
+    /// memory**, although this function is not `unsafe`. Unless you trust such a program, set
+    /// [`RunOptions::interprets`] or run it in a process of its own.
     pub fn run(
         &self,
         options: &RunOptions,
@@ -72,7 +74,7 @@ impl Program {
     /// Makes the machine code, unless the options or the host call for the interpreter.
     pub(crate) fn prepare<'a>(&'a self, options: &'a RunOptions) -> Result<Prepared<'a>, Error> {
         let compiles = !options.interprets && MachineCode::is_supported();
-        let code = compiles.then(|| MachineCode::compile(&self.module, options.resources()));
+        let code = compiles.then(|| MachineCode::compile(&self.module, self.resources(options)));
         let code = code.transpose().map_err(|failure| self.explain(failure))?;
         Ok(Prepared { program: self, options, code })
     }
@@ -91,8 +93,13 @@ impl Program {
             most_operations: options.maximum_operations,
         };
         let (status, statistics) =
-            loupec_backend::measure(&self.module, options.resources(), streams, measuring);
+            loupec_backend::measure(&self.module, self.resources(options), streams, measuring);
         (status.map_err(|failure| self.explain(failure)), statistics)
+    }
+
+    fn resources(&self, options: &RunOptions) -> Resources {
+        let threads = options.threads.or(self.context.options.threads);
+        Resources { threads, timeout: options.timeout, memory: options.maximum_memory }
     }
 
     /// Shows a failure of the back end on the source.

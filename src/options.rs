@@ -1,5 +1,7 @@
 //! The choices that decide how a program is compiled, and the passes that they add up to.
 
+use std::num::NonZeroUsize;
+
 use loupec_ir::Flags;
 use loupec_passes::loops::Request;
 use loupec_passes::{CacheSizes, Level, Pass};
@@ -34,6 +36,9 @@ pub struct Options {
     /// Whether to verify the IR after each pass. That is the default in a debug build, and always
     /// so for a `.ir` file.
     pub verifies: bool,
+    /// The most threads, in place of one for each core. It holds for the passes, and for the
+    /// machine code unless [`RunOptions::threads`](crate::RunOptions::threads) is set.
+    pub threads: Option<NonZeroUsize>,
     /// Whether the functions that `main` cannot reach may go.
     pub(crate) keeps_only_main: bool,
     /// The programs behind those of `passes` that are external.
@@ -54,6 +59,7 @@ impl Default for Options {
             caches: None,
             wants_remarks: false,
             verifies: cfg!(debug_assertions),
+            threads: None,
             keeps_only_main: false,
             external_passes: Vec::new(),
         }
@@ -101,6 +107,7 @@ impl Options {
         let mut options = loupec_passes::Options::default();
         options.wants_remarks = self.wants_remarks;
         options.keeps_only_main = self.keeps_only_main;
+        options.threads = self.threads;
         options.request = self.request.clone();
         options.caches = self.caches.unwrap_or_else(host::cache_sizes);
         options

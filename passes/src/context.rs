@@ -1,5 +1,7 @@
 //! What a pass is given besides the module.
 
+use std::num::NonZeroUsize;
+
 use crate::loops::{self, NestListing, Request, RequestError};
 use crate::{Pass, Remarks};
 
@@ -30,6 +32,8 @@ pub struct Options {
     pub keeps_only_main: bool,
     /// What the pass `transform` is to do.
     pub request: Request,
+    /// The most threads that a pass may use, in place of one for each core.
+    pub threads: Option<NonZeroUsize>,
 }
 
 /// The state of one compilation, which is handed from pass to pass.

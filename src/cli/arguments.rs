@@ -57,6 +57,9 @@ pub(super) struct CompileArguments {
     /// Tune for and simulate these caches, such as 32K,1M, in place of the host's
     #[arg(long, value_name = "L1,L2", value_parser = parse_caches)]
     cache: Option<CacheSizes>,
+    /// Use at most this many threads, to compile and to run [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
     #[command(flatten)]
     pub transform: TransformArguments,
     #[command(flatten)]
@@ -107,9 +110,6 @@ pub(super) struct DumpArguments {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Running")]
 pub(super) struct ResourceArguments {
-    /// Use at most this many threads [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
     /// Stop the program after this long
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
@@ -156,6 +156,7 @@ impl CompileArguments {
             emulates_double: self.emulate_double,
             request: self.transform.request()?,
             caches: self.cache,
+            threads: self.threads,
             external_passes: self.external_pass.clone(),
             ..Options::default()
         };
@@ -210,8 +211,8 @@ impl TransformArguments {
 
 impl ResourceArguments {
     pub fn options(&self) -> RunOptions {
-        let Self { threads, timeout, max_memory } = *self;
-        RunOptions { threads, timeout, maximum_memory: max_memory, ..RunOptions::default() }
+        let Self { timeout, max_memory } = *self;
+        RunOptions { timeout, maximum_memory: max_memory, ..RunOptions::default() }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a pass over one function can see of the rest of the program.
 
+use std::hint::black_box;
+use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::thread;
 
@@ -15,8 +17,10 @@ const LARGEST_FUNCTION: usize = 100_000;
 /// In a larger module, threads take batches of this many functions.
 const BATCH: usize = 256;
 
-/// Only the pages that are touched cost anything.
-const STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 8 << 20;
+
+/// The address space that a thread takes: its stack, and a heap of its own under glibc.
+const THREAD_BYTES: usize = STACK_BYTES + (64 << 20);
 
 /// The module's globals, and the means to remark on a function in the source's words.
 pub(crate) struct Scope<'a> {
@@ -117,22 +121,53 @@ pub(crate) fn all_functions(
     // Each batch has its own remarks, so that their order does not depend on the threads.
     let mut batches: Vec<_> =
         functions.chunks_mut(BATCH).map(|it| (it, context.remarks.branch(), false)).collect();
-    on_all_cores(&mut batches, |(functions, remarks, changed)| *changed = run(functions, remarks));
+    on_threads(context.options.threads, &mut batches, |(functions, remarks, changed)| {
+        *changed = run(functions, remarks)
+    });
     batches.into_iter().fold(false, |any, (_, remarks, changed)| {
         context.remarks.merge(remarks);
         any | changed
     })
 }
 
-fn on_all_cores<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
-    let cores = thread::available_parallelism().map_or(1, usize::from).min(items.len());
+fn on_threads<T: Send>(limit: Option<NonZeroUsize>, items: &mut [T], work: impl Fn(&mut T) + Sync) {
+    let threads = limit.or_else(|| thread::available_parallelism().ok());
+    let threads = threads.map_or(1, usize::from).min(items.len());
+    // Under a limit on memory, they leave at least three quarters of it to the work itself.
+    let fit = |&count: &usize| has_room(THREAD_BYTES.saturating_mul(4 * count));
+    let assistants = (1..threads).take_while(fit).count();
     let pending = Mutex::new(items.iter_mut());
     let claim = || pending.lock().expect("no one works while holding the lock").next();
     let drain = || std::iter::from_fn(claim).for_each(&work);
     thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain);
         // A thread that cannot start leaves its part to the others.
-        (1..cores).map(spawn).for_each(drop);
+        (0..assistants).map(spawn).for_each(drop);
         drain();
     });
+}
+
+fn has_room(bytes: usize) -> bool {
+    black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn items_are_shared_among_as_many_threads_as_are_allowed() {
+        for threads in [1, 3] {
+            // No thread can take a second item before each has taken one.
+            let (mut owners, barrier) = (vec![None; 3000], Barrier::new(threads));
+            on_threads(NonZeroUsize::new(threads), &mut owners, |owner| {
+                *owner = Some(thread::current().id());
+                barrier.wait();
+            });
+            assert_eq!(owners.into_iter().collect::<HashSet<_>>().len(), threads);
+        }
+    }
 }
