@@ -18,6 +18,8 @@ const END_OF_FILE: i32 = -1;
 pub(crate) struct Console<'a> {
     module: &'a Module,
     input: BufReader<&'a mut (dyn Read + Send)>,
+    /// A terminal can be read again after its end, but as in C the end is final.
+    has_input_ended: bool,
     output: BufWriter<&'a mut (dyn Write + Send)>,
     is_interactive: bool,
     /// The formats that have been used, for output and for input.
@@ -30,6 +32,7 @@ impl<'a> Console<'a> {
         Self {
             module,
             input: BufReader::with_capacity(BUFFER_BYTES, streams.input),
+            has_input_ended: false,
             output: BufWriter::with_capacity(BUFFER_BYTES, streams.output),
             is_interactive: streams.is_interactive,
             formats: Default::default(),
@@ -101,11 +104,12 @@ impl<'a> Console<'a> {
     /// The next byte of the input. As in C, an input that cannot be read has ended.
     #[inline]
     pub(super) fn peek(&mut self) -> io::Result<Option<u8>> {
-        if self.input.buffer().is_empty() {
+        if self.input.buffer().is_empty() && !self.has_input_ended {
             // The read may wait for someone who has yet to see the prompt.
             self.output.flush()?;
             while self.input.fill_buf().is_err_and(|error| error.kind() == ErrorKind::Interrupted) {
             }
+            self.has_input_ended = self.input.buffer().is_empty();
         }
         Ok(self.input.buffer().first().copied())
     }
