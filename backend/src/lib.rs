@@ -21,7 +21,7 @@ pub use jit::{Listing, ListingLine, MachineCode, list};
 /// What a run may use. The default is every core, no timeout and 4 GiB.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Resources {
-    /// The most threads.
+    /// The most threads, both to make machine code and to run it.
     pub threads: Option<NonZeroUsize>,
     /// The longest time.
     pub timeout: Option<Duration>,

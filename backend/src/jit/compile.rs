@@ -7,20 +7,27 @@ use std::{panic, thread};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{ExternalName, LibCall};
-use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
 use loupec_ir::{Module, Opcode};
 use rustc_hash::FxHashSet;
 
 use super::helpers::Helper;
+use super::stack::LARGEST_FRAME;
 use super::symbol::Symbol;
 use super::{host, translate};
-use crate::runtime::GlobalLayout;
+use crate::runtime::{GlobalLayout, threads};
 use crate::{Failure, Resources};
 
 /// The instructions that make it worth starting one more thread to compile them.
 const INSTRUCTIONS_PER_THREAD: usize = 200;
+
+/// The stack of such a thread. Neither the translation nor Cranelift recurses deeply.
+const STACK_BYTES: usize = 2 << 20;
+
+/// What a call pushes above the frame: the return address and the frame pointer.
+const LINKAGE_BYTES: u64 = 16;
 
 /// A function of more instructions gets the quick register allocator, whose code is slower.
 const LARGEST_CAREFUL: usize = 100_000;
@@ -31,6 +38,7 @@ pub(super) struct Compiler<'a> {
     /// Whether loops and calls look at the deadline.
     pub polls: bool,
     pub isa: OwnedTargetIsa,
+    pub has_avx: bool,
 }
 
 /// One function's machine code, before it is linked.
@@ -38,6 +46,8 @@ pub(super) struct Compiled {
     pub symbol: Symbol,
     pub bytes: Vec<u8>,
     pub references: Vec<Reference>,
+    /// The bytes of stack that a call takes.
+    pub frame: u64,
 }
 
 /// A place in the code that needs an address.
@@ -57,17 +67,31 @@ impl<'a> Compiler<'a> {
         if !host::is_supported() {
             return Err(refusal("that needs an x86-64 Unix with SSE 4.2; `run` interprets here"));
         }
-        Ok(Self { module, globals, polls: resources.timeout.is_some(), isa: isa("backtracking")? })
+        let processor = cranelift_native::builder().map_err(refusal)?;
+        Self::for_processor(processor, module, globals, resources)
     }
 
-    pub fn compile_program(&self, threads: Option<NonZeroUsize>) -> Result<Vec<Compiled>, Failure> {
+    pub fn for_processor(
+        processor: isa::Builder,
+        module: &'a Module,
+        globals: GlobalLayout,
+        resources: Resources,
+    ) -> Result<Self, Failure> {
+        let isa = generator(&processor, "backtracking")?;
+        let is_avx =
+            |flag: &settings::Value| flag.name == "has_avx" && flag.as_bool() == Some(true);
+        let has_avx = isa.isa_flags().iter().any(is_avx);
+        Ok(Self { module, globals, polls: resources.timeout.is_some(), isa, has_avx })
+    }
+
+    pub fn compile_program(&self, limit: Option<NonZeroUsize>) -> Result<Vec<Compiled>, Failure> {
         let mut pending = self.reachable();
         // The largest go first, so that the threads finish together.
         pending.sort_by_cached_key(|&symbol| std::cmp::Reverse(self.size(symbol)));
         let shareable: usize = pending.iter().skip(1).map(|&symbol| self.size(symbol)).sum();
         let assistants = match (shareable / INSTRUCTIONS_PER_THREAD).min(pending.len()) {
             0 => 0,
-            wanted => wanted.min(super::pool::thread_count(threads) - 1),
+            wanted => wanted.min(super::pool::thread_count(limit) - 1),
         };
         let next = AtomicUsize::new(0);
         let work = || {
@@ -76,8 +100,9 @@ impl<'a> Compiler<'a> {
             claimed.map(|&symbol| self.compile(symbol, &mut context)).collect::<Vec<_>>()
         };
         thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-            let assistants: Vec<_> = (0..assistants).map_while(spawn).collect();
+            let spawn =
+                |rank| threads::assistant(rank, STACK_BYTES, 0)?.spawn_scoped(scope, work).ok();
+            let assistants: Vec<_> = (1..=assistants).map_while(spawn).collect();
             let mut compiled = work();
             for assistant in assistants {
                 compiled
@@ -92,14 +117,15 @@ impl<'a> Compiler<'a> {
         context.clear();
         translate::translate(self, symbol, &mut context.func);
         let failed = |cause: &str| refusal(format!("in `{}`, {cause}", symbol.name(self.module)));
-        let hasty = self.is_hasty(symbol).then(|| isa("single_pass")).transpose()?;
+        let hasty = || generator(&isa::Builder::from_target_isa(&*self.isa), "single_pass");
+        let hasty = self.is_hasty(symbol).then(hasty).transpose()?;
         let compiled =
             context.compile(&**hasty.as_ref().unwrap_or(&self.isa), &mut ControlPlane::default());
         compiled.map_err(|error| failed(&format!("{:?}", error.inner)))?;
         let buffer = &context.compiled_code().expect("it was just compiled").buffer;
         let frame = buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
-        if u64::from(frame) > host::LARGEST_FRAME {
-            return Err(failed(&format!("the frame exceeds {} MiB", host::LARGEST_FRAME >> 20)));
+        if u64::from(frame) > LARGEST_FRAME {
+            return Err(failed(&format!("the frame exceeds {} MiB", LARGEST_FRAME >> 20)));
         }
         let names = context.func.params.user_named_funcs();
         let references = buffer.relocs().iter().map(|reloc| {
@@ -116,6 +142,7 @@ impl<'a> Compiler<'a> {
             symbol,
             bytes: buffer.data().into(),
             references: references.collect::<Result<_, _>>()?,
+            frame: u64::from(frame) + LINKAGE_BYTES,
         })
     }
 
@@ -159,8 +186,8 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// Cranelift's code generator for this host, with one of its register allocators.
-fn isa(allocator: &str) -> Result<OwnedTargetIsa, Failure> {
+/// Cranelift's code generator for a processor, with one of its register allocators.
+fn generator(processor: &isa::Builder, allocator: &str) -> Result<OwnedTargetIsa, Failure> {
     let mut flags = settings::builder();
     for (name, value) in [
         // Cranelift's own optimizer would hide what a pass did, or failed to do.
@@ -172,10 +199,7 @@ fn isa(allocator: &str) -> Result<OwnedTargetIsa, Failure> {
     ] {
         flags.set(name, value).map_err(refusal)?;
     }
-    cranelift_native::builder()
-        .map_err(refusal)?
-        .finish(settings::Flags::new(flags))
-        .map_err(refusal)
+    processor.finish(settings::Flags::new(flags)).map_err(refusal)
 }
 
 pub(super) fn refusal(cause: impl ToString) -> Failure {

@@ -6,7 +6,7 @@
 use std::sync::PoisonError;
 use std::{ptr, slice};
 
-use loupec_ir::{Function, FunctionId, Opcode, Scalar};
+use loupec_ir::{Function, FunctionId, Opcode, Scalar, meaning};
 
 use super::pool::Work;
 use super::symbol::Site;
@@ -40,7 +40,7 @@ macro_rules! helpers {
     };
 }
 
-/// A function with C's calling convention that calls one of the host's math library.
+/// A function with C's calling convention that calls one of Rust's math functions.
 macro_rules! math {
     ($ty:ty, $function:path, $($operand:ident),+) => {{
         extern "C" fn call($($operand: $ty),+) -> $ty {
@@ -75,7 +75,7 @@ helpers! {
     FmodF64 = "fmod" math!(f64, std::ops::Rem::rem, x, y),
     PowF32 = "powf" math!(f32, f32::powf, x, y),
     PowF64 = "pow" math!(f64, f64::powf, x, y),
-    FmaF32 = "fmaf" math!(f32, f32::mul_add, x, y, z),
+    FmaF32 = "fmaf" fused_multiply_add,
     FmaF64 = "fma" math!(f64, f64::mul_add, x, y, z),
 }
 
@@ -94,6 +94,12 @@ impl Helper {
         };
         if scalar == Scalar::F32 { single } else { double }
     }
+}
+
+/// Cranelift calls this on a processor without the instruction.
+extern "C" fn fused_multiply_add(x: f32, y: f32, z: f32) -> f32 {
+    let [x, y, z] = [x, y, z].map(|operand| operand.to_bits().into());
+    f32::from_bits(meaning::fused_multiply_add(Scalar::F32, x, y, z) as u32)
 }
 
 fn function_numbered<'a>(worker: &Worker<'_, 'a>, number: u64) -> &'a Function {

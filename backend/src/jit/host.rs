@@ -1,29 +1,19 @@
-//! All that depends on the processor and the operating system: stacks, and the way out of them.
+//! All that depends on the processor and the operating system: mappings, and leaving a stack.
 //!
 //! A failed check must leave machine code at once, from any depth. A panic cannot unwind through
 //! that code, and a flag that is tested after each call costs time. So [`enter`] notes the stack
 //! pointer, and [`escape`] goes back to it, as C's `setjmp` and `longjmp` do.
 
+use std::io;
 use std::ops::Range;
 
 use memmap2::MmapMut;
 
-pub(super) use self::switching::{enter, escape, is_supported};
+pub(super) use self::native::{enter, escape, is_supported};
 use crate::Failure;
 use crate::runtime::reserve;
 
-/// A stack lies in a region of this size and alignment, so its pointer alone tells how full it is.
-const STACK_REGION: u64 = 1 << 29;
-
-/// The bottom of the region, which is kept for the last frames and for the helpers that they call.
-const RESERVE: u64 = 1 << 26;
-
-/// The stack is exhausted when the stack pointer has none of these bits.
-pub(super) const STACK_MASK: u64 = STACK_REGION - RESERVE;
-
-/// A frame that finds the stack exhausted must fit into the reserve, and so must a leaf's below it.
-pub(super) const LARGEST_FRAME: u64 = RESERVE / 4;
-
+pub(super) const PAGE: u64 = 1 << 12;
 const HUGE_PAGE: u64 = 1 << 21;
 
 /// Globals of these sizes ask for huge pages, which save faults and misses in the TLB. Larger
@@ -54,19 +44,80 @@ impl AlignedMemory {
         Ok(memory)
     }
 
-    /// A stack with room for `bytes` of frames, or as near as a region allows. It ends at its top.
-    pub fn for_stack(bytes: u64) -> Result<Self, Failure> {
-        Self::new(RESERVE + bytes.min(STACK_MASK), STACK_REGION)
-    }
-
     pub fn bytes(&mut self) -> &mut [u8] {
         &mut self.mapping[self.range.clone()]
     }
 }
 
+/// Whether memory can be made executable, which a hardened host forbids.
+pub(super) fn allows_code() -> bool {
+    MmapMut::map_anon(1).and_then(MmapMut::make_exec).is_ok()
+}
+
+/// Zeroed memory that, unlike an [`MmapMut`], can be placed and cut short.
+pub(super) struct Mapping {
+    start: *mut u8,
+    length: usize,
+}
+
+// SAFETY: it owns its memory, as a `Box` does.
+unsafe impl Send for Mapping {}
+
+impl Mapping {
+    /// It starts at `address` if that place is free and not 0, and otherwise anywhere.
+    pub fn near(address: usize, bytes: u64) -> io::Result<Self> {
+        let length = bytes as usize;
+        Ok(Self { start: native::map(address, length)?, length })
+    }
+
+    pub fn range(&self) -> Range<*mut u8> {
+        self.start..self.start.wrapping_add(self.length)
+    }
+
+    /// Gives back the whole pages that follow the first `bytes`.
+    pub fn truncate(&mut self, bytes: u64) {
+        let kept = bytes.next_multiple_of(PAGE) as usize;
+        if kept < self.length {
+            // SAFETY: these pages are this mapping's, and it lends out no references.
+            unsafe { native::unmap(self.start.add(kept), self.length - kept) };
+            self.length = kept;
+        }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        self.truncate(0);
+    }
+}
+
 #[cfg(all(target_arch = "x86_64", unix))]
-mod switching {
+mod native {
     use std::arch::naked_asm;
+    use std::{io, ptr};
+
+    /// Asks that pages count only once they are touched. Not every Unix has the flag.
+    #[cfg(target_os = "linux")]
+    const UNCHARGED: i32 = libc::MAP_NORESERVE;
+    #[cfg(not(target_os = "linux"))]
+    const UNCHARGED: i32 = 0;
+
+    pub fn map(hint: usize, length: usize) -> io::Result<*mut u8> {
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANON | UNCHARGED;
+        // SAFETY: without `MAP_FIXED`, no memory that is in use is replaced.
+        match unsafe { libc::mmap(ptr::without_provenance_mut(hint), length, access, flags, -1, 0) }
+        {
+            libc::MAP_FAILED => Err(io::Error::last_os_error()),
+            start => Ok(start.cast()),
+        }
+    }
+
+    /// # Safety
+    /// The pages must come from [`map`], and no longer be in use.
+    pub unsafe fn unmap(start: *mut u8, length: usize) {
+        unsafe { libc::munmap(start.cast(), length) };
+    }
 
     pub fn is_supported() -> bool {
         is_x86_feature_detected!("sse4.2")
@@ -111,9 +162,17 @@ mod switching {
 }
 
 #[cfg(not(all(target_arch = "x86_64", unix)))]
-mod switching {
+mod native {
     pub fn is_supported() -> bool {
         false
+    }
+
+    pub fn map(_: usize, _: usize) -> std::io::Result<*mut u8> {
+        unreachable!("nothing is compiled for this host")
+    }
+
+    pub unsafe fn unmap(_: *mut u8, _: usize) {
+        unreachable!("nothing is compiled for this host")
     }
 
     pub unsafe fn enter(_: *const u8, _: u64, _: u64, _: *mut u8, _: *mut usize) -> u64 {

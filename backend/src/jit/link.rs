@@ -1,85 +1,68 @@
 //! Putting compiled functions into executable memory.
 
-use cranelift_codegen::ir::Signature;
-use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
-use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, default_libcall_names};
+use cranelift_codegen::binemit::Reloc;
+use memmap2::Mmap;
 use rustc_hash::FxHashMap;
 
-use super::compile::{Compiled, Compiler, Reference, refusal};
-use super::helpers::Helper;
+use super::compile::{Compiled, Reference, refusal};
 use super::symbol::Symbol;
 use crate::Failure;
+use crate::runtime::reserve;
 
 /// Each function starts a cache line, so that its speed does not depend on its neighbours.
 const ALIGNMENT: usize = 64;
 
+/// All functions in one mapping, where each is within reach of every other's 32-bit calls.
 pub(super) struct Image {
-    /// Present until the image is dropped.
-    linker: Option<JITModule>,
-    ids: FxHashMap<Symbol, FuncId>,
+    code: Mmap,
+    offsets: FxHashMap<Symbol, usize>,
 }
 
 impl Image {
-    /// `data` has the addresses of [`Symbol::Globals`] and [`Symbol::Deadline`].
+    /// `globals` and `deadline` are the addresses of the symbols of those names.
     pub fn link(
-        compiler: &Compiler,
         functions: &[Compiled],
-        data: [*mut u8; 2],
+        globals: *mut u8,
+        deadline: *mut bool,
     ) -> Result<Self, Failure> {
-        let helpers = Helper::ALL.iter().map(|&helper| (Symbol::Helper(helper), helper.address()));
-        let data =
-            [Symbol::Globals, Symbol::Deadline].into_iter().zip(data.map(<*mut u8>::cast_const));
-        let imports: Vec<_> = helpers.chain(data).collect();
-        let mut builder = JITBuilder::with_isa(compiler.isa.clone(), default_libcall_names());
-        builder.symbols(imports.iter().map(|&(symbol, at)| (symbol.name(compiler.module), at)));
-        // In one arena, every function is within reach of every other's 32-bit calls.
-        let bytes: usize =
-            functions.iter().map(|function| function.bytes.len() + 2 * ALIGNMENT).sum();
-        builder.memory_provider(Box::new(
-            ArenaMemoryProvider::new_with_size(2 * bytes).map_err(refusal)?,
-        ));
-        let mut linker = JITModule::new(builder);
-
-        // The linker deals in addresses, and does not look at signatures.
-        let signature = Signature::new(compiler.isa.default_call_conv());
-        let mut ids = FxHashMap::default();
-        for (symbol, _) in imports {
-            let id =
-                linker.declare_function(&symbol.name(compiler.module), Linkage::Import, &signature);
-            ids.insert(symbol, id.map_err(refusal)?);
-        }
+        let (mut offsets, mut length) = (FxHashMap::default(), 0);
         for function in functions {
-            ids.insert(
-                function.symbol,
-                linker.declare_anonymous_function(&signature).map_err(refusal)?,
-            );
+            offsets.insert(function.symbol, length);
+            length += function.bytes.len().next_multiple_of(ALIGNMENT);
         }
-        for Compiled { symbol, bytes, references } in functions {
-            let relocation = |&Reference { offset, kind, target, addend }| ModuleReloc {
-                offset,
-                kind,
-                name: ids[&target].into(),
-                addend,
-            };
-            let relocations: Vec<_> = references.iter().map(relocation).collect();
-            linker
-                .define_function_bytes(ids[symbol], ALIGNMENT as u64, bytes, &relocations)
-                .map_err(refusal)?;
+        let mut code = reserve(length as u64)?;
+        let base = code.as_ptr().expose_provenance();
+        let address = |symbol| match symbol {
+            Symbol::Function(_) | Symbol::Task(_) => base + offsets[&symbol],
+            Symbol::Helper(helper) => helper.address().expose_provenance(),
+            Symbol::Globals => globals.expose_provenance(),
+            Symbol::Deadline => deadline.expose_provenance(),
+        };
+        for Compiled { symbol, bytes, references, .. } in functions {
+            let copy = &mut code[offsets[symbol]..][..bytes.len()];
+            copy.copy_from_slice(bytes);
+            for &Reference { offset, kind, target, addend } in references {
+                let (field, target) =
+                    (&mut copy[offset as usize..], address(target) as i64 + addend);
+                match kind {
+                    Reloc::Abs8 => field[..8].copy_from_slice(&target.to_le_bytes()),
+                    Reloc::X86CallPCRel4 => {
+                        let distance = target - (address(*symbol) as i64 + i64::from(offset));
+                        let distance =
+                            i32::try_from(distance).map_err(|_| refusal("it exceeds 2 GiB"))?;
+                        field[..4].copy_from_slice(&distance.to_le_bytes());
+                    }
+                    _ => return Err(refusal(format!("it needs the relocation {kind}"))),
+                }
+            }
         }
-        linker.finalize_definitions().map_err(refusal)?;
-        Ok(Self { linker: Some(linker), ids })
+        let code = code
+            .make_exec()
+            .map_err(|cause| refusal(format!("the host refuses executable memory: {cause}")))?;
+        Ok(Self { code, offsets })
     }
 
     pub fn address(&self, symbol: Symbol) -> *const u8 {
-        self.linker.as_ref().expect("it is not dropped").get_finalized_function(self.ids[&symbol])
-    }
-}
-
-impl Drop for Image {
-    fn drop(&mut self) {
-        if let Some(linker) = self.linker.take() {
-            // SAFETY: a run ends, with all of its threads, before its image is dropped.
-            unsafe { linker.free_memory() }
-        }
+        self.code[self.offsets[&symbol]..].as_ptr()
     }
 }

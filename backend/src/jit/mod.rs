@@ -6,13 +6,17 @@
 
 #![allow(unsafe_code)]
 
+mod arrays;
 mod compile;
 mod helpers;
 mod host;
 mod link;
 mod listing;
 mod pool;
+mod stack;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod translate;
 mod worker;
 
@@ -21,6 +25,7 @@ use loupec_ir::Module;
 use self::compile::{Compiled, Compiler};
 use self::link::Image;
 pub use self::listing::{Listing, ListingLine, list};
+use self::stack::StackSizes;
 use self::symbol::Symbol;
 use self::worker::Run;
 use crate::runtime::{Budget, Deadline, GlobalLayout};
@@ -34,14 +39,13 @@ pub struct MachineCode<'a> {
 }
 
 impl<'a> MachineCode<'a> {
-    /// Whether machine code can run on this host. The interpreter can run on any.
+    /// Whether machine code can run on this host, which must also allow executable memory. The
+    /// interpreter can run on any.
     pub fn is_supported() -> bool {
-        host::is_supported()
+        host::is_supported() && host::allows_code()
     }
 
     /// Compiles all that `main` can reach, or every function if there is no `main`.
-    ///
-    /// The code trusts the IR, as C does: an access that nothing checks can damage the process.
     pub fn compile(module: &'a Module, resources: Resources) -> Result<Self, Failure> {
         let compiler = Compiler::new(module, GlobalLayout::of(module), resources)?;
         let functions = compiler.compile_program(resources.threads)?;
@@ -49,17 +53,24 @@ impl<'a> MachineCode<'a> {
     }
 
     /// Runs `main`, and returns its exit status.
+    ///
+    /// # Memory safety
+    /// The code runs in this process and trusts the IR, as C does. An access that no instruction
+    /// checks **can corrupt the caller's memory**, although this function is not `unsafe`. The
+    /// verifier does not demand checks, so give IR that you do not trust to
+    /// [`interpret`](crate::interpret).
     pub fn run(&self, streams: Streams) -> Result<i32, Failure> {
         let Compiler { module, globals, .. } = &self.compiler;
-        let main = module.function_named("main").ok_or(Failure::NoMain)?;
+        let main = Symbol::Function(module.function_named("main").ok_or(Failure::NoMain)?);
         let budget = Budget::new(self.resources.memory, globals)?;
         let mut memory = host::AlignedMemory::for_globals(globals.bytes)?;
         globals.initialize(module, memory.bytes());
         let deadline = Deadline::start(self.resources.timeout)?;
-        let addresses = [memory.bytes().as_mut_ptr(), deadline.flag().as_ptr().cast()];
-        let image = Image::link(&self.compiler, &self.functions, addresses)?;
-        let run = Run::new(module, streams, budget, &deadline, self.resources.threads);
+        let image =
+            Image::link(&self.functions, memory.bytes().as_mut_ptr(), deadline.flag().as_ptr())?;
+        let stacks = StackSizes::of(&self.functions, main, &budget);
+        let run = Run::new(module, streams, budget, stacks, &deadline, self.resources.threads);
         // SAFETY: the image, and the memory that it was linked to, outlive the run.
-        unsafe { run.main(image.address(Symbol::Function(main))) }
+        unsafe { run.main(image.address(main)) }
     }
 }

@@ -157,6 +157,10 @@ impl Team {
         let job = Arc::new(Job::new(work, threads));
         pool.post(Some(job.clone()), &self.assistants[..self.assistants.len().min(threads - 1)]);
         self.assistants.extend((self.assistants.len() + 1..threads).map_while(recruit));
+        if self.assistants.len() + 1 < threads {
+            // The host has refused a thread, and is not asked again for each job.
+            self.size = Some(self.assistants.len() + 1);
+        }
 
         let started = Instant::now();
         let taken = job.take_part(0, perform);

@@ -4,15 +4,16 @@ use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 use loupec_ir::{Location, Module};
-use memmap2::MmapMut;
 
-use super::host::{self, AlignedMemory};
+use super::arrays::Arrays;
+use super::host;
 use super::pool::{Pool, Team, Work};
+use super::stack::{CallStack, StackSizes};
 use crate::failure::Stop;
-use crate::runtime::{ArrayStack, Budget, Console, Deadline, reserve};
+use crate::runtime::{Budget, Console, Deadline, threads};
 use crate::{Failure, Streams};
 
 thread_local! {
@@ -26,6 +27,7 @@ pub(super) struct Run<'a> {
     pub console: Mutex<Console<'a>>,
     pub deadline: &'a Deadline,
     budget: Budget,
+    stacks: StackSizes,
     threads: Option<NonZeroUsize>,
     pool: Pool,
 }
@@ -35,17 +37,19 @@ impl<'a> Run<'a> {
         module: &'a Module,
         streams: Streams<'s>,
         budget: Budget,
+        stacks: StackSizes,
         deadline: &'a Deadline,
         threads: Option<NonZeroUsize>,
     ) -> Self {
         let console = Mutex::new(Console::new(module, streams));
-        Self { module, console, deadline, budget, threads, pool: Pool::default() }
+        Self { module, console, deadline, budget, stacks, threads, pool: Pool::default() }
     }
 
     /// # Safety
     /// `code` must be the linked `main` of this run's module.
     pub unsafe fn main(self, code: *const u8) -> Result<i32, Failure> {
-        let worker = Worker::new(&self, Some(Team::new(self.threads)))?;
+        let stack = CallStack::new(self.stacks.first, 0)?;
+        let worker = Worker::new(&self, stack, Some(Team::new(self.threads)));
         // SAFETY: `main` takes no arguments, and so ignores these.
         let ending = unsafe { worker.call(code, 0, 0) };
         if let Some(team) = worker.team.take() {
@@ -61,10 +65,8 @@ impl<'a> Run<'a> {
 pub(super) struct Worker<'r, 'a> {
     pub run: &'r Run<'a>,
     /// Taken while machine code runs on it.
-    stack: Cell<Option<AlignedMemory>>,
-    arrays: RefCell<ArrayStack>,
-    /// The address of the stack of arrays, and the memory behind it, once there is an array.
-    array_memory: RefCell<Option<(*mut u8, MmapMut)>>,
+    stack: Cell<Option<CallStack>>,
+    arrays: RefCell<Arrays>,
     exit: Cell<usize>,
     stop: Cell<Option<Stop>>,
     /// Only the first thread has one, and not while it runs tasks: nested tasks are not shared.
@@ -72,16 +74,15 @@ pub(super) struct Worker<'r, 'a> {
 }
 
 impl<'r, 'a> Worker<'r, 'a> {
-    fn new(run: &'r Run<'a>, team: Option<Team>) -> Result<Self, Failure> {
-        Ok(Self {
+    fn new(run: &'r Run<'a>, stack: CallStack, team: Option<Team>) -> Self {
+        Self {
             run,
-            stack: Cell::new(Some(AlignedMemory::for_stack(run.budget.call_stack)?)),
+            stack: Cell::new(Some(stack)),
             arrays: RefCell::default(),
-            array_memory: RefCell::new(None),
             exit: Cell::new(0),
             stop: Cell::new(None),
             team: Cell::new(team),
-        })
+        }
     }
 
     /// Does a helper's `work`, and leaves the machine code if that stops the program.
@@ -104,9 +105,8 @@ impl<'r, 'a> Worker<'r, 'a> {
     /// `code` must be linked code of this run that takes these arguments.
     unsafe fn call(&self, code: *const u8, first: u64, second: u64) -> Result<u64, Stop> {
         let outer = CURRENT.replace(ptr::from_ref(self).cast());
-        let mut stack = self.stack.take();
-        let top =
-            stack.as_mut().map_or(ptr::null_mut(), |stack| stack.bytes().as_mut_ptr_range().end);
+        let stack = self.stack.take();
+        let top = stack.as_ref().map_or(ptr::null_mut(), CallStack::top);
         // SAFETY: the stack is free, since it was not taken, or else this is already running on it.
         let result = unsafe { host::enter(code, first, second, top, self.exit.as_ptr()) };
         self.stack.set(stack);
@@ -139,39 +139,28 @@ impl<'r, 'a> Worker<'r, 'a> {
 
     /// Starts another thread. If that fails, the others simply do its share.
     fn recruit(&self, rank: usize) -> Option<JoinHandle<()>> {
-        let run = self.run;
+        let (run, size) = (self.run, self.run.stacks.assistant);
+        let thread = threads::assistant(rank, threads::SMALL_STACK, size.bytes())?;
+        let stack = CallStack::new(size, rank).ok()?;
         let assist = move || {
-            if let Ok(worker) = Worker::new(run, None) {
-                // SAFETY: all work in the pool comes from `parallel`, which waits for its tasks.
-                run.pool.assist(rank, |work, task| unsafe { worker.perform(work, task) });
-            }
+            let worker = Worker::new(run, stack, None);
+            // SAFETY: all work in the pool comes from `parallel`, which waits for its tasks.
+            run.pool.assist(rank, |work, task| unsafe { worker.perform(work, task) });
         };
         // SAFETY: `Run::main` dismisses the team, which joins the thread, before `run` is dropped.
-        unsafe { thread::Builder::new().spawn_unchecked(assist) }.ok()
+        unsafe { thread.spawn_unchecked(assist) }.ok()
     }
 
     /// The address of `bytes` new bytes on the stack of arrays, and how many may not be zero.
     pub fn allocate(
         &self,
         bytes: u64,
-        location: impl FnOnce() -> Location,
+        location: impl Fn() -> Location,
     ) -> Result<(*mut u8, usize), Failure> {
-        let (start, stale) = self.arrays.borrow_mut().push(bytes, &self.run.budget, location)?;
-        let mut memory = self.array_memory.borrow_mut();
-        let (base, _) = match &mut *memory {
-            Some(memory) => memory,
-            None => {
-                let mut mapping = reserve(self.run.budget.arrays)?;
-                memory.insert((mapping.as_mut_ptr(), mapping))
-            }
-        };
-        Ok((base.wrapping_add(start as usize), stale as usize))
+        self.arrays.borrow_mut().allocate(bytes, &self.run.budget, location)
     }
 
     pub fn release(&self, address: *mut u8) {
-        if let Some((base, _)) = &*self.array_memory.borrow() {
-            let top = &mut self.arrays.borrow_mut().top;
-            *top = (*top).min(address.addr().wrapping_sub(base.addr()) as u64);
-        }
+        self.arrays.borrow_mut().release(address);
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread;
 use std::time::Duration;
 
 use loupec_ir::Location;
 
+use super::threads;
 use crate::Failure;
 
 pub(crate) struct Deadline {
@@ -29,7 +29,7 @@ impl Deadline {
                 flag.store(true, Ordering::Relaxed);
             }
         };
-        thread::Builder::new().spawn(watch).map_err(|cause| {
+        threads::thread(threads::SMALL_STACK).spawn(watch).map_err(|cause| {
             Failure::Limit(
                 format!("cannot start a thread to keep time: {cause}"),
                 Location::UNKNOWN,

@@ -4,6 +4,7 @@
 //! they are touched.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::{fmt, io};
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{Definition, Function, GlobalId, Location, Module, Value};
@@ -16,13 +17,30 @@ const LARGEST_CALL_STACK: u64 = 1 << 30;
 const CACHE_LINE: u64 = 64;
 const PAGE: u64 = 4096;
 
+/// What a reservation leaves for Rust's heap, whose exhaustion would abort the process.
+const HEADROOM: u64 = 4 << 20;
+
 /// Zeroed address space.
 pub(crate) fn reserve(bytes: u64) -> Result<MmapMut, Failure> {
+    probe(bytes).and_then(|()| map(bytes)).map_err(|cause| refused(bytes, cause))
+}
+
+/// Whether the host would grant `bytes` now. Asking covers every kind of limit that it may have.
+pub(crate) fn has_room(bytes: u64) -> bool {
+    probe(bytes).is_ok()
+}
+
+pub(crate) fn refused(bytes: u64, cause: impl fmt::Display) -> Failure {
+    Failure::Limit(format!("cannot reserve {} of memory: {cause}", size(bytes)), Location::UNKNOWN)
+}
+
+fn probe(bytes: u64) -> io::Result<()> {
+    map(bytes.saturating_add(HEADROOM)).map(drop)
+}
+
+fn map(bytes: u64) -> io::Result<MmapMut> {
     let length = usize::try_from(bytes.max(1)).unwrap_or(usize::MAX);
-    MmapOptions::new().len(length).no_reserve_swap().map_anon().map_err(|cause| {
-        let message = format!("cannot reserve {} of memory: {cause}", size(bytes));
-        Failure::Limit(message, Location::UNKNOWN)
-    })
+    MmapOptions::new().len(length).no_reserve_swap().map_anon()
 }
 
 /// The place of each global in one block of memory.
@@ -142,7 +160,7 @@ impl ArrayStack {
         let stale = self.touched.clamp(start, end) - start;
         if end > self.touched {
             if !budget.take(end - self.touched) {
-                return Err(self.exhausted(bytes, budget, location()));
+                return Err(self.over_budget(bytes, budget, location()));
             }
             self.touched = end;
         }
@@ -151,11 +169,16 @@ impl ArrayStack {
     }
 
     #[cold]
-    fn exhausted(&self, bytes: u64, budget: &Budget, location: Location) -> Failure {
-        let (wanted, used, limit) = (size(bytes), size(self.top), size(budget.limit));
+    fn over_budget(&self, bytes: u64, budget: &Budget, location: Location) -> Failure {
+        let limit = format!("the memory limit of {}", size(budget.limit));
+        Self::exhausted(bytes, self.top, &limit, location)
+    }
+
+    pub fn exhausted(wanted: u64, used: u64, limit: &str, location: Location) -> Failure {
+        let (wanted, used) = (size(wanted), size(used));
         let message = format!(
             "the memory is exhausted: {wanted} does not fit on the stack of local variables, \
-             beside the {used} in use there, within the memory limit of {limit}"
+             beside the {used} in use there, within {limit}"
         );
         Failure::Limit(message, location)
     }

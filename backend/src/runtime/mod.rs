@@ -5,7 +5,8 @@ mod deadline;
 mod memory;
 mod print;
 mod scan;
+pub(crate) mod threads;
 
 pub(crate) use console::Console;
 pub(crate) use deadline::Deadline;
-pub(crate) use memory::{ArrayStack, Budget, GlobalLayout, SlotLayout, reserve};
+pub(crate) use memory::{ArrayStack, Budget, GlobalLayout, SlotLayout, has_room, refused, reserve};

@@ -121,6 +121,60 @@ fn globals_and_slots_that_are_too_large_are_refused() {
     }
 }
 
+/// Each call makes a larger array, so the stack of arrays grows many times with arrays alive on it.
+#[test]
+fn arrays_keep_their_contents_and_start_as_zeros_while_their_stack_grows() {
+    let text = "function @nest(%count: i64) -> i64 {
+        entry:
+            %mark = allocate i64 0
+            %a = allocate i64 %count
+            %last = sub i64 %count, 1
+            %old = load i64 %a[%last]
+            check.bounds %old, 0, 1, \"old\"
+            store i64 %count, %a[%last]
+            %more = slt i64 %count, 1000000
+            branch %more, deeper, done(0)
+        deeper:
+            %larger = mul i64 %count, 3
+            %inner = call i64 @nest(%larger)
+            jump done(%inner)
+        done(%rest: i64):
+            %own = load i64 %a[%last]
+            %sum = add i64 %own, %rest
+            release %mark
+            return %sum
+        }\n";
+    // Unless each round frees all of its arrays, the later ones exceed the limit.
+    let round =
+        |first| format!("%r{first} = call i64 @nest({first})\nprintf \"%ld \", %r{first}\n");
+    let firsts = [1, 900_000, 2, 500_000, 3, 9, 27];
+    let module = parse(&format!("{text}{}", main_with(&firsts.map(round).concat())));
+    let resources = Resources { memory: Some(48 << 20), ..Resources::default() };
+    for (engine, (output, ending)) in run(&module, resources, "") {
+        let expected = "2391484 3600000 1594322 2000000 2391483 2391480 2391471 ";
+        assert_eq!((&*output, ending.unwrap()), (expected, 0), "{engine}");
+    }
+}
+
+/// A program without recursion gets only the stack that its frames add up to.
+#[test]
+fn a_long_chain_of_calls_and_tasks_has_the_stack_that_it_needs() {
+    let link = |number: usize| {
+        let next = number + 1;
+        let call = match number % 10 {
+            0 => format!("parallel @f{next}(1)"),
+            _ => format!("call @f{next}(%task)"),
+        };
+        format!(
+            "function @f{number}(%task: i64) {{
+            slot %a: i64[128]\nentry:\nstore i64 1, %a[%task]\n{call}\nreturn\n}}\n"
+        )
+    };
+    let chain: String = (0..300).map(link).collect();
+    let last = "function @f300(%task: i64) {\nentry:\nputchar 33\nreturn\n}\n";
+    crate::assert_prints(&format!("{chain}{last}{}", main_with("parallel @f0(4)")), "", "!!!!");
+}
+
 #[test]
 fn exit_ends_the_run_from_any_thread() {
     let task = "function @task(%task: i64) {\nentry:\nexit 7\nunreachable\n}\n";

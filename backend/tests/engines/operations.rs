@@ -87,9 +87,10 @@ impl Case {
         for (index, column) in self.columns.iter().enumerate() {
             let scalar = column[0].ty().scalar;
             let values: Vec<_> = column.iter().map(Constant::to_string).collect();
-            writeln!(globals, "global @in{index}: {scalar}[{rows}] = {{ {} }}", values.join(", "))
-                .unwrap();
-            writeln!(loads, "%x{index} = load {} @in{index}[%i]", vector(scalar)).unwrap();
+            // One element ahead of the column leaves each vector unaligned, which matters without AVX.
+            let (length, values) = (rows + 1, format!("{}, {}", values[0], values.join(", ")));
+            writeln!(globals, "global @in{index}: {scalar}[{length}] = {{ {values} }}").unwrap();
+            writeln!(loads, "%x{index} = load {} @in{index}[%row]", vector(scalar)).unwrap();
             operands.push(format!("%x{index}"));
         }
         if let Some(literal) = literal {
@@ -117,6 +118,7 @@ impl Case {
                 jump compute({rows})
             compute(%end: i64):
                 %i = sub i64 %end, {lanes}
+                %row = add i64 %i, 1
                 {loads}%r = {operation}
                 store {stored} %r, @out[%i]
                 %more = ne i64 %i, 0

@@ -8,7 +8,7 @@ use loupec_ir::{Location, Opcode, Value};
 use super::Translator;
 use super::memory::FLAGS;
 use crate::jit::helpers::Helper;
-use crate::jit::host::STACK_MASK;
+use crate::jit::stack::STACK_MASK;
 use crate::jit::symbol::Symbol;
 
 impl Translator<'_> {

@@ -132,7 +132,7 @@ impl Translator<'_> {
         let (part, bits) = (register_of(lane), u32::from(ty.lanes) * lane.bits());
         let load_part = |index: usize| {
             let loaded = if bits >= Type::REGISTER_BITS {
-                self.ins().load(part, FLAGS, base, offset + index as i32 * REGISTER_BYTES as i32)
+                self.load_register(part, (base, offset + index as i32 * REGISTER_BYTES as i32))
             } else {
                 // Not a byte more may be read: the array may end there.
                 let low = self.ins().load(integer_type(bits), FLAGS, base, offset);
@@ -144,6 +144,17 @@ impl Translator<'_> {
             if ty.scalar == Scalar::Bool { self.ins().ineg(loaded) } else { loaded }
         };
         (0..part_count(ty.lanes, lane.bits())).map(load_part).collect()
+    }
+
+    /// Without AVX, an operand of 16 bytes in memory must be aligned. Cranelift forgets that for
+    /// `cmpps` and `cmppd`, and takes every address within a slot for aligned. A cast that changes
+    /// nothing keeps it from folding the load into its user.
+    fn load_register(&mut self, ty: clif::Type, (base, offset): Address) -> clif::Value {
+        let loaded = self.ins().load(ty, FLAGS, base, offset);
+        match self.compiler.has_avx {
+            true => loaded,
+            false => self.ins().bitcast(ty, MemFlagsData::new(), loaded),
+        }
     }
 
     fn store(&mut self, value: Value, stored: Value) {
