@@ -147,8 +147,7 @@ impl Translator<'_> {
     }
 
     /// Without AVX, an operand of 16 bytes in memory must be aligned. Cranelift forgets that for
-    /// `cmpps` and `cmppd`, and takes every address within a slot for aligned. A cast that changes
-    /// nothing keeps it from folding the load into its user.
+    /// `cmpps` and `cmppd`, so a cast that changes nothing keeps the load out of its user.
     fn load_register(&mut self, ty: clif::Type, (base, offset): Address) -> clif::Value {
         let loaded = self.ins().load(ty, FLAGS, base, offset);
         match self.compiler.has_avx {
