@@ -51,7 +51,7 @@ pub enum Definition {
     Global(GlobalId),
     /// A string literal.
     Text(TextId),
-    /// The address of a local variable or array, which must be written before it is read.
+    /// The address of a local variable or array, which starts as zeros in each call.
     Slot {
         /// The type of its elements.
         element: Scalar,
@@ -74,10 +74,16 @@ pub struct ValueData {
     pub definition: Definition,
     /// Its place in the source.
     pub location: Location,
+    /// For a slot, that it does not start as zeros, so an element must be written before it is read.
+    pub is_uncleared: bool,
     name: Name,
 }
 
 impl ValueData {
+    fn new(ty: Type, definition: Definition, name: Name) -> Self {
+        Self { ty, definition, location: Location::UNKNOWN, is_uncleared: false, name }
+    }
+
     /// The name of a slot, a parameter or an instruction with a result.
     pub fn name(&self) -> &Name {
         &self.name
@@ -397,13 +403,12 @@ impl Function {
 
     fn add_value(&mut self, ty: Type, definition: Definition, stem: Option<&str>) -> Value {
         let name = if ty == Type::VOID { Name::default() } else { self.value_names.fresh(stem) };
-        self.values.push(ValueData { ty, definition, location: Location::UNKNOWN, name })
+        self.values.push(ValueData::new(ty, definition, name))
     }
 
     fn intern(&mut self, ty: Type, definition: Definition) -> Value {
         *self.interned.entry(definition).or_insert_with_key(|definition| {
-            let (definition, name) = (definition.clone(), Name::default());
-            self.values.push(ValueData { ty, definition, location: Location::UNKNOWN, name })
+            self.values.push(ValueData::new(ty, definition.clone(), Name::default()))
         })
     }
 }

@@ -14,6 +14,7 @@ mod constant;
 mod cost;
 mod dominators;
 pub mod format;
+mod frame;
 mod function;
 mod location;
 pub mod meaning;

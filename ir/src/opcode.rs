@@ -44,7 +44,8 @@ macro_rules! opcodes {
             /// `(pointer, count)`: sets `count` elements of this type to zero.
             Zero(Scalar),
             /// `(count)`: the address of `count` new, zeroed elements of this type on the stack of
-            /// arrays. A count that is too large, read as unsigned, is a run-time error.
+            /// arrays, until a `release` or the function's return. A count that is too large, read
+            /// as unsigned, is a run-time error.
             Allocate(Scalar),
             /// `(arguments...)`: calls the function.
             Call(FunctionId),
@@ -250,7 +251,8 @@ opcodes! {
         Load = "load",
         /// `(value, access...)`: writes the element, or a vector that starts there.
         Store = "store",
-        /// `(pointer)`: frees what an `allocate` returned, and all that was allocated since.
+        /// `(pointer)`: frees what an `allocate` of this call returned, and all that was allocated
+        /// since.
         Release = "release",
     }
     Check {

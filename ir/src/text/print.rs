@@ -310,10 +310,11 @@ fn incoming_edges(function: &Function) -> SecondaryMap<Block, Vec<(Block, &Edge)
 }
 
 fn slot_text(function: &Function, slot: Value) -> String {
-    let name = function[slot].name();
+    let (name, mark) =
+        (function[slot].name(), if function[slot].is_uncleared { " uncleared" } else { "" });
     match function[slot].definition {
-        Definition::Slot { element, count: 1 } => format!("slot %{name}: {element}"),
-        Definition::Slot { element, count } => format!("slot %{name}: {element}[{count}]"),
+        Definition::Slot { element, count: 1 } => format!("slot %{name}: {element}{mark}"),
+        Definition::Slot { element, count } => format!("slot %{name}: {element}[{count}]{mark}"),
         _ => format!("slot %{name}"),
     }
 }

@@ -98,6 +98,7 @@ fn declare<'a>(written: &syntax::Function<'a>) -> Result<(Function, Locals<'a>)>
     for slot in &written.slots {
         let value = function.add_slot("slot", slot.element, slot.count);
         function[value].location = slot.location;
+        function[value].is_uncleared = slot.is_uncleared;
         define(&mut function, slot.name, value)?;
     }
     for (position, written) in written.blocks.iter().enumerate() {

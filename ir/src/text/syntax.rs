@@ -39,6 +39,7 @@ pub(super) struct Slot<'a> {
     pub name: Token<'a>,
     pub element: Scalar,
     pub count: u64,
+    pub is_uncleared: bool,
     pub location: Location,
 }
 
@@ -152,9 +153,9 @@ fn slot<'a>(tokens: &mut Tokens<'a>) -> Result<Slot<'a>> {
     let name = tokens.take(Kind::Local, "a name such as `%x`")?;
     tokens.expect(":")?;
     let (element, count) = (element_type(tokens)?, bracketed(tokens)?.unwrap_or(1));
-    let location = location(tokens)?;
+    let (is_uncleared, location) = (tokens.eat("uncleared"), location(tokens)?);
     tokens.end_line()?;
-    Ok(Slot { name, element, count, location })
+    Ok(Slot { name, element, count, is_uncleared, location })
 }
 
 fn parameter<'a>(tokens: &mut Tokens<'a>) -> Result<(Token<'a>, Type)> {

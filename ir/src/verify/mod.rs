@@ -25,6 +25,7 @@
 //!     global is not written.
 //!
 //! What depends on values is not verified: that a subscript is in range, or a divisor not zero.
+//! The interpreter tests those rules as it runs; `docs/ir.md` lists them.
 
 mod structure;
 mod types;

@@ -1,79 +1,28 @@
-//! Slots, addresses, loads and stores.
+//! Addresses, loads and stores.
 //!
 //! Every access aims for the mode `[base + index * scale + displacement]`. All globals share one
 //! base register. A load with one user waits until that user is translated, or until something may
 //! write, because Cranelift folds a load only into the instruction just after it.
 
-use cranelift_codegen::ir::{
-    self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types,
-};
-use loupec_ir::{Definition, Function, Opcode, Scalar, Type, Value};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
+use loupec_ir::{Definition, Opcode, Scalar, Type, Value};
 
+use super::frame::Home;
 use super::values::{Parts, integer_type, part_count, register_of, scalar_type};
 use super::{Origin, Translator};
 use crate::jit::helpers::Helper;
-use crate::runtime::SlotLayout;
-
-/// A larger slot lies on the stack of arrays, and so do all that exceed the second limit together.
-const LARGEST_FRAME_SLOT: u64 = 1 << 10;
-const LARGEST_FRAME_SLOTS: u64 = 1 << 18;
 
 /// More than this is cleared by a call.
 const LARGEST_INLINE_ZERO: u64 = 256;
 
-const REGISTER_BYTES: u32 = Type::REGISTER_BITS / 8;
+pub(super) const REGISTER_BYTES: u32 = Type::REGISTER_BITS / 8;
 
 pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
-
-/// Where a slot lies.
-#[derive(Clone, Copy)]
-pub(super) enum Home {
-    Frame(clif::StackSlot),
-    /// At this offset in the function's part of the stack of arrays.
-    Arrays(u64),
-}
 
 /// A register plus a constant, which leaves room for the offsets of a vector's parts.
 type Address = (clif::Value, i32);
 
-/// The slots that do not lie in the function's frame.
-pub(in crate::jit) fn large_slots(function: &Function) -> SlotLayout {
-    let mut in_frame = 0;
-    let is_large = |&slot: &Value| {
-        let bytes = SlotLayout::bytes_of(function, slot);
-        let fits = bytes <= LARGEST_FRAME_SLOT && in_frame + bytes <= LARGEST_FRAME_SLOTS;
-        in_frame += if fits { bytes.next_multiple_of(8) } else { 0 };
-        !fits
-    };
-    SlotLayout::of(function, &function.slots.iter().copied().filter(is_large).collect::<Vec<_>>())
-}
-
 impl Translator<'_> {
-    pub(super) fn place_slots(&mut self) {
-        let large = large_slots(self.function);
-        self.homes.extend(large.offsets.iter().map(|&(slot, offset)| (slot, Home::Arrays(offset))));
-        if !large.offsets.is_empty() {
-            let arguments = [self.word(self.id.as_u32().into()), self.word(large.bytes)];
-            self.array_frame =
-                Some(self.call_helper(Helper::ReserveSlots, &arguments, Some(types::I64))[0]);
-        }
-        for &slot in &self.function.slots {
-            if !self.homes.contains_key(&slot) {
-                let home = self.frame_slot(SlotLayout::bytes_of(self.function, slot) as u32);
-                self.homes.insert(slot, Home::Frame(home));
-            }
-        }
-    }
-
-    pub(super) fn frame_slot(&mut self, bytes: u32) -> clif::StackSlot {
-        let alignment = if bytes >= REGISTER_BYTES { 4 } else { 3 };
-        self.builder.create_sized_stack_slot(StackSlotData::new(
-            StackSlotKind::ExplicitSlot,
-            bytes,
-            alignment,
-        ))
-    }
-
     pub(super) fn memory(&mut self, value: Value, opcode: Opcode, operands: &[Value]) -> Parts {
         match opcode {
             Opcode::Load => return self.load(value),
@@ -168,16 +117,20 @@ impl Translator<'_> {
 
     fn zero(&mut self, scalar: Scalar, pointer: Value, count: Value) {
         self.emit_delayed_loads();
-        let known = self
-            .function
-            .as_constant(count)
-            .map(|count| count.bits().saturating_mul(scalar.bytes().into()));
-        let Some(bytes) = known.filter(|&bytes| bytes <= LARGEST_INLINE_ZERO) else {
-            let (pointer, count) = (self.single(pointer), self.single(count));
-            let bytes = self.scale(count, scalar);
-            self.call_helper(Helper::Zero, &[pointer, bytes], None);
+        if let Some(count) = self.function.as_constant(count) {
+            return self.clear(pointer, count.bits().saturating_mul(scalar.bytes().into()));
+        }
+        let (pointer, count) = (self.single(pointer), self.single(count));
+        let bytes = self.scale(count, scalar);
+        self.call_helper(Helper::Zero, &[pointer, bytes], None);
+    }
+
+    pub(super) fn clear(&mut self, pointer: Value, bytes: u64) {
+        if bytes > LARGEST_INLINE_ZERO {
+            let arguments = [self.single(pointer), self.word(bytes)];
+            self.call_helper(Helper::Zero, &arguments, None);
             return;
-        };
+        }
         let Some(power) = bytes.checked_ilog2() else { return };
         let (bytes, width) = (bytes as i32, (1 << power).min(REGISTER_BYTES));
         let ty = if width == REGISTER_BYTES { types::I8X16 } else { integer_type(8 * width) };

@@ -7,6 +7,7 @@
 mod calls;
 mod checks;
 mod conversions;
+mod frame;
 mod memory;
 mod plan;
 mod scalar;
@@ -21,8 +22,8 @@ use loupec_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use self::memory::Home;
-pub(super) use self::memory::large_slots;
+use self::frame::Home;
+pub(super) use self::frame::large_slots;
 use self::plan::Plan;
 use self::values::{Invariant, Parts, part_types};
 use super::compile::Compiler;
@@ -120,7 +121,7 @@ struct Translator<'a> {
     /// The loads that wait for their users.
     delayed_loads: Vec<Value>,
     homes: FxHashMap<Value, Home>,
-    /// Where the large slots lie on the stack of arrays.
+    /// Where the function's part of the stack of arrays starts, if its return must free that.
     array_frame: Option<clif::Value>,
     /// Where operands are put for a helper.
     operand_buffer: Option<clif::StackSlot>,
@@ -184,7 +185,7 @@ impl<'a> Translator<'a> {
         if block == function.entry() {
             self.builder.set_srcloc(SourceLoc::default());
             self.guard_recursion();
-            self.place_slots();
+            self.open_frame();
         } else if self.preheaders[block].is_some() {
             self.poll_deadline(function[block].location);
         }
@@ -225,9 +226,7 @@ impl<'a> Translator<'a> {
             }
             Terminator::Return(result) => {
                 let results = self.passed(result.as_slice());
-                if let Some(frame) = self.array_frame {
-                    self.call_helper(Helper::Release, &[frame], None);
-                }
+                self.close_frame();
                 self.ins().return_(&results);
             }
             _ => {
