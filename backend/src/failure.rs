@@ -11,7 +11,8 @@ use loupec_ir::{Definition, Function, Location, Module, Opcode, Value};
 pub enum Failure {
     /// There is no `main`.
     NoMain,
-    /// The program did something that the language forbids.
+    /// The program did something that the language forbids, or the interpreter met a
+    /// [violation](crate::Audit::Violation).
     Fault(String, Location),
     /// The program ran out of stack, memory or time.
     Limit(String, Location),
@@ -73,6 +74,14 @@ impl Failure {
             _ => format!("`{name}` ended without returning a value, but its caller uses one"),
         };
         Self::Fault(message, function[check].location)
+    }
+
+    /// The same failure, with this as its place if it is a limit.
+    pub(crate) fn at(self, location: Location) -> Self {
+        match self {
+            Self::Limit(message, _) => Self::Limit(message, location),
+            other => other,
+        }
     }
 
     pub(crate) fn unreachable(function: &Function) -> Self {

@@ -15,7 +15,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 pub use failure::Failure;
-pub use interpreter::{Measuring, Statistics, interpret, measure};
+pub use interpreter::{Audit, Measuring, Statistics, audit, interpret, measure};
 pub use jit::{Listing, ListingLine, MachineCode, list};
 
 /// What a run may use. The default is every core, no timeout and 4 GiB.

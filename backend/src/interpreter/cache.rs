@@ -1,17 +1,10 @@
 //! Two levels of data cache, each 8-way set-associative with 64-byte lines, that evict the line
 //! that was least recently used. A store fetches its line as a load does. Nothing is prefetched.
 
+use super::observer::Observer;
+
 const LINE_BYTES: u64 = 64;
 const WAYS: usize = 8;
-
-/// Something that is told of each access to memory.
-pub(super) trait Observer {
-    fn access(&mut self, _address: u64) {}
-
-    fn sweep(&mut self, _address: u64, _bytes: u64) {}
-}
-
-impl Observer for () {}
 
 pub(super) struct Caches {
     pub levels: [Cache; 2],
@@ -25,17 +18,17 @@ impl Caches {
 
 impl Observer for Caches {
     #[inline]
-    fn access(&mut self, address: u64) {
+    fn access(&mut self, address: u64, _is_write: bool) {
         let line = address / LINE_BYTES;
         if !self.levels[0].hits(line) {
             self.levels[1].hits(line);
         }
     }
 
-    fn sweep(&mut self, address: u64, bytes: u64) {
+    fn sweep(&mut self, address: u64, bytes: u64, _stride: u32) {
         if bytes > 0 {
             let lines = address / LINE_BYTES..(address + bytes).div_ceil(LINE_BYTES);
-            lines.for_each(|line| self.access(line * LINE_BYTES));
+            lines.for_each(|line| self.access(line * LINE_BYTES, true));
         }
     }
 }

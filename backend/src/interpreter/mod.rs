@@ -1,18 +1,29 @@
 //! The reference interpreter.
 //!
-//! It first [flattens](steps) the module into steps on single lanes, and then a [`Machine`] runs
-//! those. Calls and memory are data, so recursion needs no stack of the host's, and even IR that
-//! reads outside its arrays cannot harm the process. The tasks of a `parallel` run in order.
+//! It first [flattens](flatten) the module into steps on single lanes, and then a [`Machine`] runs
+//! those. Calls and [memory] are data, so recursion needs no stack of the host's, and no IR can
+//! harm the process. The tasks of a `parallel` run in order.
+//!
+//! Passes assume some things that the verifier cannot see, such as that an access stays within its
+//! array. A program that does otherwise has no meaning, and the interpreter stops at the *violation*.
 
 mod cache;
+mod flatten;
 mod machine;
+mod memory;
+mod observer;
+mod races;
 mod statistics;
 mod steps;
+mod violation;
 
-use loupec_ir::Module;
+use std::io::{self, Read};
+
+use loupec_ir::{Location, Module};
 
 use self::cache::Caches;
 use self::machine::Machine;
+use self::races::Races;
 pub use self::statistics::{Measuring, Statistics};
 use self::steps::Program;
 use crate::{Failure, Resources, Streams};
@@ -37,4 +48,32 @@ pub fn measure(
     };
     let status = machine.run(streams, measuring.most_operations.unwrap_or(u64::MAX));
     (status, Statistics::new(&program, &machine.visits, &machine.observer))
+}
+
+/// Whether a run keeps the rules of the IR that the verifier cannot test.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Audit {
+    /// It kept them to its end, which may have been a run-time error.
+    Passed,
+    /// It broke one, so other levels and engines may do anything else.
+    Violation(String, Location),
+    /// It kept them until it reached a limit.
+    Unfinished,
+}
+
+/// Runs `main` only to see whether it keeps the rules. Unlike [`interpret`], this tells a violation
+/// from a run-time error, and it also finds tasks of a `parallel` that conflict.
+pub fn audit(module: &Module, resources: Resources, input: &mut (dyn Read + Send)) -> Audit {
+    let program = Program::new(module);
+    let Ok(mut machine) = Machine::new(&program, resources, Races::default()) else {
+        return Audit::Unfinished;
+    };
+    match machine.run(Streams { input, output: &mut io::sink(), is_interactive: false }, u64::MAX) {
+        Err(Failure::Fault(message, at)) if machine.has_met_violation() => {
+            Audit::Violation(message, at)
+        }
+        Err(Failure::Limit(..)) => Audit::Unfinished,
+        _ => Audit::Passed,
+    }
 }

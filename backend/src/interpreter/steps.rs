@@ -1,38 +1,30 @@
-//! Flattening a module into steps that each work on one lane.
-//!
-//! A vector takes one register for each lane, subscripts become arithmetic, and an edge becomes
-//! moves. Values that are used only in their own block share registers with those of other blocks,
-//! which keeps frames small enough for deep recursion.
+//! The form in which the interpreter runs a module: steps that each work on one lane.
 
-use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
-use loupec_ir::{
-    Block, Definition, Edge, Function, FunctionId, Module, Opcode, Scalar, Shape, Terminator, Type,
-    Value,
-};
-use rustc_hash::FxHashMap;
+use cranelift_entity::PrimaryMap;
+use loupec_ir::{Block, FunctionId, Module, Opcode, Scalar, Value};
 
+use super::memory::Local;
 use crate::runtime::{GlobalLayout, SlotLayout};
 
-/// The address of the first global. Lower addresses, `null` among them, are invalid.
-pub(super) const GLOBALS_ADDRESS: u64 = 4096;
-
 /// A register of the current frame or, if it is negative, the constant whose number is `!register`.
+/// A pointer is named by the first of its two.
 pub(super) type Register = i32;
 
-/// Where a `load`, `store` or `element` goes: `base + (index + lane) * bytes`.
+/// Where a `load`, `store` or `element` goes: `index + lane` elements past `base`.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub base: Register,
     pub index: Register,
     pub lane: u8,
+    pub scalar: Scalar,
     pub bytes: u8,
 }
 
 /// A run of [`Program::lists`].
 #[derive(Clone, Copy)]
 pub(super) struct List {
-    start: u32,
-    end: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -48,14 +40,25 @@ pub(super) enum Step {
     Load { to: Register, place: Place },
     Store { x: Register, place: Place },
     Element { to: Register, place: Place },
-    Zero { pointer: Register, count: Register, bytes: u8 },
-    Allocate { to: Register, count: Register, bytes: u8 },
+    /// `row * extent + index`, for a `load` or `store`, whose index must lie within the extent.
+    Subscript { to: Register, row: Register, index: Register, extent: Register },
+    Address { to: Register, pointer: Register },
+    Zero { pointer: Register, count: Register, scalar: Scalar },
+    Allocate { to: Register, count: Register, scalar: Scalar },
     Release { pointer: Register },
     /// The commonest check has a step of its own.
     CheckBounds { index: Register, low: Register, high: Register },
     Check { opcode: Opcode, operands: List },
+    /// Holds a division to its flag `no_overflow`.
+    NoOverflow { scalar: Scalar, x: Register, y: Register },
+    /// Holds an array parameter to the two after it, which say what its array spans.
+    Span { pointer: Register },
     InputOutput { opcode: Opcode, to: Register, operands: List },
     Call { callee: FunctionId, to: Register, arguments: List },
+    /// The start of a `parallel`, the end of each of its tasks, and its own end.
+    Fork,
+    EndTask,
+    Join,
     Return { results: List },
     /// Goes to one of [`Program::blocks`].
     Jump { block: u32 },
@@ -72,11 +75,13 @@ pub(super) struct FlatBlock {
     pub operations: u32,
 }
 
-/// A frame starts with the parameters, and the addresses of the slots follow.
+/// A frame starts with the parameters, and the pointers to the slots follow.
 pub(super) struct FlatFunction {
     pub entry: u32,
     pub registers: usize,
-    pub slots: SlotLayout,
+    pub layout: SlotLayout,
+    /// The slots, in the order of the layout.
+    pub slots: Vec<Local>,
 }
 
 pub(super) struct Program<'a> {
@@ -88,316 +93,12 @@ pub(super) struct Program<'a> {
     /// The instruction that each step is part of, for messages.
     pub origins: Vec<(FunctionId, Option<Value>)>,
     pub constants: Vec<u64>,
-    constant_registers: FxHashMap<u64, Register>,
-    lists: Vec<Register>,
+    pub lists: Vec<Register>,
 }
 
-impl<'a> Program<'a> {
-    pub fn new(module: &'a Module) -> Self {
-        let mut program = Self {
-            module,
-            globals: GlobalLayout::of(module),
-            functions: PrimaryMap::new(),
-            blocks: Vec::new(),
-            steps: Vec::new(),
-            origins: Vec::new(),
-            constants: Vec::new(),
-            constant_registers: FxHashMap::default(),
-            lists: Vec::new(),
-        };
-        for (id, function) in &module.functions {
-            let flattener = Flattener {
-                program: &mut program,
-                function,
-                origin: (id, None),
-                registers: SecondaryMap::new(),
-                block_numbers: SecondaryMap::new(),
-                next_register: 0,
-            };
-            let flat = flattener.flatten();
-            program.functions.push(flat);
-        }
-        program
-    }
-
+impl Program<'_> {
     #[inline]
     pub fn list(&self, list: List) -> &[Register] {
         &self.lists[list.start as usize..list.end as usize]
     }
-}
-
-struct Flattener<'p, 'a> {
-    program: &'p mut Program<'a>,
-    function: &'a Function,
-    origin: (FunctionId, Option<Value>),
-    /// The register of each value's first lane.
-    registers: SecondaryMap<Value, Option<Register>>,
-    block_numbers: SecondaryMap<Block, u32>,
-    next_register: Register,
-}
-
-impl Flattener<'_, '_> {
-    fn flatten(mut self) -> FlatFunction {
-        let function = self.function;
-        let entry = self.program.blocks.len() as u32;
-        for (number, &block) in (entry..).zip(&function.layout) {
-            self.block_numbers[block] = number;
-        }
-        let parameters = function.layout[1..].iter().flat_map(|&block| &function[block].parameters);
-        let lasting = function.parameters().iter().chain(&function.slots).chain(parameters);
-        for value in lasting.copied().chain(used_in_other_blocks(function)) {
-            self.assign(value);
-        }
-        let first_temporary = self.next_register;
-        let mut registers = first_temporary;
-        for &block in &function.layout {
-            self.next_register = first_temporary;
-            self.block(block);
-            registers = registers.max(self.next_register);
-        }
-        let slots = SlotLayout::of(function, &function.slots);
-        FlatFunction { entry, registers: registers as usize, slots }
-    }
-
-    fn block(&mut self, block: Block) {
-        let data = &self.function[block];
-        self.program.blocks.push(FlatBlock {
-            function: self.origin.0,
-            block,
-            first_step: self.program.steps.len() as u32,
-            operations: data.instructions.len() as u32 + 1,
-        });
-        for &value in &data.instructions {
-            self.origin.1 = Some(value);
-            self.instruction(value);
-        }
-        self.origin.1 = None;
-        match &data.terminator {
-            Terminator::Jump(edge) => self.edge(edge),
-            Terminator::Branch { condition, edges: [if_true, if_false], .. } => {
-                let condition = self.lane(*condition, 0);
-                self.when(condition, |this| this.edge(if_true));
-                self.edge(if_false);
-            }
-            Terminator::Return(result) => {
-                let results = self.list(None, result.as_slice());
-                self.push(Step::Return { results });
-            }
-            _ => self.push(Step::Unreachable),
-        }
-    }
-
-    fn edge(&mut self, edge: &Edge) {
-        let targets = self.lanes(&self.function[edge.target].parameters);
-        let mut sources = self.lanes(&edge.arguments);
-        // The moves happen at once, so a parameter that an earlier move overwrites is saved first.
-        for (source, &target) in sources.iter_mut().zip(&targets) {
-            if (targets[0]..target).contains(source) {
-                let saved = self.temporary();
-                self.push(Step::Move { to: saved, x: *source });
-                *source = saved;
-            }
-        }
-        for (x, to) in sources.into_iter().zip(targets).filter(|(x, to)| x != to) {
-            self.push(Step::Move { to, x });
-        }
-        self.push(Step::Jump { block: self.block_numbers[edge.target] });
-    }
-
-    fn instruction(&mut self, value: Value) {
-        let (opcode, operands) = self.function.operation(value).expect("it is in a block");
-        let (ty, to) = (self.function.type_of(value), self.assign(value));
-        let step = match (opcode.shape(), opcode) {
-            _ if opcode.is_lanewise() || opcode.shape() == Shape::Shuffle => {
-                return (0..ty.lanes)
-                    .for_each(|lane| self.one_lane(opcode, ty, to, operands, lane));
-            }
-            (_, Opcode::Load) => {
-                let place = self.place(value, ty.scalar);
-                for (to, lane) in (to..).zip(0..ty.lanes) {
-                    self.push(Step::Load { to, place: Place { lane, ..place } });
-                }
-                return;
-            }
-            (_, Opcode::Store) => {
-                let place = self.place(value, self.function.type_of(operands[0]).scalar);
-                for (x, lane) in self.lanes(&operands[..1]).into_iter().zip(0..) {
-                    self.push(Step::Store { x, place: Place { lane, ..place } });
-                }
-                return;
-            }
-            (_, Opcode::Element(scalar)) => Step::Element { to, place: self.place(value, scalar) },
-            (_, Opcode::Zero(scalar)) => {
-                let [pointer, count] = self.first(operands, 0);
-                Step::Zero { pointer, count, bytes: scalar.bytes() as u8 }
-            }
-            (_, Opcode::Allocate(scalar)) => {
-                Step::Allocate { to, count: self.lane(operands[0], 0), bytes: scalar.bytes() as u8 }
-            }
-            (_, Opcode::Release) => Step::Release { pointer: self.lane(operands[0], 0) },
-            (_, Opcode::CheckBounds) => {
-                let [index, low, high] = self.first(operands, 0);
-                Step::CheckBounds { index, low, high }
-            }
-            (Shape::Check, _) => Step::Check { opcode, operands: self.list(None, operands) },
-            (_, Opcode::Call(callee)) => {
-                Step::Call { callee, to, arguments: self.list(None, operands) }
-            }
-            (_, Opcode::Parallel(callee)) => return self.parallel(callee, operands),
-            _ => Step::InputOutput { opcode, to, operands: self.list(None, operands) },
-        };
-        self.push(step);
-    }
-
-    fn one_lane(&mut self, opcode: Opcode, ty: Type, to: Register, operands: &[Value], lane: u8) {
-        let (to, scalar) = (to + Register::from(lane), ty.scalar);
-        let from = self.function.type_of(operands[0]).scalar;
-        let step = match (opcode.shape(), opcode) {
-            (Shape::Unary, _) => {
-                Step::Unary { opcode, scalar, to, x: self.lane(operands[0], lane) }
-            }
-            (Shape::Binary, _) => {
-                let [x, y] = self.first(operands, lane);
-                Step::Binary { opcode, scalar, to, x, y }
-            }
-            (Shape::Ternary, _) => {
-                let [x, y, z] = self.first(operands, lane);
-                Step::MultiplyAdd { scalar, to, x, y, z }
-            }
-            (Shape::Compare, _) => {
-                let [x, y] = self.first(operands, lane);
-                Step::Compare { opcode, scalar: from, to, x, y }
-            }
-            (Shape::Convert, _) => {
-                Step::Convert { opcode, from, scalar, to, x: self.lane(operands[0], lane) }
-            }
-            (Shape::Select, _) => {
-                let [condition, x, y] = self.first(operands, lane);
-                Step::Select { to, condition, x, y }
-            }
-            (_, Opcode::Splat) => Step::Move { to, x: self.lane(operands[0], 0) },
-            (_, Opcode::Pack) => Step::Move { to, x: self.lane(operands[usize::from(lane)], 0) },
-            (_, Opcode::Reverse) => {
-                Step::Move { to, x: self.lane(operands[0], ty.lanes - 1 - lane) }
-            }
-            _ => {
-                let chosen = self.function.as_integer(operands[1]).expect("a lane is a constant");
-                Step::Move { to, x: self.lane(operands[0], chosen as u8) }
-            }
-        };
-        self.push(step);
-    }
-
-    fn place(&mut self, value: Value, scalar: Scalar) -> Place {
-        let access = self.function.access(value).expect("it names an element");
-        let mut index = match access.first() {
-            Some(first) => self.lane(first, 0),
-            None => self.constant(0),
-        };
-        let to = if access.rank() > 1 { self.temporary() } else { index };
-        for subscript in access.inner() {
-            let [extent, inner] = self.first(&[subscript.extent, subscript.index], 0);
-            self.arithmetic(Opcode::Multiply, to, index, extent);
-            self.arithmetic(Opcode::Add, to, to, inner);
-            index = to;
-        }
-        Place { base: self.lane(access.base(), 0), index, lane: 0, bytes: scalar.bytes() as u8 }
-    }
-
-    /// A loop that calls each task.
-    fn parallel(&mut self, callee: FunctionId, operands: &[Value]) {
-        let (task, is_more) = (self.temporary(), self.temporary());
-        let (zero, one, count) = (self.constant(0), self.constant(1), self.lane(operands[0], 0));
-        self.push(Step::Move { to: task, x: zero });
-        let head = self.program.steps.len() as u32;
-        let (opcode, scalar) = (Opcode::SignedLess, Scalar::I64);
-        self.push(Step::Compare { opcode, scalar, to: is_more, x: task, y: count });
-        self.when(is_more, |this| {
-            let arguments = this.list(Some(task), &operands[1..]);
-            this.push(Step::Call { callee, to: is_more, arguments });
-            this.arithmetic(Opcode::Add, task, task, one);
-            this.push(Step::Goto { target: head });
-        });
-    }
-
-    /// Skips the steps that `body` adds unless `condition` holds.
-    fn when(&mut self, condition: Register, body: impl FnOnce(&mut Self)) {
-        let test = self.program.steps.len();
-        self.push(Step::Unreachable);
-        body(self);
-        let target = self.program.steps.len() as u32;
-        self.program.steps[test] = Step::Unless { condition, target };
-    }
-
-    fn arithmetic(&mut self, opcode: Opcode, to: Register, x: Register, y: Register) {
-        self.push(Step::Binary { opcode, scalar: Scalar::I64, to, x, y });
-    }
-
-    fn push(&mut self, step: Step) {
-        self.program.steps.push(step);
-        self.program.origins.push(self.origin);
-    }
-
-    fn temporary(&mut self) -> Register {
-        self.next_register += 1;
-        self.next_register - 1
-    }
-
-    fn assign(&mut self, value: Value) -> Register {
-        *self.registers[value].get_or_insert_with(|| {
-            let first = self.next_register;
-            self.next_register += Register::from(self.function.type_of(value).lanes);
-            first
-        })
-    }
-
-    fn constant(&mut self, bits: u64) -> Register {
-        *self.program.constant_registers.entry(bits).or_insert_with(|| {
-            self.program.constants.push(bits);
-            !(self.program.constants.len() as Register - 1)
-        })
-    }
-
-    fn lane(&mut self, value: Value, lane: u8) -> Register {
-        match self.function[value].definition {
-            Definition::Constant(constant) => self.constant(constant.bits()),
-            Definition::Global(global) => {
-                self.constant(self.program.globals.offsets[global].wrapping_add(GLOBALS_ADDRESS))
-            }
-            Definition::Text(text) => self.constant(text.as_u32().into()),
-            _ => self.assign(value) + Register::from(lane),
-        }
-    }
-
-    /// One lane of each of the first `N` operands.
-    fn first<const N: usize>(&mut self, operands: &[Value], lane: u8) -> [Register; N] {
-        std::array::from_fn(|position| self.lane(operands[position], lane))
-    }
-
-    fn lanes(&mut self, values: &[Value]) -> Vec<Register> {
-        let function = self.function;
-        let lanes = |&value| (0..function.type_of(value).lanes).map(move |lane| (value, lane));
-        values.iter().flat_map(lanes).map(|(value, lane)| self.lane(value, lane)).collect()
-    }
-
-    fn list(&mut self, first: Option<Register>, rest: &[Value]) -> List {
-        let (start, rest) = (self.program.lists.len() as u32, self.lanes(rest));
-        self.program.lists.extend(first.into_iter().chain(rest));
-        List { start, end: self.program.lists.len() as u32 }
-    }
-}
-
-/// The instructions whose results are used outside their own blocks.
-fn used_in_other_blocks(function: &Function) -> Vec<Value> {
-    let (homes, mut found) = (function.defining_blocks(), EntitySet::new());
-    for &block in &function.layout {
-        let operands =
-            function[block].instructions.iter().flat_map(|&user| function.operands(user));
-        for value in operands.copied().chain(function[block].terminator.uses()) {
-            if homes[value] != Some(block) {
-                found.insert(value);
-            }
-        }
-    }
-    function.instructions().filter(|&value| found.contains(value)).collect()
 }
