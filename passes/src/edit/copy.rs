@@ -53,6 +53,7 @@ impl<'a> Copier<'a> {
                 let stem = source[value].name().stem.as_deref().unwrap_or("slot");
                 let slot = function.add_slot(stem, element, count);
                 function[slot].location = source[value].location;
+                function[slot].is_uncleared = source[value].is_uncleared;
                 slot
             }
             _ => unreachable!("a definition is copied before its uses"),

@@ -1,13 +1,15 @@
 //! Functions that tail-call each other become one function that calls itself.
 //! See `mutual-recursion.md`.
 
-use loupec_ir::Opcode::{Call, Equal};
+use loupec_ir::Opcode::{self, Call, Equal};
 use loupec_ir::{Builder, Constant, Edge, Function, FunctionId, Module, Terminator, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tail_call::TailCall;
 use crate::analysis::{CallGraph, Effects};
-use crate::edit::{Copier, FreshNames, Scope, emptied, rewrite};
+use crate::edit::{
+    Copier, FreshNames, LARGEST_RECURSIVE_GROWTH, Scope, emptied, frame_bytes, rewrite,
+};
 use crate::{Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -18,11 +20,20 @@ pub(crate) static PASS: Pass = Pass {
     transform: run,
 };
 
+/// The most bytes of the others' local arrays that a member may carry, if that is only once.
+const LARGEST_GROWTH: u64 = 1 << 20;
+
 /// How a member of the group is called through the joint function.
 struct Member {
     selector: i64,
     /// Which of the joint function's parameters carries each of its own.
     positions: Vec<usize>,
+}
+
+/// A function that does the work of whichever member its first argument selects.
+struct Joint {
+    function: Function,
+    members: FxHashMap<FunctionId, Member>,
 }
 
 fn run(module: &mut Module, context: &mut Context) -> bool {
@@ -35,8 +46,21 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     let components = graph.components().iter().filter(|members| members.len() > 1);
     let groups: Vec<_> =
         components.map(|members| tail_callers(module, members, &effects, &mut scope)).collect();
+    let mut changed = false;
     for group in groups.iter().filter(|group| !group.is_empty()) {
-        let joint = join(module, group, &mut names);
+        let joint = join(module, group);
+        if let Some(why) = excess(module, group, &joint.function, &graph, &effects) {
+            for function in group.iter().map(|&id| &module.functions[id]) {
+                context.remarks.missed(function, function.location, || {
+                    format!(
+                        "`{}` is not joined with those that it tail-calls: {why}",
+                        function.name
+                    )
+                });
+            }
+            continue;
+        }
+        let joint = install(module, group, joint, &mut names);
         for function in group.iter().map(|&id| &module.functions[id]) {
             context.remarks.applied(function, function.location, || {
                 let (name, joint) = (&function.name, &module.functions[joint].name);
@@ -46,8 +70,52 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
                 )
             });
         }
+        changed = true;
     }
-    groups.iter().any(|group| !group.is_empty())
+    changed
+}
+
+/// Why the frame of `joint`, which has the slots of the whole group, is too large, if it is.
+fn excess(
+    module: &Module,
+    group: &[FunctionId],
+    joint: &Function,
+    graph: &CallGraph,
+    effects: &Effects,
+) -> Option<String> {
+    let bytes = frame_bytes(joint);
+    let growth = bytes - group.iter().map(|&id| frame_bytes(&module.functions[id])).min()?;
+    if growth > LARGEST_GROWTH {
+        Some(format!("each would need the {bytes} bytes of local arrays of all"))
+    } else if growth > LARGEST_RECURSIVE_GROWTH && !becomes_loop(joint, group, graph, effects) {
+        Some(format!("a recursion would remain, with {bytes} bytes of local arrays on each level"))
+    } else {
+        None
+    }
+}
+
+/// Whether `tail-recursion` can make a jump of each call that may lead back to `joint`.
+fn becomes_loop(
+    joint: &Function,
+    group: &[FunctionId],
+    graph: &CallGraph,
+    effects: &Effects,
+) -> bool {
+    let mut operators = FxHashSet::default();
+    for &block in &joint.layout {
+        for &call in &joint[block].instructions {
+            let Some(callee) = joint.opcode(call).and_then(Opcode::callee) else { continue };
+            if !graph.are_in_one_component(callee, group[0]) {
+                continue;
+            }
+            let is_own = joint.opcode(call) == Some(Call(callee)) && group.contains(&callee);
+            match TailCall::new(joint, block, call, effects) {
+                Ok(found) if is_own => operators.extend(found.operator),
+                _ => return false,
+            }
+        }
+    }
+    operators.len() <= 1
 }
 
 /// The members of a component from which tail calls of other members can go on for ever.
@@ -97,18 +165,15 @@ fn tail_callers(
     group
 }
 
-/// Adds a function that does the work of whichever member its first argument selects, and makes
-/// each member a call of that.
-fn join(module: &mut Module, group: &[FunctionId], names: &mut FreshNames) -> FunctionId {
-    let first = &module.functions[group[0]];
-    let mut joint = Function::new("", first.result);
-    names.derive(&mut joint, first, "joint");
+/// Copies the members into one function, whose calls still go to them.
+fn join(module: &Module, group: &[FunctionId]) -> Joint {
+    let mut joint = Function::new("", module.functions[group[0]].result);
     let selector = joint.add_parameter(joint.entry(), Type::I32, Some("which"));
     let mut member = |(selector, &id)| {
         (id, Member { selector, positions: share_parameters(&mut joint, &module.functions[id]) })
     };
     let members: FxHashMap<_, _> = (0..).zip(group).map(&mut member).collect();
-    let (parameters, joint_id) = (joint.parameters().to_vec(), module.functions.next_key());
+    let parameters = joint.parameters().to_vec();
 
     let mut block = joint.entry();
     for id in group {
@@ -127,6 +192,18 @@ fn join(module: &mut Module, group: &[FunctionId], names: &mut FreshNames) -> Fu
         }
     }
     joint.normalize();
+    Joint { function: joint, members }
+}
+
+/// Adds the joint function to the module, and makes each member, and each call in it, a call of it.
+fn install(
+    module: &mut Module,
+    group: &[FunctionId],
+    Joint { function: mut joint, members }: Joint,
+    names: &mut FreshNames,
+) -> FunctionId {
+    names.derive(&mut joint, &module.functions[group[0]], "joint");
+    let (parameters, joint_id) = (joint.parameters().to_vec(), module.functions.next_key());
     rewrite(&mut joint, |builder, value| {
         let member = builder
             .function

@@ -25,7 +25,12 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     for (id, function) in &mut module.functions {
         let Some(&first) = own_calls(function, id).first() else { continue };
         let (size, at) = (size_of(function, &function.layout), function[first].location);
-        if !function.slots.is_empty() {
+        if !function.slots.is_empty() || function.may_leave_allocations() {
+            context.remarks.missed(function, at, || {
+                "the function is not inlined into itself: each copy would keep its own local \
+                 memory until the outermost returns"
+                    .into()
+            });
             continue;
         } else if size > LARGEST_BODY {
             context.remarks.missed(function, at, || {

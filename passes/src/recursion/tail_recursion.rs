@@ -7,7 +7,7 @@ use loupec_ir::{
 
 use super::tail_call::{Obstacle, TailCall};
 use crate::analysis::{CallGraph, Effects, symbol};
-use crate::edit::{Scope, copy_parameters};
+use crate::edit::{Scope, clear_slots, copy_parameters};
 use crate::{Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -82,7 +82,8 @@ fn find_calls(
 }
 
 fn make_loop(function: &mut Function, calls: &mut [TailCall]) {
-    let header = split_entry(function);
+    let (slots, header) = (function.slots_to_clear(), split_entry(function));
+    clear_slots(function, header, &slots);
     let in_entry = calls.iter_mut().filter(|call| call.block == function.entry());
     in_entry.for_each(|call| call.block = header);
     let with_work = calls.iter().find_map(|call| Some((call.operator?, call.flags)));

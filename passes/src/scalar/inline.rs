@@ -8,8 +8,8 @@ use loupec_ir::{
 
 use super::dce::delete_functions;
 use super::simplify_cfg::merge_blocks;
-use crate::analysis::{CallGraph, LoopForest, has_loop, size_of};
-use crate::edit::Copier;
+use crate::analysis::{CallGraph, LoopForest, Object, has_loop, object_of, size_of};
+use crate::edit::{Copier, LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes, misuse};
 use crate::{Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -38,8 +38,9 @@ const GROWTH_ALLOWANCE: usize = 2000;
 const GROWTH_FACTOR: usize = 8;
 /// But not beyond this size, far short of where the other passes would give up on it.
 const LARGEST_CALLER: usize = 30_000;
-/// The most bytes of local arrays that a copy may add to its caller's frame.
+/// The most bytes of local arrays that one copy may add to its caller's frame, and that all may.
 const LARGEST_FRAME: u64 = 4096;
+const LARGEST_FRAME_GROWTH: u64 = 4 * LARGEST_FRAME;
 
 /// Inlines only the small functions without loops, such as a `min` in a loop's body.
 pub(crate) fn inline_helpers(module: &mut Module, context: &mut Context) -> bool {
@@ -54,6 +55,7 @@ struct Profile {
     has_loop: bool,
     is_recursive: bool,
     has_one_caller: bool,
+    may_leave_allocations: bool,
 }
 
 fn run(module: &mut Module, context: &mut Context, helpers_only: bool) -> bool {
@@ -77,6 +79,7 @@ fn run(module: &mut Module, context: &mut Context, helpers_only: bool) -> bool {
             frame: frame_bytes(function),
             has_loop: has_loop(function),
             has_one_caller: function.is_static && graph.call_count(id) == 1,
+            may_leave_allocations: function.may_leave_allocations(),
             ..profiles[id]
         };
     }
@@ -95,6 +98,9 @@ fn choose(
     let own_size = size_of(function, &function.layout);
     let mut room =
         (GROWTH_ALLOWANCE + GROWTH_FACTOR * own_size).min(LARGEST_CALLER.saturating_sub(own_size));
+    // A copy's slots last as long as the caller's frame, of which a recursion has one on each level.
+    let is_recursive = profiles[caller].is_recursive;
+    let mut frame_room = if is_recursive { LARGEST_RECURSIVE_GROWTH } else { LARGEST_FRAME_GROWTH };
     let mut forest = None;
     let mut chosen = Vec::new();
     for &block in &function.layout {
@@ -117,14 +123,23 @@ fn choose(
             };
             if profile.is_recursive {
                 refuse(&|| "it is recursive".into());
-            } else if profile.frame > LARGEST_FRAME {
+            } else if profile.frame > frame_room.min(LARGEST_FRAME) {
+                let frame = match is_recursive {
+                    true => "the frame of each level of this recursion",
+                    false if profile.frame > LARGEST_FRAME => "this frame",
+                    false => "this frame, which has grown enough",
+                };
                 refuse(&|| {
-                    format!("its {} bytes of local arrays would join this frame", profile.frame)
+                    format!("its {} bytes of local arrays would join {frame}", profile.frame)
                 });
+            } else if profile.may_leave_allocations {
+                refuse(&|| "it may leave an allocation for its return to free".into());
             } else if size > budget {
                 refuse(&|| format!("its size is {size}, and this call's budget is {budget}"));
             } else if size > room {
                 refuse(&|| "its caller has grown enough".into());
+            } else if let Some(why) = misuse(module, callee, &pointees(function, call)) {
+                refuse(&|| why.clone());
             } else {
                 context.remarks.applied(function, at, || {
                     format!(
@@ -132,11 +147,22 @@ fn choose(
                     )
                 });
                 room -= size;
+                frame_room -= profile.frame;
                 chosen.push(call);
             }
         }
     }
     chosen
+}
+
+/// Each argument of `call` that leads into a global or a local, with its position.
+fn pointees(function: &Function, call: Value) -> Vec<(usize, Definition)> {
+    let pointee = |(position, &argument): (usize, &Value)| match object_of(function, argument) {
+        Object::Global(global) => Some((position, Definition::Global(global))),
+        Object::Local(local) => Some((position, function[local].definition.clone())),
+        _ => None,
+    };
+    function.operands(call).iter().enumerate().filter_map(pointee).collect()
 }
 
 fn budget(function: &Function, call: Value, callee: Profile, is_hot: bool) -> usize {
@@ -152,16 +178,8 @@ fn budget(function: &Function, call: Value, callee: Profile, is_hot: bool) -> us
     BASE_BUDGET + loop_bonus + function.operands(call).iter().map(bonus).sum::<usize>()
 }
 
-/// The bytes that a function's slots take.
-pub(crate) fn frame_bytes(function: &Function) -> u64 {
-    let bytes = |&slot: &Value| match function[slot].definition {
-        Definition::Slot { element, count } => count.saturating_mul(element.bytes().into()),
-        _ => 0,
-    };
-    function.slots.iter().map(bytes).fold(0, u64::saturating_add)
-}
-
 /// Replaces `calls`, which are in layout order, by copies of the bodies that `body_of` gives.
+/// Those must release what they allocate.
 pub(crate) fn inline_calls<'a>(
     function: &mut Function,
     calls: &[Value],
@@ -192,7 +210,12 @@ pub(crate) fn inline_calls<'a>(
 
 /// Ends `block` with a jump into a copy of `callee`, and returns the block that the copy returns to.
 fn splice(function: &mut Function, block: Block, call: Value, callee: &Function) -> Block {
-    let copies = Copier::importing(callee).copy_blocks(function, &callee.layout);
+    let mut copier = Copier::importing(callee);
+    let copies = copier.copy_blocks(function, &callee.layout);
+    // The copy may run many times in one call of the function.
+    let slots: Vec<_> =
+        callee.slots_to_clear().into_iter().map(|slot| copier.value(function, slot)).collect();
+    clear_slots(function, copies[0], &slots);
     function[block].terminator = Terminator::Jump(Edge::new(copies[0], function.operands(call)));
     let after = function.add_block("returned");
     if callee.result != Type::VOID {

@@ -150,6 +150,8 @@ pub(super) fn install(module: &mut Module, id: FunctionId, keys: &[usize], names
     let mut stub = emptied(original);
     let arrays: Vec<_> =
         layout.iter().map(|&(stem, element, count)| stub.add_slot(stem, element, count)).collect();
+    // Clearing all of the entries would cost a small call more than the table saves it.
+    arrays.iter().for_each(|&array| stub[array].is_uncleared = true);
     let operands = [stub.parameters(), &arrays].concat();
     let mut builder = Builder { block: stub.entry(), location: stub.location, function: &mut stub };
     let entries = builder.integer(Type::I64, FIRST_ENTRIES);
