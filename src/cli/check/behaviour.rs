@@ -13,24 +13,27 @@ const OUTPUT_LIMIT: usize = 256 << 20;
 /// The most bytes of a line that a message shows on each side of a difference.
 const CONTEXT: usize = 40;
 
-/// A run that came to its own end.
+/// What a run did.
 pub(super) struct Behaviour {
     output: Vec<u8>,
-    /// The exit status, or the run-time error.
-    pub ending: Result<u8, Diagnostic>,
-    /// What it cost, if it was interpreted.
+    pub ending: Ending,
+    /// What it cost, if it was interpreted to its end.
     pub score: Option<Score>,
 }
 
-/// The message about a limit that cut a run short.
-pub(super) struct Limit(pub String);
+pub(super) enum Ending {
+    Status(u8),
+    Error(Diagnostic),
+    /// The run was stopped for this reason, so its output is only the start of the program's.
+    CutShort(String),
+}
 
 impl Behaviour {
     pub fn observe(
         program: &Program,
         options: &RunOptions,
         mut input: &[u8],
-    ) -> Result<Result<Self, Limit>, Error> {
+    ) -> Result<Self, Error> {
         let mut output = Recording(Vec::new());
         let (status, score) = if options.interprets {
             let (status, statistics) = program.measure(options, &mut input, &mut output);
@@ -39,49 +42,81 @@ impl Behaviour {
             (program.run(options, &mut input, &mut output), None)
         };
         let ending = match status {
-            Ok(status) => Ok(status as u8),
-            Err(Error::Fault(diagnostic)) => Err(diagnostic),
-            Err(Error::Limit(diagnostic)) => return Ok(Err(Limit(diagnostic.message))),
+            Ok(status) => Ending::Status(status as u8),
+            Err(Error::Fault(diagnostic)) => Ending::Error(diagnostic),
+            Err(Error::Limit(diagnostic)) => Ending::CutShort(diagnostic.message),
             Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::FileTooLarge => {
-                return Ok(Err(Limit(format!("the output exceeds {} MiB", OUTPUT_LIMIT >> 20))));
+                Ending::CutShort(format!("the output exceeds {} MiB", OUTPUT_LIMIT >> 20))
+            }
+            Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::OutOfMemory => {
+                Ending::CutShort("the host refuses the memory to keep more of the output".into())
             }
             Err(other) => return Err(other),
         };
-        Ok(Ok(Self { output: output.0, ending, score }))
+        let score = score.filter(|_| !matches!(ending, Ending::CutShort(_)));
+        Ok(Self { output: output.0, ending, score })
+    }
+
+    pub fn is_cut_short(&self) -> bool {
+        matches!(self.ending, Ending::CutShort(_))
+    }
+
+    /// Of two runs that agree, the one that shows more of the program; or else the later.
+    pub fn fuller(self, later: Self) -> Self {
+        let extent = |run: &Self| if run.is_cut_short() { run.output.len() } else { usize::MAX };
+        if extent(&self) > extent(&later) { self } else { later }
     }
 
     /// How `later` differs from this behaviour, which is that of `original`.
     pub fn difference(&self, later: &Self, original: &Module) -> Option<String> {
         let ends_alike = match (&self.ending, &later.ending) {
-            (Ok(first), Ok(second)) => first == second,
-            (Err(first), Err(second)) => may_report_either(original, first, second),
+            (Ending::CutShort(_), _) | (_, Ending::CutShort(_)) => true,
+            (Ending::Status(first), Ending::Status(second)) => first == second,
+            (Ending::Error(first), Ending::Error(second)) => {
+                may_report_either(original, first, second)
+            }
             _ => false,
         };
         let endings = (!ends_alike).then(|| {
             format!("how it ends:\n  expected {}\n  found    {}", self.describe(), later.describe())
         });
-        let parts = [first_difference(&self.output, &later.output), endings];
-        parts.into_iter().flatten().reduce(|output, ending| format!("{output}\n{ending}"))
+        let outputs_agree = self.is_cut_short() && later.output.starts_with(&self.output)
+            || later.is_cut_short() && self.output.starts_with(&later.output);
+        let outputs = first_difference(&self.output, &later.output).filter(|_| !outputs_agree);
+        [outputs, endings]
+            .into_iter()
+            .flatten()
+            .reduce(|output, ending| format!("{output}\n{ending}"))
     }
 
     /// How this differs from the contents of a `NAME.out`.
     pub fn difference_from_file(&self, expected: &[u8], is_sysy: bool) -> Option<String> {
-        let mut found = self.output.clone();
-        if is_sysy {
+        // Even if every newline is a CRLF, any difference shows within this much.
+        let relevant = self.output.len().min(2 * (expected.len() + CONTEXT));
+        let mut found = self.output[..relevant].to_vec();
+        if self.is_cut_short() {
+            found.pop_if(|last| *last == b'\r');
+        } else if is_sysy {
             // SysY's suites record the exit status on a last line, which may lack its newline.
             found.extend(found.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
-            found.extend(
-                self.ending.as_ref().map_or_else(|_| self.describe(), u8::to_string).bytes(),
-            );
+            found.extend(match self.ending {
+                Ending::Status(status) => status.to_string().into_bytes(),
+                _ => self.describe().into_bytes(),
+            });
         }
         let expected = if is_sysy { expected.trim_ascii_end() } else { expected };
-        first_difference(&with_plain_newlines(expected), &with_plain_newlines(&found))
+        let (expected, found) = (with_plain_newlines(expected), with_plain_newlines(&found));
+        let may_go_on = self.is_cut_short() && expected.starts_with(&found);
+        first_difference(&expected, &found).filter(|_| !may_go_on)
     }
 
     pub fn describe(&self) -> String {
         match &self.ending {
-            Ok(status) => format!("exit status {status}"),
-            Err(fault) => format!("a run-time error at {}: {}", fault.location, fault.message),
+            Ending::Status(status) => format!("exit status {status}"),
+            Ending::Error(fault) => {
+                format!("a run-time error at {}: {}", fault.location, fault.message)
+            }
+            Ending::CutShort(reason) => reason.clone(),
         }
     }
 }
@@ -93,6 +128,7 @@ impl Write for Recording {
         if self.0.len() > OUTPUT_LIMIT {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
+        self.0.try_reserve(bytes.len())?;
         self.0.write(bytes)
     }
 

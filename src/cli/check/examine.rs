@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use loupec_ir::Module;
 
-use super::behaviour::{Behaviour, Limit};
+use super::behaviour::{Behaviour, Ending};
+use super::rules::{Auditor, leeway};
 use super::worker::{Step, announce};
 use super::{Arguments, Finding, Verdict};
 use crate::cli::catalog::Catalog;
@@ -14,10 +15,11 @@ use crate::cli::dump::difference;
 use crate::cli::score::Score;
 use crate::cli::session::{Session, companion};
 use crate::compile::is_built_in;
+use crate::passes::Pass;
 use crate::{Error, Language, Program, RunOptions};
 
 /// A program that takes longer than this to interpret is compiled after each pass instead.
-const INTERPRETER_PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const INTERPRETER_PATIENCE: Duration = Duration::from_secs(1);
 
 /// An external pass may take this long even if the programs' timeout is shorter.
 const PASS_PATIENCE: Duration = Duration::from_secs(2);
@@ -35,9 +37,11 @@ pub(super) fn examine(
     let mut program = session.translate(file)?;
     // A macro on the command line makes it another program than the one that NAME.out is for.
     let expected = companion(file, "out")?.filter(|_| session.options.definitions.is_empty());
+    let input = companion(file, "in")?.unwrap_or_default();
     let mut examiner = Examiner {
         original: program.module().clone(),
-        input: companion(file, "in")?.unwrap_or_default(),
+        input: &input,
+        auditor: Auditor::new(&arguments.run_options(), &input),
         expected,
         options: RunOptions { interprets: true, ..arguments.run_options() },
         reference: None,
@@ -68,10 +72,10 @@ pub(super) fn examine(
         // The text decides, and not the pass's own word on whether it changed anything.
         let later = result.map(|_| program.module().to_string())?;
         if earlier != later
-            && let Break(finding) = examiner.after_pass(pass.name, &program)?
+            && let Break(finding) = examiner.after_pass(pass, &earlier, &program)?
         {
-            let diff = finding.verdict.is_failure().then(|| difference(&earlier, &later));
-            return Ok(Finding { diff, before, ..finding });
+            let own = || finding.verdict.is_failure().then(|| difference(&earlier, &later));
+            return Ok(Finding { diff: finding.diff.clone().or_else(own), before, ..finding });
         }
         earlier = later;
     }
@@ -80,9 +84,10 @@ pub(super) fn examine(
     Ok(Finding { before, after: after.filter(|_| !finding.verdict.is_failure()), ..finding })
 }
 
-struct Examiner {
+struct Examiner<'a> {
     original: Module,
-    input: Vec<u8>,
+    input: &'a [u8],
+    auditor: Auditor<'a>,
     /// The contents of `NAME.out`.
     expected: Option<Vec<u8>>,
     options: RunOptions,
@@ -96,10 +101,14 @@ struct Examiner {
     changes: usize,
 }
 
-impl Examiner {
+impl Examiner<'_> {
     /// What the program costs as it is now.
     fn score(&self) -> Option<Score> {
         self.reference.as_ref().filter(|_| self.runs_after_passes)?.score
+    }
+
+    fn faulty_run(&self) -> Option<&Behaviour> {
+        self.reference.as_ref().filter(|run| matches!(run.ending, Ending::Error(_)))
     }
 
     /// Runs the program as the front end made it.
@@ -110,17 +119,40 @@ impl Examiner {
         announce(Step::Run(None))?;
         let timeout = self.options.timeout.map(|timeout| timeout.min(INTERPRETER_PATIENCE));
         let brief = RunOptions { timeout, ..self.options.clone() };
-        self.reference = Behaviour::observe(program, &brief, &self.input)?.ok();
-        if self.reference.is_none() {
-            self.options.interprets = false;
-            self.reference = self.observe(program, None, "before any pass")?;
+        let mut first = Behaviour::observe(program, &brief, self.input)?;
+        // The front end checks all that it accesses, so only IR can break a rule.
+        let is_ir = program.source().language() == Language::Ir;
+        let violation = if is_ir { self.auditor.audit(program.module(), None)? } else { None };
+        if let Some(violation) = &violation {
+            first.ending = Ending::CutShort(violation.message.clone());
         }
-        Ok(self.compare_with_file(program, "before any pass"))
+        let (when, is_cut_short) = ("before any pass", first.is_cut_short());
+        self.reference = Some(first);
+        if let Break(finding) = self.compare_with_file(program, when)? {
+            return Ok(Break(finding));
+        } else if let Some(violation) = violation {
+            return Ok(Break(violation));
+        }
+        self.options.interprets = !is_cut_short;
+        if is_cut_short { self.compare(program, None, when) } else { Ok(Continue(())) }
     }
 
-    fn after_pass(&mut self, pass: &str, program: &Program) -> Result<ControlFlow<Finding>, Error> {
+    /// `earlier` is the text of the IR that the pass was given.
+    fn after_pass(
+        &mut self,
+        pass: &Pass,
+        earlier: &str,
+        program: &Program,
+    ) -> Result<ControlFlow<Finding>, Error> {
         self.changes += 1;
-        let is_faulty = self.reference.as_ref().is_some_and(|run| run.ending.is_err());
+        if !is_built_in(pass)
+            && let Some(violation) =
+                self.auditor.audit(program.module(), Some((pass.name, earlier)))?
+        {
+            return Ok(Break(violation));
+        }
+        let pass = pass.name;
+        let is_faulty = self.faulty_run().is_some();
         if pass == "unchecked" && is_faulty {
             let message =
                 "the program has a run-time error, so without its checks it may do anything";
@@ -142,82 +174,80 @@ impl Examiner {
             let message = format!("valid after {changes}; it has no `main` to run");
             return Ok(Finding::new(Verdict::Correct, None, message));
         }
-        let (when, is_first_run) = ("as machine code after all passes", self.reference.is_none());
         self.options.interprets = false;
-        if let Break(finding) = self.compare(program, None, when)? {
-            return Ok(finding);
-        } else if is_first_run && let Break(finding) = self.compare_with_file(program, when) {
+        if let Break(finding) = self.compare(program, None, "as machine code after all passes")? {
             return Ok(finding);
         }
         let mut message = format!("the same after {changes}");
         message.extend(self.expected.is_some().then_some(", with the expected output"));
-        let faulty = self.reference.filter(|reference| reference.ending.is_err());
+        let faulty = self.faulty_run();
         message.extend(faulty.map(|faulty| format!("; it ends with {}", faulty.describe())));
         Ok(self.doubt.unwrap_or_else(|| Finding::new(Verdict::Correct, None, message)))
     }
 
-    /// Runs the program, and holds it to the reference.
+    /// Runs the program, and holds it to the reference. What a run printed before it reached a
+    /// limit counts too.
     fn compare(
         &mut self,
         program: &Program,
         pass: Option<&str>,
         when: &str,
     ) -> Result<ControlFlow<Finding>, Error> {
-        let Some(behaviour) = self.observe(program, pass, when)? else { return Ok(Continue(())) };
+        announce(Step::Run(pass.map(str::to_owned)))?;
+        let later = Behaviour::observe(program, &self.options, self.input)?;
+        if let Ending::CutShort(limit) = &later.ending {
+            self.runs_after_passes = false;
+            let message = format!("{when}: {limit}");
+            self.doubt.get_or_insert(Finding::new(Verdict::Inconclusive, pass, message));
+        }
         let earlier = self.reference.take();
-        let difference = earlier.and_then(|earlier| earlier.difference(&behaviour, &self.original));
-        self.reference = Some(behaviour);
-        Ok(self.judge(
-            pass,
-            difference.map(|difference| format!("{when}, the program differs in {difference}")),
-        ))
-    }
-
-    fn compare_with_file(&mut self, program: &Program, when: &str) -> ControlFlow<Finding> {
-        let is_sysy = program.source().language() == Language::SysY;
-        let both = self.reference.as_ref().zip(self.expected.as_ref());
-        let difference = both.and_then(|(run, file)| run.difference_from_file(file, is_sysy));
-        let message =
-            |difference| format!("{when}, the program differs from its .out file in {difference}");
-        self.judge(None, difference.map(message))
-    }
-
-    fn judge(&mut self, pass: Option<&str>, difference: Option<String>) -> ControlFlow<Finding> {
+        let difference = earlier.as_ref().and_then(|run| run.difference(&later, &self.original));
+        let has_met_file = earlier.as_ref().is_some_and(|run| !run.is_cut_short());
+        self.reference = Some(match earlier {
+            Some(earlier) => earlier.fuller(later),
+            None => later,
+        });
         match difference {
-            None => Continue(()),
-            Some(message) if takes_liberties(&self.original) => {
-                let message = format!("{message}\nits floating-point liberties may allow that");
-                self.doubt.get_or_insert(Finding::new(Verdict::Inconclusive, pass, message));
-                Continue(())
+            Some(difference) => {
+                self.judge(pass, format!("{when}, the program differs in {difference}"))
             }
-            Some(message) => Break(Finding::new(Verdict::WrongOutput, pass, message)),
+            None if has_met_file => Ok(Continue(())),
+            None => self.compare_with_file(program, when),
         }
     }
 
-    /// What the program does, unless it reaches a limit.
-    fn observe(
+    fn compare_with_file(
         &mut self,
         program: &Program,
-        pass: Option<&str>,
         when: &str,
-    ) -> Result<Option<Behaviour>, Error> {
-        announce(Step::Run(pass.map(str::to_owned)))?;
-        let observed = Behaviour::observe(program, &self.options, &self.input)?;
-        if let Err(Limit(limit)) = &observed {
-            self.runs_after_passes = false;
-            self.doubt.get_or_insert(Finding::new(
-                Verdict::Inconclusive,
-                pass,
-                format!("{when}: {limit}"),
-            ));
+    ) -> Result<ControlFlow<Finding>, Error> {
+        let is_sysy = program.source().language() == Language::SysY;
+        let both = self.reference.as_ref().zip(self.expected.as_ref());
+        match both.and_then(|(run, file)| run.difference_from_file(file, is_sysy)) {
+            Some(difference) => self.judge(
+                None,
+                format!("{when}, the program differs from its .out file in {difference}"),
+            ),
+            None => Ok(Continue(())),
         }
-        Ok(observed.ok())
     }
-}
 
-fn takes_liberties(module: &Module) -> bool {
-    module.functions.values().any(|function| {
-        let mut flags = function.instructions().map(|value| function.flags(value));
-        flags.any(|flags| flags.reassociate || flags.contract || flags.reciprocal)
-    })
+    /// Decides who is to blame for a difference that showed after `pass`.
+    fn judge(
+        &mut self,
+        pass: Option<&str>,
+        message: String,
+    ) -> Result<ControlFlow<Finding>, Error> {
+        // Only in the first interpreted run can no earlier violation have slipped through.
+        let is_first_run = self.options.interprets && self.changes == 0;
+        if !is_first_run && let Some(violation) = self.auditor.audit_suspects()? {
+            return Ok(Break(violation));
+        }
+        let Some(excuse) = leeway(&self.original) else {
+            return Ok(Break(Finding::new(Verdict::WrongOutput, pass, message)));
+        };
+        let message = format!("{message}\n{excuse}");
+        self.doubt.get_or_insert(Finding::new(Verdict::Inconclusive, pass, message));
+        Ok(Continue(()))
+    }
 }

@@ -5,6 +5,7 @@
 
 mod behaviour;
 mod examine;
+mod rules;
 mod worker;
 
 use std::fs;
