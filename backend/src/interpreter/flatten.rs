@@ -160,6 +160,9 @@ impl Flattener<'_, '_> {
             _ if opcode.is_lanewise() || opcode.shape() == Shape::Shuffle => {
                 return (0..width(ty)).for_each(|lane| self.one_lane(value, to, lane));
             }
+            (_, Opcode::Load) if operands.len() == 1 && !ty.is_vector() => {
+                Step::LoadVariable { to, place: self.place(value, ty.scalar) }
+            }
             (_, Opcode::Load) => {
                 let place = self.place(value, ty.scalar);
                 for (to, lane) in (to..).zip(0..ty.lanes) {
@@ -187,6 +190,10 @@ impl Flattener<'_, '_> {
                 let [index, low, high] = self.first(operands, 0);
                 Step::CheckBounds { index, low, high }
             }
+            (_, Opcode::CheckAddress) => {
+                let [index, low, high] = self.first(operands, 0);
+                Step::CheckAddress { index, low, high }
+            }
             (Shape::Check, _) => Step::Check { opcode, operands: self.list(None, operands) },
             (_, Opcode::Call(callee)) => {
                 Step::Call { callee, to, arguments: self.list(None, operands) }
@@ -212,7 +219,13 @@ impl Flattener<'_, '_> {
                 if is_signed && self.function.flags(value).no_overflow {
                     self.push(Step::NoOverflow { scalar, x, y });
                 }
-                Step::Binary { opcode, scalar, to, x, y }
+                match (opcode, scalar) {
+                    (Opcode::Add, Scalar::I32) => Step::Add32 { to, x, y },
+                    (Opcode::Add, Scalar::I64) => Step::Add64 { to, x, y },
+                    (Opcode::FloatAdd, Scalar::F64) => Step::AddDoubles { to, x, y },
+                    (Opcode::FloatMultiply, Scalar::F64) => Step::MultiplyDoubles { to, x, y },
+                    _ => Step::Binary { opcode, scalar, to, x, y },
+                }
             }
             (Shape::Ternary, _) => {
                 let [x, y, z] = self.first(operands, lane);
@@ -221,6 +234,9 @@ impl Flattener<'_, '_> {
             (Shape::Compare, _) => {
                 let [x, y] = self.first(operands, lane);
                 Step::Compare { opcode, scalar: from, to, x, y }
+            }
+            (_, Opcode::SignExtend) if from == Scalar::I32 => {
+                Step::Extend32 { to, x: self.lane(operands[0], lane) }
             }
             (Shape::Convert, _) => {
                 Step::Convert { opcode, from, scalar, to, x: self.lane(operands[0], lane) }

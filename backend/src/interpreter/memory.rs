@@ -142,7 +142,7 @@ impl Memory {
         self.objects.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, local: Local, address: u64) -> Result<Pointer, Failure> {
         let Local { source, element, count, contents } = local;
         self.objects.try_reserve(1).map_err(|_| refusal())?;

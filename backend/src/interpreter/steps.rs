@@ -33,12 +33,20 @@ pub(super) enum Step {
     Move { to: Register, x: Register },
     Unary { opcode: Opcode, scalar: Scalar, to: Register, x: Register },
     Binary { opcode: Opcode, scalar: Scalar, to: Register, x: Register, y: Register },
+    /// The commonest arithmetic has steps of its own, which need not look at the opcode or type.
+    Add32 { to: Register, x: Register, y: Register },
+    Add64 { to: Register, x: Register, y: Register },
+    AddDoubles { to: Register, x: Register, y: Register },
+    MultiplyDoubles { to: Register, x: Register, y: Register },
+    Extend32 { to: Register, x: Register },
     MultiplyAdd { scalar: Scalar, to: Register, x: Register, y: Register, z: Register },
     Compare { opcode: Opcode, scalar: Scalar, to: Register, x: Register, y: Register },
     Convert { opcode: Opcode, from: Scalar, scalar: Scalar, to: Register, x: Register },
     Select { to: Register, condition: Register, x: Register, y: Register },
     Load { to: Register, place: Place },
     Store { x: Register, place: Place },
+    /// A `load` with no subscript, which is how every variable is read before `ssa`.
+    LoadVariable { to: Register, place: Place },
     Element { to: Register, place: Place },
     /// `row * extent + index`, for a `load` or `store`, whose index must lie within the extent.
     Subscript { to: Register, row: Register, index: Register, extent: Register },
@@ -46,8 +54,9 @@ pub(super) enum Step {
     Zero { pointer: Register, count: Register, scalar: Scalar },
     Allocate { to: Register, count: Register, scalar: Scalar },
     Release { pointer: Register },
-    /// The commonest check has a step of its own.
+    /// The commonest checks have steps of their own.
     CheckBounds { index: Register, low: Register, high: Register },
+    CheckAddress { index: Register, low: Register, high: Register },
     Check { opcode: Opcode, operands: List },
     /// Holds a division to its flag `no_overflow`.
     NoOverflow { scalar: Scalar, x: Register, y: Register },

@@ -23,8 +23,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     #[inline(always)]
-    pub(super) fn load(&mut self, place: Place) -> Result<u64, Failure> {
-        let pointer = self.target(place);
+    pub(super) fn load(&mut self, pointer: Pointer, place: Place) -> Result<u64, Failure> {
         match self.memory.plain_access(pointer, place.scalar, place.bytes, false) {
             Some((address, bytes)) => {
                 self.observer.access(address, false);
@@ -161,10 +160,10 @@ impl<O: Observer> Machine<'_, O> {
 /// Each width is spelt out, so that it becomes one machine instruction.
 #[inline(always)]
 fn read(bytes: &[u8], width: u8) -> u64 {
-    match (width, bytes) {
-        (8, &[a, b, c, d, e, f, g, h, ..]) => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
-        (4, &[a, b, c, d, ..]) => u32::from_le_bytes([a, b, c, d]).into(),
-        (2, &[a, b, ..]) => u16::from_le_bytes([a, b]).into(),
+    match width {
+        8 if let Some(&word) = bytes.first_chunk() => u64::from_le_bytes(word),
+        4 if let Some(&word) = bytes.first_chunk() => u32::from_le_bytes(word).into(),
+        2 if let Some(&word) = bytes.first_chunk() => u16::from_le_bytes(word).into(),
         _ => bytes[0].into(),
     }
 }

@@ -53,6 +53,11 @@ impl<O> Machine<'_, O> {
     }
 
     #[cold]
+    pub(super) fn reversed_bounds(&self, low: i64, high: i64) -> Failure {
+        self.violation(format!("a check's lower bound, {low}, lies above its upper bound, {high}"))
+    }
+
+    #[cold]
     pub(super) fn wrong_span(
         &self,
         pointer: Pointer,

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-use loupec_ir::{FunctionId, Opcode, meaning};
+use loupec_ir::{FunctionId, Opcode, Scalar, meaning};
 
 use super::memory::{GLOBALS_ADDRESS, Memory, Object, Pointer};
 use super::observer::Observer;
@@ -87,11 +87,18 @@ impl<'a, O: Observer> Machine<'a, O> {
                     self.set(to, meaning::unary(opcode, scalar, self.get(x)));
                 }
                 Step::Binary { opcode, scalar, to, x, y } => {
-                    let result = meaning::binary(opcode, scalar, self.get(x), self.get(y));
-                    self.set(
-                        to,
-                        result.ok_or_else(|| self.violation("division by zero, with no check"))?,
-                    );
+                    self.binary(opcode, scalar, to, x, y)?
+                }
+                Step::Add32 { to, x, y } => self.binary(Opcode::Add, Scalar::I32, to, x, y)?,
+                Step::Add64 { to, x, y } => self.binary(Opcode::Add, Scalar::I64, to, x, y)?,
+                Step::AddDoubles { to, x, y } => {
+                    self.binary(Opcode::FloatAdd, Scalar::F64, to, x, y)?
+                }
+                Step::MultiplyDoubles { to, x, y } => {
+                    self.binary(Opcode::FloatMultiply, Scalar::F64, to, x, y)?
+                }
+                Step::Extend32 { to, x } => {
+                    self.set(to, meaning::sign_extend(Scalar::I32, self.get(x)) as u64);
                 }
                 Step::MultiplyAdd { scalar, to, x, y, z } => {
                     let [x, y, z] = [self.get(x), self.get(y), self.get(z)];
@@ -107,7 +114,11 @@ impl<'a, O: Observer> Machine<'a, O> {
                     self.set(to, self.get(if self.get(condition) != 0 { x } else { y }));
                 }
                 Step::Load { to, place } => {
-                    let bits = self.load(place)?;
+                    let bits = self.load(self.target(place), place)?;
+                    self.set(to, bits);
+                }
+                Step::LoadVariable { to, place } => {
+                    let bits = self.load(self.pointer(place.base), place)?;
                     self.set(to, bits);
                 }
                 Step::Store { x, place } => self.store(place, self.get(x))?,
@@ -130,12 +141,17 @@ impl<'a, O: Observer> Machine<'a, O> {
                 }
                 Step::Release { pointer } => self.release(self.pointer(pointer))?,
                 Step::CheckBounds { index, low, high } => {
-                    let [index, low, high] = [self.get(index), self.get(low), self.get(high)];
-                    if !(low as i64..high as i64).contains(&(index as i64)) {
-                        self.check(Opcode::CheckBounds, &[index, low, high, 0])?;
+                    self.check_range(Opcode::CheckBounds, [index, low, high])?;
+                }
+                Step::CheckAddress { index, low, high } => {
+                    self.check_range(Opcode::CheckAddress, [index, low, high])?;
+                }
+                Step::Check { opcode, operands } => {
+                    let values = self.gather(operands);
+                    if !meaning::check_passes(opcode, meaning::tested_operands(&values)) {
+                        return Err(self.failed_check(&values).into());
                     }
                 }
-                Step::Check { opcode, operands } => self.check(opcode, &self.gather(operands))?,
                 Step::NoOverflow { scalar, x, y } => {
                     if self.get(y) == scalar.mask() && self.get(x) == 1 << (scalar.bits() - 1) {
                         let message = "a division overflows, though it is marked `no_overflow`";
@@ -212,14 +228,34 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.program.list(list).iter().map(|&register| self.get(register)).collect()
     }
 
-    fn check(&self, opcode: Opcode, values: &[u64]) -> Result<(), Failure> {
-        match *meaning::tested_operands(values) {
-            [_, low, high] if low as i64 > high as i64 => Err(self.violation(format!(
-                "a check's lower bound, {}, lies above its upper bound, {}",
-                low as i64, high as i64
-            ))),
-            ref tested if meaning::check_passes(opcode, tested) => Ok(()),
-            _ => Err(self.failed_check(values)),
+    #[inline(always)]
+    fn binary(
+        &mut self,
+        opcode: Opcode,
+        scalar: Scalar,
+        to: Register,
+        x: Register,
+        y: Register,
+    ) -> Result<(), Failure> {
+        let result = meaning::binary(opcode, scalar, self.get(x), self.get(y));
+        self.set(to, result.ok_or_else(|| self.violation("division by zero, with no check"))?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_range(
+        &self,
+        opcode: Opcode,
+        [index, low, high]: [Register; 3],
+    ) -> Result<(), Failure> {
+        let tested = [self.get(index), self.get(low), self.get(high)];
+        let (low, high) = (tested[1] as i64, tested[2] as i64);
+        if low > high {
+            Err(self.reversed_bounds(low, high))
+        } else if meaning::check_passes(opcode, &tested) {
+            Ok(())
+        } else {
+            Err(self.failed_check(&tested))
         }
     }
 
