@@ -229,6 +229,7 @@ impl Memory {
         }
     }
 
+    /// What has been freed lies nowhere, like `null`.
     pub fn address(&self, pointer: Pointer) -> u64 {
         self.object(pointer).map_or(0, |(object, _)| {
             let offset = pointer.position.wrapping_mul(object.element.bytes().into());
