@@ -1,10 +1,10 @@
 //! Passes that are other programs: each reads the IR on its standard input, and writes the new IR.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use loupec_ir::Module;
 use loupec_passes::Pass;
@@ -22,6 +22,8 @@ pub(crate) struct ExternalPass {
     /// The program and its arguments.
     words: Vec<String>,
     reads_json: bool,
+    /// How long to wait for it. Only a worker of `check` sets this, and the pass is then killed
+    /// with the rest of that worker's process group.
     pub timeout: Option<Duration>,
 }
 
@@ -84,27 +86,26 @@ impl ExternalPass {
         let (mut to_child, from_child) =
             child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         // A pass need not read all of its input.
-        thread::spawn(move || to_child.write_all(input.as_bytes()).ok());
-        let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || {
+        in_background(move || to_child.write_all(input.as_bytes()).ok()).map_err(refusal)?;
+        let output = in_background(move || {
             let mut output = Vec::new();
-            sender
-                .send(from_child.take(MAXIMUM_BYTES).read_to_end(&mut output).map(|_| output))
-                .ok()
+            from_child.take(MAXIMUM_BYTES).read_to_end(&mut output).map(|_| output)
         });
-        let patience = self.timeout.unwrap_or(Duration::MAX);
-        let Ok(output) = receiver.recv_timeout(patience) else {
-            child.kill().and_then(|()| child.wait()).map_err(refusal)?;
-            return Err(self.failed(
-                PassFault::TimeOut,
-                format!("did not end within {} s", patience.as_secs_f64()),
-            ));
+        let output = output.map_err(refusal)?;
+        let status = in_background(move || child.wait()).map_err(refusal)?;
+
+        let (start, patience) = (Instant::now(), self.timeout.unwrap_or(Duration::MAX));
+        let late = |what: &str| {
+            self.failed(PassFault::TimeOut, format!("{what} within {} s", patience.as_secs_f64()))
         };
-        let status = child.wait().map_err(refusal)?;
-        match status.success() {
-            true => output.map_err(refusal),
-            false => Err(self.failed(PassFault::Crash, format!("failed ({status})"))),
+        let status = status.recv_timeout(patience).map_err(|_| late("did not end"))?;
+        let status = status.map_err(refusal)?;
+        if !status.success() {
+            return Err(self.failed(PassFault::Crash, format!("failed ({status})")));
         }
+        // As in a shell's pipeline, the output ends when the last process that has it closes it.
+        let output = output.recv_timeout(patience.saturating_sub(start.elapsed()));
+        output.map_err(|_| late("left a process that did not close its output"))?.map_err(refusal)
     }
 
     /// Either form is accepted, whichever the pass was given.
@@ -131,4 +132,13 @@ impl ExternalPass {
     fn failed(&self, fault: PassFault, what: String) -> Error {
         Error::Pass(fault, format!("the pass `{}` {what}", self.stand_in.name))
     }
+}
+
+/// Does `work` on a thread of its own, so that the wait for its result can have a limit.
+fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> io::Result<Receiver<T>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(work()).ok())?;
+    Ok(receiver)
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::session::Session;
-use super::terminal::{BOLD, print_json, print_styled, styled};
+use super::terminal::{BOLD, aligned, print_json, print_styled, styled};
 use crate::Error;
 
 #[derive(Args, Debug)]
@@ -96,7 +96,7 @@ fn as_json(function: &str, table: &Table) -> Value {
 
 fn as_text(function: &str, table: &Table) -> String {
     let section = |title: String, rows: &[Vec<Cell>]| {
-        format!("{}\n{}", styled(BOLD, title), aligned(table.columns, rows))
+        format!("{}\n{}", styled(BOLD, title), rows_as_text(table.columns, rows))
     };
     if table.steps.is_empty() {
         return section(format!("function {function}"), &table.rows);
@@ -112,7 +112,7 @@ fn as_text(function: &str, table: &Table) -> String {
     (1..).zip(&table.steps).map(round).collect::<Vec<_>>().join("\n")
 }
 
-fn aligned(columns: &[&str], rows: &[Vec<Cell>]) -> String {
+fn rows_as_text(columns: &[&str], rows: &[Vec<Cell>]) -> String {
     if rows.is_empty() {
         return "(none)\n".into();
     }
@@ -123,17 +123,6 @@ fn aligned(columns: &[&str], rows: &[Vec<Cell>]) -> String {
         Cell::Set(members) => format!("{{{}}}", members.join(", ")),
     };
     let heading: Vec<_> = columns.iter().map(|&column| column.to_owned()).collect();
-    let lines: Vec<_> = [heading]
-        .into_iter()
-        .chain(rows.iter().map(|row| row.iter().map(cell).collect()))
-        .collect();
-    let width =
-        |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..columns.len()).map(width).collect();
-    let line = |line: &Vec<String>| {
-        let padded: Vec<_> =
-            line.iter().zip(&widths).map(|(text, &width)| format!("{text:width$}")).collect();
-        format!("{}\n", padded.join("  ").trim_end())
-    };
-    lines.iter().map(line).collect()
+    let rows = rows.iter().map(|row| row.iter().map(cell).collect());
+    aligned([heading].into_iter().chain(rows)).join("\n") + "\n"
 }

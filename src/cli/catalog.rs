@@ -3,7 +3,7 @@
 use clap::Args;
 use loupec_passes::{Level, PASSES, Pass};
 
-use super::terminal::{BOLD, print, print_styled, styled};
+use super::terminal::{BOLD, aligned, print, print_styled, styled};
 use crate::Error;
 
 #[derive(Args, Debug)]
@@ -40,15 +40,13 @@ impl Catalog {
     }
 
     fn listing(&self) -> String {
-        let width = self.0.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
         let row = |pass: &&Pass| {
-            let name = styled(BOLD, format_args!("{:width$}", pass.name));
-            format!("{name}  {:3}  {}\n", lowest_level(pass), pass.summary)
+            vec![styled(BOLD, pass.name), lowest_level(pass).into(), pass.summary.into()]
         };
         let orders = LEVELS.map(|(level, option)| {
             format!("\n{} runs {}\n", styled(BOLD, option), order(level).join(","))
         });
-        self.0.iter().map(row).chain(orders).collect()
+        aligned(self.0.iter().map(row)).join("\n") + "\n" + &orders.concat()
     }
 
     fn manual(&self) -> String {

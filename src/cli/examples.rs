@@ -1,12 +1,12 @@
 //! `loupec examples`: the programs of `examples/`, which the binary carries with it.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::catalog::suggestion;
-use super::terminal::{BOLD, print, print_styled, styled};
+use super::save;
+use super::terminal::{BOLD, aligned, print, print_styled, styled};
 use crate::Error;
 
 /// The name and the text of each file.
@@ -23,15 +23,12 @@ pub(super) struct Arguments {
 
 pub(super) fn main(arguments: &Arguments) -> Result<(), Error> {
     if let Some(folder) = &arguments.output {
-        return write_all(folder)
+        return save::folder(folder, EXAMPLES)
             .map_err(|cause| Error::io(format!("create {}", folder.display()), cause));
     }
     let Some(name) = &arguments.name else {
-        let width = EXAMPLES.iter().map(|(file, _)| file.len()).max().unwrap_or(0);
-        let row = |(file, text): &(&str, &str)| {
-            format!("{}  {}\n", styled(BOLD, format_args!("{file:width$}")), summary(text))
-        };
-        return print_styled(&EXAMPLES.iter().map(row).collect::<String>());
+        let row = |(file, text): &(&str, &str)| vec![styled(BOLD, file), summary(text)];
+        return print_styled(&(aligned(EXAMPLES.iter().map(row)).join("\n") + "\n"));
     };
     let (_, text) =
         EXAMPLES.iter().find(|(file, _)| file == name || stem(file) == name).ok_or_else(|| {
@@ -40,12 +37,6 @@ pub(super) fn main(arguments: &Arguments) -> Result<(), Error> {
             Error::Usage(format!("there is no example `{name}`; {advice}"))
         })?;
     print(text)
-}
-
-fn write_all(folder: &Path) -> io::Result<()> {
-    fs::create_dir(folder)?;
-    let written = EXAMPLES.iter().try_for_each(|(file, text)| fs::write(folder.join(file), text));
-    written.or_else(|cause| fs::remove_dir_all(folder).and(Err(cause)))
 }
 
 fn stem(file: &str) -> &str {

@@ -13,6 +13,7 @@ mod graphviz;
 mod listing;
 mod report;
 mod run;
+mod save;
 mod score;
 mod session;
 mod terminal;
@@ -134,7 +135,7 @@ fn print_completions(shell: clap_complete::Shell) -> Result<(), Error> {
 
 /// Tells the user about `error`, and returns its exit status.
 fn report(error: &Error) -> u8 {
-    // The reader, such as `head`, has had all that it wants.
+    // A running program was stopped because its reader, such as `head`, has had all that it wants.
     if matches!(error, Error::Io { cause, .. } if cause.kind() == ErrorKind::BrokenPipe) {
         return 0;
     }

@@ -2,12 +2,13 @@
 //! wanted.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use crate::Error;
 
@@ -18,6 +19,9 @@ pub(super) const GOOD: Style = AnsiColor::Green.on_default();
 pub(super) const BAD: Style = AnsiColor::Red.on_default();
 pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 
+/// A cell that is wider than this sticks out of its column, so that no other row is padded to it.
+const WIDEST_COLUMN: usize = 100;
+
 pub(super) fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
@@ -25,15 +29,23 @@ pub(super) fn styled(style: Style, text: impl Display) -> String {
 /// Writes a result to standard output, byte for byte.
 pub(super) fn print(text: &str) -> Result<(), Error> {
     let mut output = io::stdout().lock();
-    let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
-    written.map_err(Error::output)
+    delivered(output.write_all(text.as_bytes()).and_then(|()| output.flush()))
 }
 
 /// Writes a result that has styles to standard output.
 pub(super) fn print_styled(text: &str) -> Result<(), Error> {
     match AutoStream::choice(&io::stdout()) {
         ColorChoice::Never => print(&strip_str(text).to_string()),
-        _ => anstream::stdout().write_all(text.as_bytes()).map_err(Error::output),
+        _ => delivered(anstream::stdout().write_all(text.as_bytes())),
+    }
+}
+
+/// A reader that closes the pipe, such as `head`, has had all that it wants. The command still goes
+/// on to its end, since its exit status may depend on the rest.
+fn delivered(written: io::Result<()>) -> Result<(), Error> {
+    match written {
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(Error::output),
     }
 }
 
@@ -54,22 +66,36 @@ pub(super) fn tell(text: &str) {
     };
 }
 
+/// A line for each row of cells, padded into columns of text.
+pub(super) fn aligned(rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    in_columns(&rows.collect::<Vec<_>>(), |_| false)
+}
+
 /// Rows in aligned columns under a heading. The first column is text and the others are numbers.
 pub(super) fn table(heading: &[&str], rows: &[Vec<String>]) -> String {
-    let width = |column: usize| {
-        let cells = rows.iter().filter_map(|row| row.get(column)).map(String::as_str);
-        cells.chain([heading[column]]).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    let heading = heading.iter().map(|&title| title.to_owned()).collect();
+    let mut lines = in_columns(&[&[heading], rows].concat(), |column| column > 0);
+    lines[0] = styled(BOLD, &lines[0]);
+    lines.join("\n") + "\n"
+}
+
+fn in_columns(rows: &[Vec<String>], is_flush_right: fn(usize) -> bool) -> Vec<String> {
+    let width_of = |cell: &String| strip_str(cell).map(UnicodeWidthStr::width).sum::<usize>();
+    let column_width = |column: usize| {
+        let widths = rows.iter().filter_map(|row| row.get(column)).map(width_of);
+        widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
     };
-    let widths: Vec<_> = (0..heading.len()).map(width).collect();
-    let line = |cells: &mut dyn Iterator<Item = &str>| {
-        let cells = cells.zip(&widths).enumerate().map(|(column, (cell, &width))| match column {
-            0 => format!("{cell:width$}"),
-            _ => format!("  {cell:>width$}"),
-        });
-        cells.collect::<String>().trim_end().to_owned() + "\n"
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widths: Vec<_> = (0..columns).map(column_width).collect();
+    let padded = |(column, cell): (usize, &String)| {
+        let padding = " ".repeat(widths[column].saturating_sub(width_of(cell)));
+        if is_flush_right(column) { padding + cell } else { cell.clone() + &padding }
     };
-    let rows = rows.iter().map(|row| line(&mut row.iter().map(String::as_str)));
-    styled(BOLD, line(&mut heading.iter().copied()).trim_end()) + "\n" + &rows.collect::<String>()
+    let line = |row: &Vec<String>| {
+        let cells: Vec<_> = row.iter().enumerate().map(padded).collect();
+        cells.join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
 }
 
 pub(super) fn note(text: &str) {

@@ -1,8 +1,10 @@
 //! The `check` command. Passes with bugs are put to it in `tests/faulty_passes.rs`.
 
+use std::io;
+
 use serde_json::Value;
 
-use crate::support::{assert_has, folder, loupec, on_file};
+use crate::support::{assert_has, command, finish, folder, loupec, on_file};
 
 const ECHO: &str =
     "int main(void) { int n; scanf(\"%d\", &n); puts(\"echo\"); printf(\"%d\\n\", n); }";
@@ -65,4 +67,29 @@ fn one_bad_program_does_not_stop_the_batch() {
 fn a_faulty_program_without_its_checks_is_inconclusive() {
     let files = [("a.c", "int a[2]; int main(void) { return a[getchar()]; }")];
     assert_eq!(verdicts("--unchecked", &files), (0, "inconclusive".into()));
+}
+
+#[test]
+fn a_closed_pipe_does_not_hide_the_verdict() {
+    for (last, status) in [("int main(void) {}", 0), ("int main(void) { return }", 1)] {
+        let folder = folder(&[("a.c", "int main(void) {}"), ("b.c", last)]);
+        for options in ["", "--color always", "--format json", "--format csv"] {
+            let (_, closed) = io::pipe().unwrap();
+            let mut check = command(&format!("check -O0 {options}"));
+            let run = finish(check.arg(folder.path()).stdout(closed), b"");
+            assert_eq!((run.status, &*run.errors), (Some(status), ""), "{options}");
+        }
+    }
+}
+
+#[test]
+fn no_cell_reaches_a_spreadsheet_as_a_formula() {
+    let names = ["=1+1.c", "+1.c", "-1.c", "@a.c", "\ta.c", "\ra.c", "a=1.c"];
+    let sheet = finish(command("check --format csv --").args(names), b"").fails(1, &[]).output;
+    let rows = csv::Reader::from_reader(sheet.as_bytes()).into_records();
+    let cells: Vec<_> = rows.map(|row| row.unwrap()[0].to_owned()).collect();
+    assert_eq!(cells, ["'=1+1.c", "'+1.c", "'-1.c", "'@a.c", "'\ta.c", "'\ra.c", "a=1.c"]);
+
+    let words = "check --format csv --external-pass=-A1=python3 --passes=-A1 examples/scale.c";
+    assert_has(&loupec(words).fails(1, &[]).output, &["examples/scale.c,crash,'-A1,"]);
 }

@@ -208,3 +208,17 @@ fn the_manual_of_passes_matches_the_pass_table() {
     let verdict = same("docs/passes.md", &loupec("passes --markdown").text(), &page);
     assert_eq!(verdict, Ok(()), "renew it with `cargo run -- passes --markdown > docs/passes.md`");
 }
+
+#[test]
+fn an_enormous_cell_widens_only_its_own_row() {
+    let name = "x".repeat(70_000);
+    let source = format!("void {name}(void) {{}} void f(void) {{ {name}(); }} void g(void) {{}}");
+    let table = on_source("analyze calls", source).text();
+    assert_has(&table, &[&name]);
+    assert!(table.lines().all(|line| line.contains(&name) || line.len() < 200));
+
+    let source = format!("int f(int y) {{ int {name} = y; if (y) y = 2; return y + {name}; }}");
+    let table = on_source("analyze liveness", source).text();
+    let (wide, narrow): (Vec<_>, Vec<_>) = table.lines().partition(|line| line.contains(&name));
+    assert!(!wide.is_empty() && narrow.iter().all(|line| line.len() < 200));
+}

@@ -122,3 +122,11 @@ fn an_error_in_ir_names_the_line_of_the_original_source() {
     let text = on_source("emit ir", "int main(void) {\n    assert(getchar() > 0);\n}").text();
     on_file("run", &folder(&[("a.ir", &text)]).path().join("a.ir")).fails(70, &["<stdin>:2:5"]);
 }
+
+#[test]
+fn an_enormous_word_gets_its_diagnostic() {
+    let name = "x".repeat(70_000);
+    on_source("run", format!("int main(void) {{ return {name}; }}")).fails(1, &["<stdin>:1:25"]);
+    let twice = format!("int main(void) {{ int {name}; int {name}; }}");
+    on_source("run", twice).fails(1, &["<stdin>:1:70028"]);
+}

@@ -20,5 +20,7 @@ mod passes;
 mod programs;
 mod recursion;
 mod released;
+#[cfg(unix)]
+mod saving;
 mod size;
 mod support;

@@ -125,3 +125,48 @@ fn each_shell_has_completions() {
         assert_has(&loupec(&format!("completions {shell}")).text(), &["explain", "external-pass"]);
     }
 }
+
+/// The processes that a pass starts share `check`'s standard error, which ends when the last does.
+#[cfg(unix)]
+mod children {
+    use std::io::{BufRead, BufReader, Read};
+    use std::process::Command;
+
+    use crate::support::{assert_has, command, finish};
+
+    /// It speaks up unless it is killed first.
+    const CHILD: &str = "(sleep 60; echo survivor >&2)";
+
+    fn check_with(options: &str, script: &str) -> Command {
+        let mut check = command(&format!("check {options} --passes mine examples/scale.c"));
+        check.args(["--external-pass", &format!("mine=sh -c '{script}'")]);
+        check
+    }
+
+    #[test]
+    fn none_outlives_the_verdict() {
+        for (script, status, message) in [
+            (format!("{CHILD} & wait"), 1, "did not end within 2 s"),
+            (format!("exec >&-; {CHILD} & wait"), 1, "did not end within 2 s"),
+            (format!("{CHILD} & cat"), 1, "left a process that did not close its output"),
+            (format!("{CHILD} & exit 3"), 1, "exit status: 3"),
+            (format!("{CHILD} & kill -9 $PPID"), 1, "crashed (signal: 9"),
+            (format!("{CHILD} >&2 & cat"), 0, "correct"),
+        ] {
+            let run = finish(&mut check_with("--timeout 2", &script), b"").fails(status, &[]);
+            assert_has(&run.output, &[message]);
+            assert_eq!(run.errors, "", "{script}");
+        }
+    }
+
+    #[test]
+    fn none_outlives_a_check_that_is_killed() {
+        let script = format!("{CHILD} & echo started >&2; wait");
+        let mut check = check_with("--timeout 600", &script).spawn().unwrap();
+        let (mut errors, mut text) = (BufReader::new(check.stderr.take().unwrap()), String::new());
+        errors.read_line(&mut text).unwrap();
+        check.kill().and_then(|()| check.wait()).unwrap();
+        errors.read_to_string(&mut text).unwrap();
+        assert_eq!(text, "started\n");
+    }
+}

@@ -5,6 +5,7 @@
 
 mod behaviour;
 mod examine;
+mod group;
 mod worker;
 
 use std::fs;
@@ -182,9 +183,16 @@ fn spreadsheet(rows: &[Row]) -> Result<String, Box<dyn std::error::Error>> {
     for Row { file, finding: Finding { verdict, pass, message, before, after, .. } } in rows {
         let scores =
             [before, after].map(|score| score.map_or([None; 4], |score| score.columns().map(Some)));
-        writer.serialize((file, verdict, pass, scores, message))?;
+        let pass = pass.as_deref().map(text_cell);
+        writer.serialize((text_cell(file), verdict, pass, scores, text_cell(message)))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// Students name their files, and a spreadsheet would evaluate a name that starts like a formula.
+fn text_cell(text: &str) -> String {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula { format!("'{text}") } else { text.into() }
 }
 
 /// The files that were named, with each folder replaced by the programs in and below it.

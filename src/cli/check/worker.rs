@@ -13,10 +13,9 @@ use std::{env, thread};
 use serde::{Deserialize, Serialize};
 
 use super::examine::examine;
-use super::{Arguments, Finding, Verdict};
+use super::{Arguments, Finding, Verdict, group};
 use crate::Error;
 use crate::cli::catalog::Catalog;
-use crate::cli::terminal::print;
 
 /// The environment variable that makes a process a worker, and names its file.
 const ASSIGNMENT: &str = "LOUPEC_CHECK_FILE";
@@ -57,6 +56,7 @@ pub(super) fn assignment() -> Option<PathBuf> {
 }
 
 pub(super) fn work(file: &Path, arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+    group::follow_supervisor().map_err(|cause| Error::io("start a thread", cause))?;
     let finding = examine(file, arguments, catalog)
         .unwrap_or_else(|error| Finding::new(Verdict::Error, None, error.to_string()));
     send(&Event::Finished(finding))
@@ -68,7 +68,8 @@ pub(super) fn announce(step: Step) -> Result<(), Error> {
 
 /// The first newline ends whatever a pass may have printed.
 fn send(event: &Event) -> Result<(), Error> {
-    print(&format!("\n{}\n", serde_json::to_string(event).expect("an event has no maps")))
+    let line = serde_json::to_string(event).expect("an event has no maps");
+    group::tell_supervisor(&format!("\n{line}\n")).map_err(Error::output)
 }
 
 /// Has a worker examine `file`. Whatever happens to the worker, there is a finding.
@@ -79,8 +80,8 @@ pub(super) fn supervise(file: &Path, timeout: Duration) -> Result<Finding, Error
 fn watch(file: &Path, patience: Duration) -> io::Result<Finding> {
     let mut command = Command::new(env::current_exe()?);
     command.args(env::args_os().skip(1)).env(ASSIGNMENT, file).stdout(Stdio::piped());
-    let mut worker = command.spawn()?;
-    let lines = BufReader::new(worker.stdout.take().expect("the output is piped")).split(b'\n');
+    let mut worker = group::spawn(command)?;
+    let lines = BufReader::new(worker.stdout().take().expect("the output is piped")).split(b'\n');
     let (sender, events) = mpsc::channel();
     thread::spawn(move || {
         let lines = lines.map_while(Result::ok);
@@ -89,20 +90,20 @@ fn watch(file: &Path, patience: Duration) -> io::Result<Finding> {
             .try_for_each(|event| sender.send(event).ok())
     });
     let mut step = Step::default();
-    let finding = loop {
+    let outcome = loop {
         match events.recv_timeout(patience) {
             Ok(Event::Starting(next)) => step = next,
-            Ok(Event::Finished(finding)) => break finding,
-            Err(RecvTimeoutError::Disconnected) => {
-                break step.finding(Verdict::Crash, &format!("crashed ({})", worker.wait()?));
-            }
-            Err(RecvTimeoutError::Timeout) => {
-                worker.kill()?;
-                let seconds = patience.as_secs();
-                break step.finding(Verdict::TimeOut, &format!("did not end within {seconds} s"));
-            }
+            Ok(Event::Finished(finding)) => break Ok(finding),
+            Err(silence) => break Err(silence),
         }
     };
-    worker.wait()?;
-    Ok(finding)
+    let status = group::end(worker)?;
+    Ok(outcome.unwrap_or_else(|silence| match silence {
+        RecvTimeoutError::Disconnected => {
+            step.finding(Verdict::Crash, &format!("crashed ({status})"))
+        }
+        RecvTimeoutError::Timeout => {
+            step.finding(Verdict::TimeOut, &format!("did not end within {} s", patience.as_secs()))
+        }
+    }))
 }

@@ -8,22 +8,23 @@ mod nests;
 mod page;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use clap::Args;
 use loupec_backend::{ListingLine, MachineCode};
 use loupec_ir::Function;
+use same_file::Handle;
 use serde_json::{Value, json};
 
 use self::history::History;
 use super::arguments::{FileArguments, ResourceArguments};
 use super::catalog::Catalog;
 use super::dump::Selection;
-use super::explain;
 use super::score::Score;
 use super::session::{Session, companion, warn};
 use super::terminal::print;
+use super::{explain, save};
 use crate::{Error, Options, Program, RunOptions};
 
 #[derive(Args, Debug)]
@@ -46,7 +47,7 @@ pub(super) struct Arguments {
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
     let FileArguments { file, compile } = &arguments.input;
     compile.require_text("report")?;
-    if let Some(output) = arguments.output.as_ref().filter(|output| is_same_file(output, file)) {
+    if let Some(output) = arguments.output.as_ref().filter(|output| is_source(output, file)) {
         return Err(Error::Usage(format!(
             "the page would overwrite the program {}",
             output.display()
@@ -106,7 +107,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         "nests": nests,
     }));
     match &arguments.output {
-        Some(path) => fs::write(path, text)
+        Some(path) => save::file(path, &text)
             .map_err(|cause| Error::io(format!("write {}", path.display()), cause)),
         None => print(&text),
     }
@@ -118,10 +119,12 @@ fn options_of_program(options: &Options) -> Vec<String> {
     definitions.chain(options.liberties.words().map(|word| format!("--fp={word}"))).collect()
 }
 
-fn is_same_file(first: &Path, second: &Path) -> bool {
-    first
-        .canonicalize()
-        .is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
+/// Whether `output` is the file that the program comes from, by whatever name.
+fn is_source(output: &Path, source: &Path) -> bool {
+    // Only regular files are opened to be compared, since opening a named pipe would block.
+    let identity = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let source = if source == "-" { Handle::stdin().ok() } else { identity(source) };
+    source.is_some() && source == identity(output)
 }
 
 /// The score of a run, and why it was cut short if it was.
