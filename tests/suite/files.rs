@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 
-use crate::support::{command, finish, folder, loupec, on_file, on_source, project_path, read};
+use crate::support::{command, folder, loupec, on_file, on_source, project_path, read};
 
 const CLEAN: &str = "// 你好\nint main(void) {\n    printf(\"%d\\n\", 6 * 7);\n}\n";
 
@@ -82,6 +82,8 @@ fn a_closed_pipe_ends_quietly() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_takes_one_line() {
+    use crate::support::finish;
+
     for (words, source) in
         [("run -", CLEAN), ("run -", ENDLESS), ("emit ir -", CLEAN), ("passes", "")]
     {
