@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 
-use crate::support::{command, finish, folder, loupec, on_file, on_source, project_path, read};
+use crate::support::{command, folder, loupec, on_file, on_source, project_path, read};
 
 const CLEAN: &str = "// 你好\nint main(void) {\n    printf(\"%d\\n\", 6 * 7);\n}\n";
 
@@ -82,6 +82,8 @@ fn a_closed_pipe_ends_quietly() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_takes_one_line() {
+    use crate::support::finish;
+
     for (words, source) in
         [("run -", CLEAN), ("run -", ENDLESS), ("emit ir -", CLEAN), ("passes", "")]
     {
@@ -121,4 +123,12 @@ fn ir_prints_back_as_it_was_read() {
 fn an_error_in_ir_names_the_line_of_the_original_source() {
     let text = on_source("emit ir", "int main(void) {\n    assert(getchar() > 0);\n}").text();
     on_file("run", &folder(&[("a.ir", &text)]).path().join("a.ir")).fails(70, &["<stdin>:2:5"]);
+}
+
+#[test]
+fn an_enormous_word_gets_its_diagnostic() {
+    let name = "x".repeat(70_000);
+    on_source("run", format!("int main(void) {{ return {name}; }}")).fails(1, &["<stdin>:1:25"]);
+    let twice = format!("int main(void) {{ int {name}; int {name}; }}");
+    on_source("run", twice).fails(1, &["<stdin>:1:70028"]);
 }
