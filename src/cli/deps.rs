@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::arguments::{FileArguments, Format};
 use super::catalog::Catalog;
 use super::session::{Session, warn};
-use super::terminal::{BAD, BOLD, GOOD, note, print_json, print_styled, styled};
+use super::terminal::{BAD, BOLD, GOOD, aligned, note, print_json, print_styled, styled};
 use crate::Error;
 
 #[derive(Args, Debug)]
@@ -170,22 +170,6 @@ fn verdict(transform: &TransformReport) -> Vec<String> {
     lines.extend(transform.objections.iter().cloned());
     lines.extend(transform.code.iter().flat_map(|code| code.lines()).map(String::from));
     lines
-}
-
-/// Rows of cells, padded into columns.
-fn aligned(rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
-    let rows: Vec<_> = rows.collect();
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let line = |row: &Vec<String>| {
-        let cells: Vec<_> = row
-            .iter()
-            .enumerate()
-            .map(|(column, cell)| format!("{cell:0$}", width(column)))
-            .collect();
-        cells.join("  ").trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
 }
 
 pub(super) fn as_json(nest: &NestReport) -> Value {

@@ -43,6 +43,14 @@ fn a_thousand_parameters() {
 }
 
 #[test]
+fn nine_hundred_array_parameters() {
+    let parameters = joined(900, ", ", |index| format!("int p{index}[]"));
+    let updates = joined(900, " ", |index| format!("p{index}[{}] += 1;", index % 2));
+    let function = format!("int a[2]; int f({parameters}) {{ {updates} return a[0] + a[1]; }}");
+    prints(&function, &format!("x += f({});", joined(900, ", ", |_| "a".into())), "899");
+}
+
+#[test]
 fn an_array_of_rank_19() {
     let (extents, last) = ("[2]".repeat(18), "[-x]".repeat(19));
     let function = format!("int last(int a[]{extents}, int x) {{ return a{last}; }}");

@@ -13,6 +13,7 @@ use cranelift_codegen::{Context, FinalizedRelocTarget};
 use loupec_ir::{Module, Opcode};
 use rustc_hash::FxHashSet;
 
+use super::allocator::{instruction_count, needs_quick_allocator};
 use super::helpers::Helper;
 use super::stack::LARGEST_FRAME;
 use super::symbol::Symbol;
@@ -28,9 +29,6 @@ const STACK_BYTES: usize = 2 << 20;
 
 /// What a call pushes above the frame: the return address and the frame pointer.
 const LINKAGE_BYTES: u64 = 16;
-
-/// A function of more instructions gets the quick register allocator, whose code is slower.
-const LARGEST_CAREFUL: usize = 100_000;
 
 pub(super) struct Compiler<'a> {
     pub module: &'a Module,
@@ -148,7 +146,7 @@ impl<'a> Compiler<'a> {
 
     /// Whether a function gets the quick register allocator.
     pub fn is_hasty(&self, symbol: Symbol) -> bool {
-        self.size(symbol) > LARGEST_CAREFUL
+        matches!(symbol, Symbol::Function(id) if needs_quick_allocator(&self.module.functions[id]))
     }
 
     fn reachable(&self) -> Vec<Symbol> {
@@ -181,8 +179,7 @@ impl<'a> Compiler<'a> {
 
     fn size(&self, symbol: Symbol) -> usize {
         let Symbol::Function(id) = symbol else { return 0 };
-        let function = &self.module.functions[id];
-        function.layout.iter().map(|&block| function[block].instructions.len() + 1).sum()
+        instruction_count(&self.module.functions[id])
     }
 }
 

@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+mod allocator;
 mod arrays;
 mod compile;
 mod helpers;
