@@ -34,7 +34,10 @@ fn program(opcode: Opcode, ty: Type, converted: Scalar, sigil: char) -> Option<M
         Shape::Unary => (vec![ty.scalar], ty.scalar),
         Shape::Binary => (vec![ty.scalar; 2], ty.scalar),
         Shape::Ternary => (vec![ty.scalar; 3], ty.scalar),
-        Shape::Compare => (vec![ty.scalar; 2], Scalar::Bool),
+        Shape::Compare => {
+            let fits = |mask: &Scalar| mask.is_integer() && mask.bytes() == ty.scalar.bytes();
+            (vec![ty.scalar; 2], Scalar::ALL.into_iter().find(fits)?)
+        }
         Shape::Select => (vec![Scalar::Bool, ty.scalar, ty.scalar], ty.scalar),
         Shape::Convert => (vec![ty.scalar], converted),
         _ => return None,
@@ -60,7 +63,18 @@ fn program(opcode: Opcode, ty: Type, converted: Scalar, sigil: char) -> Option<M
     }
     let operands: Vec<_> = (0..scalars.len()).map(|index| format!("%x{index}")).collect();
     let (mnemonic, operands, stored) = (opcode.mnemonic(), operands.join(", "), vector(result));
-    let target = if opcode.shape() == Shape::Convert { format!(" to {stored}") } else { "".into() };
+    let operation = format!("{mnemonic} {ty} {operands}");
+    let computation = match opcode.shape() {
+        Shape::Convert => format!("%result = {operation} to {stored}"),
+        // Narrowing a mask to store it would use it twice, and then Cranelift folds no load.
+        Shape::Compare => {
+            format!(
+                "%mask = {operation}\n%result = zext {} %mask to {stored}",
+                vector(Scalar::Bool)
+            )
+        }
+        _ => format!("%result = {operation}"),
+    };
     let print = match result {
         Scalar::F64 => "printf \"%.17e \", %y".into(),
         Scalar::I64 => "printf \"%lu \", %y".into(),
@@ -72,7 +86,7 @@ fn program(opcode: Opcode, ty: Type, converted: Scalar, sigil: char) -> Option<M
         function @main() -> i32 {{
             {slots}
         entry:
-            {copies}{loads}%result = {mnemonic} {ty} {operands}{target}
+            {copies}{loads}{computation}
             store {stored} %result, @out[1]
             jump print(1)
         print(%i: i64):
