@@ -103,7 +103,26 @@ pub fn binary(opcode: Opcode, scalar: Scalar, x: u64, y: u64) -> Option<u64> {
 /// One lane of `fma`.
 #[inline(always)]
 pub fn fused_multiply_add(scalar: Scalar, x: u64, y: u64, z: u64) -> u64 {
-    in_precision!(scalar, |x, y, z| x.mul_add(y, z))
+    if scalar == Scalar::F32 {
+        let [x, y, z] = [x, y, z].map(|bits| float_value(scalar, bits));
+        // `f32::mul_add` misrounds some subnormal results on a processor without the instruction.
+        // The product is exact, and a sum that is rounded to odd can safely be rounded again.
+        return float_bits(scalar, sum_rounded_to_odd(x * y, z));
+    }
+    f64::from_bits(x).mul_add(f64::from_bits(y), f64::from_bits(z)).to_bits()
+}
+
+/// `x + y` if that is exact, and otherwise whichever neighbour has a last bit of 1.
+fn sum_rounded_to_odd(x: f64, y: f64) -> f64 {
+    // Knuth's two-sum gives the error of the rounded sum exactly.
+    let sum = x + y;
+    let from_y = sum - x;
+    let error = (x - (sum - from_y)) + (y - from_y);
+    match sum.to_bits() % 2 {
+        0 if error > 0.0 => sum.next_up(),
+        0 if error < 0.0 => sum.next_down(),
+        _ => sum,
+    }
 }
 
 /// One lane of an operation of [`Shape::Compare`] on operands of type `scalar`.
