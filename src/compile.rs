@@ -46,8 +46,8 @@ pub struct Program {
 impl Program {
     /// The program as the front end leaves it, with all of its passes still to run.
     ///
-    /// Unlike [`compile`], this and the passes use the caller's stack, of which deeply nested
-    /// source needs a lot.
+    /// Unlike [`compile`], this and the passes use the caller's stack, of which they may need
+    /// several MiB.
     pub fn translate(source: Source, options: &Options) -> Result<Self, Error> {
         let pending = options.pipeline().into();
         let (module, source_warnings) = source.translate(options)?;

@@ -7,10 +7,11 @@ use memmap2::MmapMut;
 
 use crate::Error;
 
-/// Deeply nested source needs a deep stack. Only the pages that are touched take memory.
-const STACK_BYTES: usize = if usize::BITS == 64 { 1 << 30 } else { 1 << 28 };
+/// Enough for the recursions that small limits bound: those of the passes, and of macro calls. The
+/// front end finds a stack of its own for deeply nested source.
+const STACK_BYTES: usize = 16 << 20;
 
-/// Does `work` on a very large stack.
+/// Does `work` on a stack that is large enough, whatever the calling thread has.
 pub(crate) fn with_large_stack<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     // `stacker` would panic under a limit on address space, such as a marking script may set.
     MmapMut::map_anon(STACK_BYTES).map_err(|cause| Error::io("reserve a stack", cause))?;

@@ -11,7 +11,7 @@
 //! Each stage reports as many errors as it can tell apart, and the next one runs only if it can
 //! do so without reporting their consequences. Lowering cannot fail.
 //!
-//! The later stages recurse over the trees, so deeply nested source needs a large stack.
+//! The later stages recurse over the trees, so deeply nested source gets a `stack` of its own.
 
 mod check;
 mod diagnostic;
@@ -22,6 +22,7 @@ mod literal;
 mod lower;
 mod preprocess;
 mod span;
+mod stack;
 mod syntax;
 mod typed;
 mod types;
@@ -37,6 +38,7 @@ use diagnostic::{Diagnostics, Reported};
 use lexer::{Spliced, Token};
 use preprocess::expand_library_macros;
 use span::{LineIndex, Span};
+use stack::Stack;
 
 /// Which language a text is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,9 +75,11 @@ pub struct Outcome<T> {
 /// Translates a program to IR.
 pub fn translate(text: &str, options: &Options) -> Outcome<Module> {
     with_tokens(text, options, |tokens, diagnostics| {
-        let items = syntax::parse(tokens, text, diagnostics)?;
-        let program = check::check(items, text, options, diagnostics)?;
-        Ok(lower::lower(&program, &LineIndex::new(text), options.liberties))
+        Stack::for_tokens(&tokens, diagnostics)?.run(|| {
+            let items = syntax::parse(tokens, text, diagnostics)?;
+            let program = check::check(items, text, options, diagnostics)?;
+            Ok(lower::lower(&program, &LineIndex::new(text), options.liberties))
+        })
     })
 }
 
@@ -94,8 +98,10 @@ pub fn show_tokens(text: &str, options: &Options) -> Outcome<String> {
 /// The syntax tree, one node on each line.
 pub fn show_syntax_tree(text: &str, options: &Options) -> Outcome<String> {
     with_tokens(text, options, |tokens, diagnostics| {
-        let items = syntax::parse(tokens, text, diagnostics)?;
-        Ok(syntax::outline(&items, &LineIndex::new(text)))
+        Stack::for_tokens(&tokens, diagnostics)?.run(|| {
+            let items = syntax::parse(tokens, text, diagnostics)?;
+            Ok(syntax::outline(&items, &LineIndex::new(text)))
+        })
     })
 }
 

@@ -7,6 +7,7 @@ use super::{Preprocessor, expand_library_macros};
 use crate::diagnostic::Reported;
 use crate::lexer::Token;
 use crate::library::headers;
+use crate::stack::Stack;
 use crate::syntax::ast::{Binary, Expression, ExpressionKind, Unary};
 use crate::types::Primitive::{self, Long, UnsignedLong};
 use crate::{literal, syntax};
@@ -56,7 +57,8 @@ impl<'a> Preprocessor<'a, '_> {
                 .error(span, format!("`#{}` needs an integer expression", directive.text))
                 .fail();
         };
-        Ok(self.evaluate(&expression, true)?.bits != 0)
+        let stack = Stack::for_tokens(&expanded, self.diagnostics)?;
+        Ok(stack.run(|| self.evaluate(&expression, true))?.bits != 0)
     }
 
     /// An operand that `&&`, `||` or `?:` skips is not `live`: only its type counts.

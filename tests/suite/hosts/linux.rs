@@ -1,5 +1,7 @@
 //! What only Linux can impose on a process, or tell about it.
 
+mod memory;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
