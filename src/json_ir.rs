@@ -58,6 +58,8 @@ struct Variable {
     r#type: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    uncleared: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Place,
 }
@@ -177,6 +179,7 @@ impl Writer<'_> {
                 name,
                 r#type: element.to_string(),
                 count: Some(count),
+                uncleared: data.is_uncleared,
                 at: place(data.location),
             },
             _ => Variable { name, r#type: data.ty.to_string(), ..Variable::default() },
@@ -270,8 +273,9 @@ impl Function {
         let (returns, from, at) = (after("-> ", returns), after("from ", from), located(*at));
         let mut lines =
             vec![format!("{linkage}function {name}({parameters}){returns}{from}{at} {{")];
-        for Variable { name, r#type, count, at } in slots {
-            lines.push(format!("slot {name}: {type}[{}]{}", count.unwrap_or(1), located(*at)));
+        for Variable { name, r#type, count, uncleared, at } in slots {
+            let (count, mark) = (count.unwrap_or(1), if *uncleared { " uncleared" } else { "" });
+            lines.push(format!("slot {name}: {type}[{count}]{mark}{}", located(*at)));
         }
         for (position, block) in blocks.iter().enumerate() {
             let parameters =

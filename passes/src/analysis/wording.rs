@@ -63,6 +63,17 @@ impl<'a> Wording<'a> {
         }
     }
 
+    /// The start of a chain of nameless conversions, which may be too long to recurse over.
+    fn unconverted(self, mut value: Value) -> Value {
+        while let Some((opcode, &[operand])) = self.function.operation(value)
+            && opcode.shape() == Shape::Convert
+            && self.function[value].name().stem.is_none()
+        {
+            value = operand;
+        }
+        value
+    }
+
     fn spell_operation(self, value: Value, depth: u32, is_operand: bool) -> Option<String> {
         let (opcode, operands) = self.function.operation(value)?;
         let part = |value| self.spell(value, depth - 1, true);
@@ -84,7 +95,9 @@ impl<'a> Wording<'a> {
                 let is_integer = self.function.type_of(x).scalar.is_integer();
                 format!("{}{}", if is_integer { '~' } else { '!' }, part(x))
             }
-            (_, &[x]) if opcode.shape() == Shape::Convert => self.spell(x, depth, is_operand),
+            (_, &[x]) if opcode.shape() == Shape::Convert => {
+                self.spell(self.unconverted(x), depth, is_operand)
+            }
             (_, &[test, x, y]) if opcode == Select => {
                 bracketed(format!("{} ? {} : {}", whole(test), whole(x), whole(y)))
             }
