@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::process::{self, Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
 
@@ -101,15 +101,20 @@ impl Trial {
 /// The main function of a trial's process.
 pub fn work() {
     let trial: Trial = serde_json::from_reader(io::stdin().lock()).expect("the input is a trial");
-    let (sender, events) = mpsc::channel();
+    let (sender, progress) = mpsc::channel();
     let worker = thread::Builder::new().stack_size(256 << 20).spawn(move || {
-        if let Err((symptom, details)) = compare(&trial, &sender) {
-            sender.send(Event::Failed(symptom, details)).expect("the main thread listens");
+        // Each event is written before the next step begins, since that may kill the process.
+        let send = |event: Event| {
+            println!("{}", serde_json::to_string(&event).expect("it has no maps"));
+            sender.send(()).expect("the main thread listens");
+        };
+        if let Err((symptom, details)) = compare(&trial, &send) {
+            send(Event::Failed(symptom, details));
         }
     });
     loop {
-        match events.recv_timeout(PATIENCE) {
-            Ok(event) => println!("{}", serde_json::to_string(&event).expect("it has no maps")),
+        match progress.recv_timeout(PATIENCE) {
+            Ok(()) => {}
             Err(RecvTimeoutError::Disconnected) => break,
             Err(RecvTimeoutError::Timeout) => {
                 eprintln!("no progress in {} s", PATIENCE.as_secs());
@@ -120,8 +125,7 @@ pub fn work() {
     process::exit(worker.expect("a thread can start").join().is_err().into());
 }
 
-fn compare(trial: &Trial, events: &Sender<Event>) -> Result<(), (Symptom, String)> {
-    let send = |event| events.send(event).expect("the main thread listens");
+fn compare(trial: &Trial, send: &dyn Fn(Event)) -> Result<(), (Symptom, String)> {
     let translate = |setup: &Setup| {
         Program::translate(Source::new("program.c", &trial.text), &setup.options(&trial.text))
     };

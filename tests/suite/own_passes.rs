@@ -108,6 +108,14 @@ fn the_ir_has_a_json_form() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_slot_stays_uncleared_in_json() {
+    let command = "emit ir --external-pass same=json:cat --passes ssa,simplify,tabulate,same";
+    let source = "int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }";
+    assert_has(&on_source(command, source).text(), &[" uncleared"]);
+}
+
+#[test]
 fn the_examples_are_listed_and_printed() {
     for line in loupec("examples").text().lines() {
         let (file, summary) = line.split_once(' ').unwrap();

@@ -6,6 +6,7 @@ use loupec_ir::{Builder, Constant, Edge, Function, FunctionId, Module, Terminato
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tail_call::TailCall;
+use super::tail_recursion::make_loops;
 use crate::analysis::{CallGraph, Effects};
 use crate::edit::{
     Copier, FreshNames, LARGEST_RECURSIVE_GROWTH, Scope, emptied, frame_bytes, rewrite,
@@ -46,7 +47,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     let components = graph.components().iter().filter(|members| members.len() > 1);
     let groups: Vec<_> =
         components.map(|members| tail_callers(module, members, &effects, &mut scope)).collect();
-    let mut changed = false;
+    let (mut changed, mut grown) = (false, Vec::new());
     for group in groups.iter().filter(|group| !group.is_empty()) {
         let joint = join(module, group);
         if let Some(why) = excess(module, group, &joint.function, &graph, &effects) {
@@ -60,7 +61,9 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
             }
             continue;
         }
+        let has_grown = growth(module, group, &joint.function) > LARGEST_RECURSIVE_GROWTH;
         let joint = install(module, group, joint, &mut names);
+        grown.extend(has_grown.then_some(joint));
         for function in group.iter().map(|&id| &module.functions[id]) {
             context.remarks.applied(function, function.location, || {
                 let (name, joint) = (&function.name, &module.functions[joint].name);
@@ -72,7 +75,17 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         }
         changed = true;
     }
+    // These frames are too large for a recursion, and `tail-recursion` need not be the next pass.
+    if !grown.is_empty() {
+        make_loops(module, context, |id| grown.contains(&id));
+    }
     changed
+}
+
+/// The most bytes of local arrays that `joint` adds to the frame of any member of the group.
+fn growth(module: &Module, group: &[FunctionId], joint: &Function) -> u64 {
+    let smallest = group.iter().map(|&id| frame_bytes(&module.functions[id])).min();
+    frame_bytes(joint) - smallest.unwrap_or(0)
 }
 
 /// Why the frame of `joint`, which has the slots of the whole group, is too large, if it is.
@@ -83,8 +96,7 @@ fn excess(
     graph: &CallGraph,
     effects: &Effects,
 ) -> Option<String> {
-    let bytes = frame_bytes(joint);
-    let growth = bytes - group.iter().map(|&id| frame_bytes(&module.functions[id])).min()?;
+    let (bytes, growth) = (frame_bytes(joint), growth(module, group, joint));
     if growth > LARGEST_GROWTH {
         Some(format!("each would need the {bytes} bytes of local arrays of all"))
     } else if growth > LARGEST_RECURSIVE_GROWTH && !becomes_loop(joint, group, graph, effects) {

@@ -15,13 +15,18 @@ pub(crate) static PASS: Pass = Pass {
     summary: "Turns a function's last call of itself into a loop, with an accumulator if need be",
     explanation: include_str!("tail-recursion.md"),
     level: Some(Level::O1),
-    transform: run,
+    transform: |module, context| make_loops(module, context, |_| true),
 };
 
-fn run(module: &mut Module, context: &mut Context) -> bool {
+/// Runs the pass on the functions that `is_wanted` accepts.
+pub(super) fn make_loops(
+    module: &mut Module,
+    context: &mut Context,
+    is_wanted: impl Fn(FunctionId) -> bool,
+) -> bool {
     let graph = CallGraph::new(module);
-    let recursive: Vec<_> =
-        module.functions.keys().filter(|&id| graph.callees(id).contains(&id)).collect();
+    let calls_itself = |&id: &FunctionId| is_wanted(id) && graph.callees(id).contains(&id);
+    let recursive: Vec<_> = module.functions.keys().filter(calls_itself).collect();
     if recursive.is_empty() {
         return false;
     }
