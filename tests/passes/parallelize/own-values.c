@@ -13,7 +13,7 @@ void same_row(void) {
 }
 
 void other_row(void) {
-    for (int i = 0; i < SIDE; i++) // applied parallelize: P = i for S1, P = 699 - i for S2
+    for (int i = 0; i < SIDE; i++) // applied parallelize: `j` carries no dependence
         for (int j = 0; j < SIDE; j++) {
             a[i][j] += i * j;
             a[SIDE - 1 - i][j] *= 1;
