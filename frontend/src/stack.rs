@@ -47,32 +47,57 @@ impl Stack {
     }
 }
 
-/// A bound on the height of the trees. Each level of an expression has an operator or a bracket of
-/// its own, and each level of a statement has a keyword or a brace.
+/// A bound on the height of the trees. The parser cuts off taller ones, except those of declarators.
 fn most_levels(tokens: &[Token]) -> usize {
-    let [mut statements, mut operators, mut brackets, mut braces, mut lists] = [0usize; 5];
-    let [mut most_operators, mut most_brackets, mut most_braces] = [0; 3];
+    statement_levels(tokens).min(TREE_HEIGHT as usize) + expression_levels(tokens)
+}
+
+/// Each level of a statement has a keyword or a brace of its own.
+fn statement_levels(tokens: &[Token]) -> usize {
+    let (mut level, mut most, mut parentheses) = (0, 0, 0_usize);
+    // The level just inside each open brace.
+    let mut blocks = Vec::new();
+    for (position, token) in tokens.iter().enumerate() {
+        match token.text {
+            "if" | "while" | "for" | "do" => level += 1,
+            "{" => {
+                level += 1;
+                blocks.push(level);
+            }
+            "}" => level = blocks.pop().map_or(level, |inside| inside - 1),
+            "(" => parentheses += 1,
+            ")" => parentheses = parentheses.saturating_sub(1),
+            _ => {}
+        }
+        most = most.max(level);
+        let goes_on =
+            tokens.get(position + 1).is_some_and(|next| matches!(next.text, "else" | "while"));
+        if matches!(token.text, ";" | "}") && parentheses == 0 && !goes_on {
+            level = blocks.last().copied().unwrap_or(0);
+        }
+    }
+    most
+}
+
+/// Each level of an expression has an operator or a bracket of its own.
+fn expression_levels(tokens: &[Token]) -> usize {
+    let [mut operators, mut brackets, mut lists] = [0_usize; 3];
+    let [mut most_operators, mut most_brackets] = [0; 2];
     let mut previous = "";
     for token in tokens {
         match token.text {
-            "if" | "while" | "for" | "do" => statements += 1,
             ";" => operators = 0,
             // The items of an initializer list lie side by side.
             "," if lists > 0 && brackets == 0 => operators = 0,
-            "{" => {
-                (braces, lists) = (braces + 1, lists + usize::from(lists > 0 || previous == "="))
-            }
-            "}" => (braces, lists) = (braces.saturating_sub(1), lists.saturating_sub(1)),
+            "{" => lists += usize::from(lists > 0 || previous == "="),
+            "}" => lists = lists.saturating_sub(1),
             "(" | "[" => (brackets, operators) = (brackets + 1, operators + 1),
             ")" | "]" => brackets = brackets.saturating_sub(1),
             text => operators += usize::from(token.kind == Kind::Symbol || text == "sizeof"),
         }
         most_operators = most_operators.max(operators);
         most_brackets = most_brackets.max(brackets);
-        most_braces = most_braces.max(braces);
         previous = token.text;
     }
-    // The parser cuts off taller trees, except those of declarators.
-    let height = TREE_HEIGHT as usize;
-    statements.min(height) + most_braces + most_operators.min(height).max(most_brackets)
+    most_operators.min(TREE_HEIGHT as usize).max(most_brackets)
 }

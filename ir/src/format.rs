@@ -37,7 +37,7 @@ pub enum Amount {
 pub struct Conversion {
     /// Where it stands in the format.
     pub range: Range<usize>,
-    /// Those of `-+ #0` that were given; or for `%*[...]`, the bytes that it takes, in order.
+    /// Those of `-+ #0` that were given. A scanset has none, and keeps [its members](Self::takes) here.
     pub flags: Vec<u8>,
     /// Whether `scanf` reads the item and stores it nowhere (`%*d`).
     pub is_discarded: bool,
@@ -52,6 +52,11 @@ pub struct Conversion {
 }
 
 impl Conversion {
+    /// Whether this is a scanset, such as `%*[a-z]`, that has `byte` as a member.
+    pub fn takes(&self, byte: u8) -> bool {
+        self.letter == b'[' && self.flags.binary_search(&byte).is_ok()
+    }
+
     /// The type of each operand that `printf` takes for this conversion.
     pub fn printed_types(&self) -> impl Iterator<Item = Scalar> + use<> {
         let amounts = [self.width, self.precision].into_iter().flatten();

@@ -69,6 +69,14 @@ fn a_statement_with_named_parts_means_what_the_source_does() {
 }
 
 #[test]
+fn a_part_does_not_take_a_name_of_the_program() {
+    let body = chain("x = x * x + x;", 3, "b[i] = x * x + _t1;");
+    let source =
+        format!("int a[9], b[9]; void f(int _t1) {{ for (int i = 0; i < 9; i++) {{ {body} }} }}");
+    assert_has(&on_source("deps", source).text(), &["{ int _t2 = ", " + _t1; }"]);
+}
+
+#[test]
 fn a_small_shared_part_is_written_out() {
     let text = on_source("deps", program(&chain("x = x + 1;", 1, "b[i] = x * x;"))).text();
     assert_has(&text, &["b[i] = (a[i] + 1) * (a[i] + 1);"]);

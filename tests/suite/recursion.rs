@@ -46,3 +46,21 @@ fn an_accumulator_regroups_floats_only_by_permission() {
     assert_eq!(on_source("run -O1", source).text(), "7.4854708605503433");
     assert_eq!(on_source("run -O1 --fp reassociate", source).text(), "7.4854708605503406");
 }
+
+#[test]
+fn partial_results_do_not_stay_on_each_level_of_a_recursion() {
+    let source = r#"
+        int a[1000000] = {1};
+        long walk(int depth, int n) {
+            if (depth == 0) return 0;
+            long squares = 0, sum = 0, bits = 0;
+            int length = depth == 1 ? n : 2;
+            for (int i = 0; i < length; i++) { squares += a[i] * a[i]; sum += a[i]; bits ^= a[i]; }
+            return walk(depth - 1, n) * 3 % 1000 + squares + sum + bits;
+        }
+        int main(void) { printf("%ld", walk(100000, getchar() + 1000001)); }"#;
+    assert!(on_source("emit ir", source).text().contains("parallel @"));
+    let [plain, optimized] = ["-O0", "-O2"]
+        .map(|level| on_source(&format!("run {level} --max-memory 160M"), source).text());
+    assert_eq!(plain, optimized);
+}

@@ -19,6 +19,9 @@ use crate::support::{
     Run, assert_has, command, files_in, finish, for_each, on_file, project_path, read, same,
 };
 
+/// The word that reading adds to some slots of the first release.
+const MIGRATED: &str = " uncleared";
+
 fn stored(extensions: &[&str]) -> Vec<PathBuf> {
     files_in("tests/released", extensions)
 }
@@ -60,17 +63,36 @@ fn stored_ir_goes_through_the_passes_of_today() {
 #[test]
 fn stored_text_prints_back_whole() {
     for_each(stored(&["ir"]), |file| {
-        same("the text", &read(file)?, &on_stored("emit ir", file).success()?)
+        let printed = on_stored("emit ir", file).success()?;
+        same("the text", &read(file)?.replace(MIGRATED, ""), &printed.replace(MIGRATED, ""))
     });
 }
 
 #[test]
 fn stored_json_prints_back_whole() {
-    let indented = |text: String| format!("{:#}", serde_json::from_str::<Value>(&text).unwrap());
+    let indented = |text: String| {
+        let mut module: Value = serde_json::from_str(&text).unwrap();
+        for function in module["functions"].as_array_mut().unwrap() {
+            for slot in function["slots"].as_array_mut().unwrap() {
+                slot.as_object_mut().unwrap().remove(MIGRATED.trim());
+            }
+        }
+        format!("{module:#}")
+    };
     for_each(stored(&["json"]), |file| {
         let printed = on_stored("emit ir --format json", file).success()?;
         same("the JSON", &indented(read(file)?), &indented(printed))
     });
+}
+
+#[test]
+fn stored_tables_are_not_cleared() {
+    let text = on_stored("emit ir", &project_path("tests/released/5a06058/tabulate-O2.ir")).text();
+    let slots: Vec<_> = text.lines().filter(|line| line.contains("slot %table.")).collect();
+    assert_eq!(slots.len(), 9);
+    assert!(slots.iter().all(|slot| slot.contains(MIGRATED)), "{slots:?}");
+    let other = on_stored("emit ir", &project_path("tests/released/5a06058/reductions-O2.ir"));
+    assert!(!other.text().contains(MIGRATED));
 }
 
 /// Whether the keys lead somewhere in `value`, through any element of each array on the way.

@@ -145,7 +145,7 @@ impl Memory {
     #[inline(always)]
     pub fn push(&mut self, local: Local, address: u64) -> Result<Pointer, Failure> {
         let Local { source, element, count, contents } = local;
-        self.objects.try_reserve(1).map_err(|_| refusal())?;
+        self.objects.try_reserve(1).map_err(|_| out_of_memory())?;
         let bytes = count * u64::from(element.bytes());
         let (region, start, is_zero) = match bytes <= LARGEST_SMALL {
             true => (SMALL, self.push_small(bytes as usize)?, false),
@@ -155,7 +155,7 @@ impl Memory {
         if contents == Contents::Zeros && !is_zero {
             self.regions[region as usize][start..][..bytes as usize].fill(0);
         } else if contents == Contents::Nothing {
-            self.written.try_reserve(1).map_err(|_| refusal())?;
+            self.written.try_reserve(1).map_err(|_| out_of_memory())?;
             self.written.entry(self.objects.len()).or_default().clear();
             plain = [Scalar::Void; 2];
         }
@@ -303,7 +303,7 @@ impl Memory {
 
 /// The failure of the interpreter's own tables to grow.
 #[cold]
-pub(super) fn refusal() -> Failure {
+pub(super) fn out_of_memory() -> Failure {
     let message = "the memory is exhausted: there is no room to record another local array";
     Failure::Limit(message.into(), Location::UNKNOWN)
 }

@@ -5,9 +5,9 @@
 
 use loupec_ir::Location;
 
-use super::host::{Mapping, PAGE};
+use super::host::Mapping;
 use crate::Failure;
-use crate::runtime::{ArrayStack, Budget, has_room};
+use crate::runtime::{ArrayStack, Budget, PAGE, has_room};
 
 const SMALLEST_SEGMENT: u64 = 256 << 10;
 

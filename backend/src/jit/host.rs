@@ -11,9 +11,8 @@ use memmap2::MmapMut;
 
 pub(super) use self::native::{enter, escape, is_supported};
 use crate::Failure;
-use crate::runtime::reserve;
+use crate::runtime::{PAGE, reserve};
 
-pub(super) const PAGE: u64 = 1 << 12;
 const HUGE_PAGE: u64 = 1 << 21;
 
 /// Globals of these sizes ask for huge pages, which save faults and misses in the TLB. Larger

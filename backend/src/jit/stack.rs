@@ -13,10 +13,10 @@ use rustc_hash::FxHashMap;
 
 use super::compile::Compiled;
 use super::helpers::Helper;
-use super::host::{Mapping, PAGE};
+use super::host::Mapping;
 use super::symbol::Symbol;
 use crate::Failure;
-use crate::runtime::{Budget, has_room, refused};
+use crate::runtime::{Budget, PAGE, has_room, refused};
 
 const REGION: u64 = 1 << 29;
 const FLOOR: u64 = 1 << 26;

@@ -15,14 +15,15 @@ use crate::Failure;
 const DEFAULT_LIMIT: u64 = if usize::BITS == 64 { 4 << 30 } else { 1 << 30 };
 const LARGEST_CALL_STACK: u64 = 1 << 30;
 const CACHE_LINE: u64 = 64;
-const PAGE: u64 = 4096;
+pub(crate) const PAGE: u64 = 4096;
 
 /// What a reservation leaves for Rust's heap, whose exhaustion would abort the process.
 const HEADROOM: u64 = 4 << 20;
 
 /// Zeroed address space.
 pub(crate) fn reserve(bytes: u64) -> Result<MmapMut, Failure> {
-    probe(bytes).and_then(|()| map(bytes)).map_err(|cause| refused(bytes, cause))
+    let granted = probe(bytes).and_then(|()| map(bytes));
+    granted.map_err(|cause| refused(bytes.saturating_add(HEADROOM), cause))
 }
 
 /// Whether the host would grant `bytes` now. Asking covers every kind of limit that it may have.

@@ -9,4 +9,6 @@ pub(crate) mod threads;
 
 pub(crate) use console::Console;
 pub(crate) use deadline::Deadline;
-pub(crate) use memory::{ArrayStack, Budget, GlobalLayout, SlotLayout, has_room, refused, reserve};
+pub(crate) use memory::{
+    ArrayStack, Budget, GlobalLayout, PAGE, SlotLayout, has_room, refused, reserve,
+};

@@ -114,7 +114,7 @@ impl Reader<'_, '_> {
         let bits = match (letter, conversion.scalar) {
             (b'c', _) => self.run(|_| true),
             (b's', _) => self.run(|byte| !is_space(byte)),
-            (b'[', _) => self.run(|byte| conversion.flags.binary_search(&byte).is_ok()),
+            (b'[', _) => self.run(|byte| conversion.takes(byte)),
             (_, scalar) if scalar.is_float() => {
                 let sign = u64::from(self.sign()) << (scalar.bits() - 1);
                 self.float(scalar).map(|bits| bits | sign)

@@ -4,6 +4,7 @@
 //! structure of each line, and [`resolve`] looks up the names and gives the constants their types.
 
 mod lexer;
+mod migration;
 mod print;
 mod resolve;
 mod syntax;
@@ -39,7 +40,9 @@ impl std::error::Error for ParseError {}
 /// Reads textual IR. The module is [normalized](crate::Function::normalize), but it is valid only
 /// if [`verify`](crate::verify()) says so.
 pub fn parse(text: &str) -> Result<Module, ParseError> {
-    resolve::module(&syntax::module(text)?)
+    let mut module = resolve::module(&syntax::module(text)?)?;
+    migration::mark_tables_uncleared(&mut module);
+    Ok(module)
 }
 
 impl Flags {

@@ -147,6 +147,7 @@ fn on_threads<T: Send>(limit: Option<NonZeroUsize>, items: &mut [T], work: impl 
     });
 }
 
+/// Whether the host would grant `bytes` now. Without `black_box`, the unused request may be dropped.
 fn has_room(bytes: usize) -> bool {
     black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
 }
@@ -154,20 +155,25 @@ fn has_room(bytes: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
-    use std::sync::Barrier;
+    use std::sync::Condvar;
+    use std::time::Duration;
 
     use super::*;
 
     #[test]
     fn items_are_shared_among_as_many_threads_as_are_allowed() {
         for threads in [1, 3] {
-            // No thread can take a second item before each has taken one.
-            let (mut owners, barrier) = (vec![None; 3000], Barrier::new(threads));
-            on_threads(NonZeroUsize::new(threads), &mut owners, |owner| {
-                *owner = Some(thread::current().id());
-                barrier.wait();
+            // No thread goes on before each has taken an item, unless some never comes.
+            let (arrived, arrival) = (Mutex::new(HashSet::new()), Condvar::new());
+            on_threads(NonZeroUsize::new(threads), &mut [(); 3000], |()| {
+                let mut seen = arrived.lock().unwrap();
+                if seen.insert(thread::current().id()) {
+                    arrival.notify_all();
+                    let patience = Duration::from_secs(60);
+                    drop(arrival.wait_timeout_while(seen, patience, |seen| seen.len() < threads));
+                }
             });
-            assert_eq!(owners.into_iter().collect::<HashSet<_>>().len(), threads);
+            assert_eq!(arrived.into_inner().unwrap().len(), threads);
         }
     }
 }

@@ -83,12 +83,15 @@ fn watch(file: &Path, patience: Duration) -> io::Result<Finding> {
     let mut worker = group::spawn(command)?;
     let lines = BufReader::new(worker.stdout().take().expect("the output is piped")).split(b'\n');
     let (sender, events) = mpsc::channel();
-    thread::spawn(move || {
+    let listener = thread::Builder::new().spawn(move || {
         let lines = lines.map_while(Result::ok);
         lines
             .filter_map(|line| serde_json::from_slice(&line).ok())
             .try_for_each(|event| sender.send(event).ok())
     });
+    if let Err(cause) = listener {
+        return group::end(worker).and(Err(cause));
+    }
     let mut step = Step::default();
     let outcome = loop {
         match events.recv_timeout(patience) {

@@ -27,12 +27,16 @@ fn launched(launcher: &[&str], words: &str, input: &str) -> Run {
 
 #[test]
 fn a_host_that_refuses_executable_memory_interprets() {
-    // `prctl(PR_SET_MDWE, PR_MDWE_REFUSE_EXEC_GAIN)`, which a kernel before 6.3 ignores.
+    // `prctl(PR_SET_MDWE, PR_MDWE_REFUSE_EXEC_GAIN)`, which fails on a kernel before 6.3.
     let script = "import ctypes, os, sys
-ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, [65, 1, 0, 0, 0]))
+if ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, [65, 1, 0, 0, 0])): sys.exit(77)
 os.execv(sys.argv[1], sys.argv[1:])";
     let source = r#"int main(void) { printf("%d", 6 * 7); }"#;
-    assert_eq!(launched(&["python3", "-c", script], "run -", source).text(), "42");
+    let run = launched(&["python3", "-c", script], "run -", source);
+    match run.status {
+        Some(77) => eprintln!("skipped: this kernel cannot refuse executable memory"),
+        _ => assert_eq!(run.text(), "42"),
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use loupec_ir::Scalar;
 
 use super::Machine;
 use crate::Failure;
-use crate::interpreter::memory::{Contents, Local, Pointer, Source, refusal};
+use crate::interpreter::memory::{Contents, Local, Pointer, Source, out_of_memory};
 use crate::interpreter::observer::Observer;
 use crate::interpreter::steps::{FlatFunction, Place, Register};
 
@@ -115,7 +115,7 @@ impl<O: Observer> Machine<'_, O> {
         let (location, bytes) = (self.location(), count.saturating_mul(element.bytes().into()));
         // However small the allocations are, the record of each takes room.
         if self.stack_bytes(self.frame.end) > self.budget.call_stack {
-            return Err(refusal().at(location));
+            return Err(out_of_memory().at(location));
         }
         let (start, _) = self.arrays.push(bytes, &self.budget, || location)?;
         let (function, value) = self.program.origins[self.next_step - 1];

@@ -6,7 +6,7 @@ use loupec_ir::{FunctionId, Location};
 
 use super::Machine;
 use crate::Failure;
-use crate::interpreter::memory::{Pointer, refusal};
+use crate::interpreter::memory::{Pointer, out_of_memory};
 use crate::interpreter::races::Race;
 use crate::interpreter::violation::{Misuse, name_of};
 
@@ -38,7 +38,7 @@ impl<O> Machine<'_, O> {
     pub(super) fn misuse(&self, misuse: &Misuse) -> Failure {
         match misuse.describe(self.program.module) {
             Some(what) => self.violation(what),
-            None => refusal().at(self.location()),
+            None => out_of_memory().at(self.location()),
         }
     }
 

@@ -70,12 +70,10 @@ impl<'a> Generator<'a> {
                 unreachable!("tasks accumulate in variables")
             };
             let own = &self.nest.variables[variable];
-            let slot = self.builder.function.add_slot(
-                &format!("{}.partial", own.name),
-                own.ty.scalar,
-                MOST_TASKS as u64,
-            );
-            partials.push((Register::Variable(variable, Vec::new()), slot, own.ty, *combiner));
+            // A slot would stay for as long as the frame, on each level of a recursion.
+            let array = self.builder.instruction(Allocate(own.ty.scalar), Type::POINTER, &[count]);
+            self.builder.function.rename(array, &format!("{}.partial", own.name));
+            partials.push((Register::Variable(variable, Vec::new()), array, own.ty, *combiner));
         }
 
         self.settle();
@@ -99,8 +97,8 @@ impl<'a> Generator<'a> {
         }
         self.sequence(&threads.body);
         self.settle();
-        for (register, slot, ..) in &partials {
-            self.builder.store(self.registers[register], &[*slot, task]);
+        for (register, array, ..) in &partials {
+            self.builder.store(self.registers[register], &[*array, task]);
         }
         self.builder.terminate(Terminator::Return(None));
 
@@ -112,9 +110,7 @@ impl<'a> Generator<'a> {
             Opcode::Parallel(self.tasks.add(function)),
             &[&[count], &captured[..]].concat(),
         );
-        if partials.is_empty() {
-            return;
-        }
+        let Some(&(_, first_array, ..)) = partials.first() else { return };
 
         let totals: Vec<_> = partials.iter().map(|partial| partial.0.clone()).collect();
         for (register, _, ty, _) in &partials {
@@ -124,13 +120,14 @@ impl<'a> Generator<'a> {
         }
         let tasks = [self.integer(0), self.builder.binary_with(Subtract, count, 1)];
         self.repeat(threads.ends[0], tasks, 1, &totals, |this| {
-            for (register, slot, ty, combiner) in partials {
+            for (register, array, ty, combiner) in partials {
                 let partial = this
                     .builder
-                    .load(ty, &[slot, this.counters[threads.ends[0]].expect("the loop is open")]);
+                    .load(ty, &[array, this.counters[threads.ends[0]].expect("the loop is open")]);
                 let total = combiner.combine(&mut this.builder, this.registers[&register], partial);
                 this.registers.insert(register, total);
             }
         });
+        self.builder.effect(Release, &[first_array]);
     }
 }

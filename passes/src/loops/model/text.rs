@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use loupec_ir::{Constant, Definition, Function, Module, Opcode, Scalar, Shape, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dependence, ExpressionId, Kind, Nest, Place, Statement, Subscript};
 use crate::analysis::Wording;
@@ -29,14 +30,14 @@ pub(crate) struct Speller<'a> {
     pub(crate) rewrite: &'a dyn Fn(&Affine) -> Affine,
     /// The names of the generated loops' counters.
     pub(crate) generated: &'a [String],
-    /// The expressions that are spelled by a name, in order.
-    pub(crate) named: Rc<[ExpressionId]>,
+    /// The expressions that are spelled by a name.
+    pub(crate) named: Rc<FxHashMap<ExpressionId, String>>,
 }
 
 impl<'a> Speller<'a> {
     /// A speller of the nest as it was written.
     pub(crate) fn new(module: &'a Module, function: &'a Function, nest: &'a Nest) -> Self {
-        let named = nest.expressions.large_shared_parts().into();
+        let named = names_of_shared_parts(module, function, nest).into();
         Self { module, function, nest, rewrite: &Affine::clone, generated: &[], named }
     }
 
@@ -161,12 +162,12 @@ impl<'a> Speller<'a> {
         }
     }
 
-    fn name(&self, id: ExpressionId) -> Option<String> {
-        self.named.binary_search(&id).ok().map(|position| format!("_t{}", position + 1))
+    fn name(&self, id: ExpressionId) -> Option<&str> {
+        self.named.get(&id).map(String::as_str)
     }
 
     fn expression(&self, id: ExpressionId) -> Spelled {
-        self.name(id).map_or_else(|| self.written_out(id), |name| (name, ATOM))
+        self.name(id).map_or_else(|| self.written_out(id), |name| (name.into(), ATOM))
     }
 
     fn written_out(&self, id: ExpressionId) -> Spelled {
@@ -215,6 +216,25 @@ impl<'a> Speller<'a> {
             _ => (format!("t{}", data.name()), ATOM),
         }
     }
+}
+
+/// `_t1`, `_t2` and so on, but for any of those that the program uses.
+fn names_of_shared_parts(
+    module: &Module,
+    function: &Function,
+    nest: &Nest,
+) -> FxHashMap<ExpressionId, String> {
+    let parts = nest.expressions.large_shared_parts();
+    if parts.is_empty() {
+        return FxHashMap::default();
+    }
+    let parameters = function.layout.iter().flat_map(|&block| &function[block].parameters);
+    let values = parameters.chain(&function.slots).copied().chain(function.instructions());
+    let locals = values.filter_map(|value| function[value].name().stem.as_deref());
+    let globals = module.globals.values().map(|global| global.name.as_str());
+    let taken: FxHashSet<_> = locals.chain(globals).collect();
+    let names = (1..).map(|number| format!("_t{number}"));
+    parts.into_iter().zip(names.filter(|name| !taken.contains(name.as_str()))).collect()
 }
 
 fn literal(constant: Constant) -> Spelled {

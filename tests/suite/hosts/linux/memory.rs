@@ -1,7 +1,7 @@
 //! Limits on address space and on data, such as a marking script sets.
 
 use super::{PARALLEL, launched};
-use crate::support::{Run, assert_has, folder, for_each, programs_in, read, same};
+use crate::support::{Run, assert_has, folder, for_each, programs_in, project_path, read, same};
 
 const LIMITS: [&str; 2] = ["-v 200000", "-d 200000"];
 const ENGINES: [&str; 2] = ["run -O0 -", "run -O0 --interpret -"];
@@ -16,6 +16,15 @@ fn the_examples_run() {
         let output = limited("-v 500000", "run --threads 64 -", &read(file)?).success()?;
         same("the output", &read(&file.with_extension("out"))?, &output)
     });
+}
+
+#[test]
+fn an_example_is_interpreted_and_checked() {
+    let file = project_path("examples/tabulate.c");
+    let output = limited("-v 500000", "run --interpret -", &read(&file).unwrap()).text();
+    assert_eq!(output, read(&file.with_extension("out")).unwrap());
+    let verdict = limited("-v 500000", "check examples/scale.c", "").text();
+    assert_has(&verdict, &["correct", "with the expected output"]);
 }
 
 #[test]
@@ -84,6 +93,8 @@ fn only_deep_source_needs_a_deep_stack() {
         format!("int a[] = {{{}7}}; int main(void) {{ return a[0]; }}", "0,".repeat(50_000));
     let deep = |terms| format!("int f(int x) {{ return {}x; }}", "x + ".repeat(terms));
     assert_eq!(limited("-v 200000", "run -", &table).text(), "");
+    let flat = format!("void f(int x) {{ {} }}", "if (x) { x++; } if (x) x--;".repeat(6_000));
+    assert_has(&limited("-v 100000", "emit ast -", &flat).text(), &["if"]);
     assert_has(&limited("-v 200000", "emit ir -", &deep(3_000)).text(), &["function @f"]);
     limited("-d 100000", "emit ir -", &deep(24_000))
         .fails(1, &["of stack, which the host refuses"]);
