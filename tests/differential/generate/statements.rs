@@ -155,7 +155,12 @@ impl Generator {
         }
         let (kind, name) = (self.any_type(), self.name("a"));
         let (extent, least) = match self.below(3) {
-            _ if self.takes_risk() => (format!("{} % 9", self.leaf(INT)), 4),
+            // A negative extent that is a constant would be refused at compile time.
+            _ if self.takes_risk() => {
+                let value = self.leaf(INT);
+                self.line(format!("int {name}_extent = {value} % 9;"));
+                (format!("{name}_extent"), 4)
+            }
             0 => (format!("{} + 4", size.name), 4),
             1 => (format!("{} + {}", size.name, size.high + 2), size.high + 2),
             _ => ((size.high + 2).to_string(), size.high + 2),
