@@ -107,6 +107,15 @@ impl Plan {
         Ok(())
     }
 
+    /// The plan for `nest`, in which statements have been cut into pieces, if `schedule` is legal.
+    pub(crate) fn with_pieces(&self, nest: Nest, schedule: Schedule) -> Result<Self, Rejection> {
+        let (reorders, moved) = (self.reorders, self.moved.clone());
+        // No schedule of the pieces is known to be legal yet.
+        let mut plan = Self { schedule: Schedule::default(), reorders, moved, ..Self::new(nest) };
+        plan.adopt(schedule, Expansion::Never)?;
+        Ok(plan)
+    }
+
     fn require_legal(&self, schedule: &Schedule, known: &Schedule) -> Result<(), Rejection> {
         match self.judge().violations(schedule, known).next() {
             Some(violation) => Err(Rejection::Reverses(

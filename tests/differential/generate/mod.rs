@@ -12,6 +12,7 @@ mod identities;
 mod loops;
 mod nests;
 mod recursion;
+mod relaxations;
 mod scalars;
 mod statements;
 mod subscripts;

@@ -8,10 +8,10 @@ impl Generator {
         let was_affine = std::mem::replace(&mut self.scope.is_affine, true);
         let depth = self.pick(&[1, 1, 2, 2, 2, 2, 3, 3, 3, 4]);
         let scalars: Vec<_> = (0..self.pick(&[0, 0, 1, 1, 2])).map(|_| self.temporary()).collect();
-        if self.chance(6) {
-            self.loop_over_own_links()
-        } else {
-            self.nested_loop(depth)
+        match (self.below(100), self.relaxation_size()) {
+            (0..6, _) => self.loop_over_own_links(),
+            (6..14, Some(size)) => self.relaxation(&size),
+            _ => self.nested_loop(depth),
         }
         for scalar in scalars {
             if !self.scope.is_pure && self.scope.trips < 500 && self.chance(80) {

@@ -6,56 +6,50 @@
 
 use super::{Tuner, cost};
 use crate::loops::math::{Affine, Interval, Symbol};
-use crate::loops::model::{Nest, Place, Reference, Statement, dependences};
-use crate::loops::schedule::{Level, Node};
+use crate::loops::model::{Nest, Place, Reference, Statement};
+use crate::loops::plan::Plan;
+use crate::loops::schedule::{Level, Node, Schedule};
 
 /// Splitting triples the statements, and so the analysis; only a long nest repays that.
 const LEAST_CYCLES: f64 = 1e6;
 const MOST_STATEMENTS: usize = 12;
 
-pub(super) fn split_all(tuner: &mut Tuner) {
-    if tuner
-        .plan
-        .schedule
-        .nodes
-        .iter()
-        .filter_map(Node::level)
-        .map(|it| cost::loop_cycles(&tuner.plan.nest, it))
-        .sum::<f64>()
-        < LEAST_CYCLES
-    {
-        return;
-    }
+pub(super) fn split_all(tuner: &mut Tuner) -> Option<()> {
+    let plan = &*tuner.plan;
+    let roots = plan.schedule.nodes.iter().filter_map(Node::level);
+    let cycles: f64 = roots.map(|it| cost::loop_cycles(&plan.nest, it)).sum();
+    (cycles >= LEAST_CYCLES).then_some(())?;
     // Decide on the whole loops, and only then cut them: the pieces would repeat the question.
-    let paths = tuner.plan.schedule.paths();
+    let paths = plan.schedule.paths();
     let pivots: Vec<_> = paths
         .iter()
-        .filter_map(|path| Some((tuner.at(path).origin, pivot(tuner, path)?)))
+        .filter_map(|path| Some((plan.schedule.at(path).origin, pivot(plan, path)?)))
         .collect();
-    let mut whole = Vec::new();
+    (!pivots.is_empty()).then_some(())?;
+
+    let (mut nest, mut schedule) = (plan.nest.clone(), plan.schedule.clone());
+    let (mut whole, mut cuts) = (Vec::new(), Vec::new());
     for (origin, pivot) in &pivots {
-        for path in tuner.plan.schedule.paths().iter().rev() {
-            let level = tuner.at(path);
-            let has_room =
-                tuner.plan.nest.statements.len() + 2 * level.rows.len() <= MOST_STATEMENTS;
+        for path in schedule.paths().iter().rev() {
+            let level = schedule.at(path);
             if level.origin == *origin
-                && has_room
-                && is_plain(&tuner.plan.nest, level)
+                && nest.statements.len() + 2 * level.rows.len() <= MOST_STATEMENTS
+                && is_plain(&nest, level)
+                && is_invariant(pivot, &schedule, path)
                 && !level.statements().any(|it| whole.contains(&it))
             {
-                whole.extend(split(tuner, path, pivot));
+                whole.extend(split(&mut nest, &mut schedule, path, pivot));
+                cuts.push((*origin, pivot));
             }
         }
     }
-    if whole.is_empty() {
-        return;
-    }
-    tuner.plan.dependences = dependences(&tuner.plan.nest);
-    (tuner.plan.listing, tuner.plan.is_replaced, tuner.has_changed) = (None, true, true);
-    for (origin, pivot) in pivots {
+    (!cuts.is_empty()).then_some(())?;
+    *tuner.plan = plan.with_pieces(nest, schedule).ok()?;
+    tuner.has_changed = true;
+    for (origin, pivot) in cuts {
         tuner.did(|tuner| {
             let name = tuner.plan.nest.loop_name(origin);
-            let distance = Affine::from(Symbol::Iteration(origin)) - pivot;
+            let distance = Affine::from(Symbol::Iteration(origin)) - pivot.clone();
             let pivot = tuner.speller().relation(&distance, "==");
             format!(
                 "index-set splitting: every dependence of `{name}` touches the iteration {pivot}, \
@@ -63,6 +57,7 @@ pub(super) fn split_all(tuner: &mut Tuner) {
             )
         });
     }
+    Some(())
 }
 
 /// Whether the loop goes through its source loop as written, and has no private scalars to copy.
@@ -77,25 +72,34 @@ fn is_plain(nest: &Nest, level: &Level) -> bool {
     })
 }
 
-/// The iteration, in terms of the outer loops, at one end of every dependence the loop carries.
-fn pivot(tuner: &Tuner, path: &[usize]) -> Option<Affine> {
-    let (nest, level, judge) = (&tuner.plan.nest, tuner.at(path), tuner.plan.judge());
-    let (own, around) = (Symbol::Iteration(level.origin), tuner.plan.schedule.along(path));
-    let is_outer = |symbol: Symbol| {
-        symbol.is_parameter()
-            || symbol < own && around.iter().any(|it| Symbol::Iteration(it.origin) == symbol)
+/// Whether `pivot` has one value throughout the loop at `path`. After distribution and interchange,
+/// what is outside one copy of a source loop may be inside another.
+fn is_invariant(pivot: &Affine, schedule: &Schedule, path: &[usize]) -> bool {
+    let (level, around) = (schedule.at(path), schedule.along(&path[..path.len() - 1]));
+    let fixes = |outer: &Level, symbol: Symbol| {
+        level.statements().all(|statement| outer.rows[&statement] == symbol.into())
     };
+    pivot.symbols().all(|symbol| {
+        symbol.is_parameter()
+            || symbol < Symbol::Iteration(level.origin) && around.iter().any(|it| fixes(it, symbol))
+    })
+}
+
+/// The iteration, in terms of the outer loops, at one end of every dependence the loop carries.
+fn pivot(plan: &Plan, path: &[usize]) -> Option<Affine> {
+    let (nest, level, judge) = (&plan.nest, plan.schedule.at(path), plan.judge());
+    let own = Symbol::Iteration(level.origin);
     let meeting = |moving: &Reference, fixed: &Reference| {
         let mut dimensions =
             nest.coordinates(&moving.place).into_iter().zip(nest.coordinates(&fixed.place));
         dimensions.find_map(|(moving, fixed)| {
             let sign = Some(moving.as_ref()?.coefficient(own)).filter(|it| it.abs() == 1)?;
             Some((fixed? - moving?.without(own)) * sign)
-                .filter(|pivot| pivot.symbols().all(is_outer))
+                .filter(|pivot| is_invariant(pivot, &plan.schedule, path))
         })
     };
     let mut found = None;
-    for open in judge.open_at(&tuner.plan.schedule, path) {
+    for open in judge.open_at(&plan.schedule, path) {
         if open.distance(&level.rows).is_some_and(|distance| distance != Interval::ZERO)
             && !judge.may_reorder(open.dependence)
         {
@@ -109,10 +113,10 @@ fn pivot(tuner: &Tuner, path: &[usize]) -> Option<Affine> {
 
 /// Replaces the loop by three, which together run the same instances in the same order, and
 /// returns the statements of the middle one.
-fn split(tuner: &mut Tuner, path: &[usize], pivot: &Affine) -> Vec<usize> {
-    let whole = Node::Loop(tuner.at(path).clone());
-    let gap = Affine::from(Symbol::Iteration(tuner.at(path).origin)) - pivot.clone();
-    let (statements, originals) = (&mut tuner.plan.nest.statements, whole.statements());
+fn split(nest: &mut Nest, schedule: &mut Schedule, path: &[usize], pivot: &Affine) -> Vec<usize> {
+    let whole = Node::Loop(schedule.at(path).clone());
+    let gap = Affine::from(Symbol::Iteration(schedule.at(path).origin)) - pivot.clone();
+    let (statements, originals) = (&mut nest.statements, whole.statements());
     let mut pieces = vec![whole.clone()];
     for constraints in [vec![gap.clone(), -gap.clone()], vec![gap.clone() - 1]] {
         let first = statements.len();
@@ -127,13 +131,13 @@ fn split(tuner: &mut Tuner, path: &[usize], pivot: &Affine) -> Vec<usize> {
         let new = |old| first + originals.iter().take_while(|&&it| it != old).count();
         pieces.push(renumbered(&whole, &new));
         for depth in 1..path.len() {
-            let rows = &mut tuner.plan.schedule.at_mut(&path[..depth]).rows;
+            let rows = &mut schedule.at_mut(&path[..depth]).rows;
             originals.iter().for_each(|&old| rows.extend([(new(old), rows[&old].clone())]));
         }
     }
     originals.iter().for_each(|&original| statements[original].domain.require(gap.opposite()));
     let (middle, position) = (pieces[1].statements(), path[path.len() - 1]);
-    tuner.plan.schedule.body_mut(&path[..path.len() - 1]).splice(position..=position, pieces);
+    schedule.body_mut(&path[..path.len() - 1]).splice(position..=position, pieces);
     middle
 }
 
