@@ -58,13 +58,15 @@ struct Job {
 }
 
 impl Job {
-    fn new(work: Work, threads: usize) -> Self {
-        let border = |rank| (u128::from(work.count) * rank as u128 / threads as u128) as u64;
+    /// The tasks of `work` from `first` on.
+    fn new(work: Work, first: u64, threads: usize) -> Self {
+        let count = work.count - first;
+        let border = |rank| first + (u128::from(count) * rank as u128 / threads as u128) as u64;
         let share = |rank| Share { next: border(rank).into(), end: border(rank + 1) };
         Self {
             work,
             shares: (0..threads).map(share).collect(),
-            unfinished: work.count.into(),
+            unfinished: count.into(),
             has_stopped: false.into(),
             stop: None.into(),
             owner: thread::current(),
@@ -151,10 +153,17 @@ impl Team {
     ) -> Result<(), Stop> {
         let size = *self.size.get_or_insert_with(|| thread_count(self.limit));
         let threads = work.count.min(size as u64) as usize;
-        if threads <= 1 || Instant::now() < self.alone_until {
-            return (0..work.count).try_for_each(|task| perform(&work, task));
+        // A long job may follow a short one that was slow, so the time alone can end in mid-job.
+        let mut first = 0;
+        while threads <= 1 || Instant::now() < self.alone_until {
+            let piece = work.count.div_ceil(CLAIMS_PER_SHARE).min(work.count - first);
+            (first..first + piece).try_for_each(|task| perform(&work, task))?;
+            first += piece;
+            if first == work.count {
+                return Ok(());
+            }
         }
-        let job = Arc::new(Job::new(work, threads));
+        let job = Arc::new(Job::new(work, first, threads));
         pool.post(Some(job.clone()), &self.assistants[..self.assistants.len().min(threads - 1)]);
         self.assistants.extend((self.assistants.len() + 1..threads).map_while(recruit));
         if self.assistants.len() + 1 < threads {
@@ -168,7 +177,7 @@ impl Team {
         wait(LONGEST_SPIN, || job.unfinished.load(Ordering::Acquire) == 0);
         if taken > 0 {
             let finished = Instant::now();
-            let time_alone = worked.mul_f64(work.count as f64 / taken as f64);
+            let time_alone = worked.mul_f64((work.count - first) as f64 / taken as f64);
             let lost = (finished - started).saturating_sub(time_alone);
             self.alone_until = finished + (lost * PENALTY).min(LONGEST_ALONE);
         }
@@ -193,4 +202,45 @@ fn wait(spin: Duration, is_over: impl Fn() -> bool) {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::{Cell, RefCell};
+
+    use super::*;
+
+    /// Whether a team that starts out alone asks for help, if its first task takes `first_task`.
+    fn asks_for_help(count: u64, alone: Duration, first_task: Duration) -> bool {
+        let mut team = Team::new(NonZeroUsize::new(2));
+        team.alone_until += alone;
+        let (performed, has_asked) = (RefCell::new(Vec::new()), Cell::new(false));
+        let perform = |_: &Work, task| {
+            thread::sleep(if task == 0 { first_task } else { Duration::ZERO });
+            performed.borrow_mut().push(task);
+            Ok(())
+        };
+        let recruit = |_| {
+            has_asked.set(true);
+            None
+        };
+        let work = Work { code: 0, arguments: 0, count };
+        assert!(team.share(&Pool::default(), work, perform, recruit).is_ok());
+        assert_eq!(performed.into_inner(), Vec::from_iter(0..count));
+        has_asked.get()
+    }
+
+    #[test]
+    fn a_job_that_outlasts_the_time_alone_is_shared() {
+        for count in [2, 17, 1000] {
+            assert!(asks_for_help(count, LONGEST_ALONE, LONGEST_ALONE));
+        }
+    }
+
+    #[test]
+    fn a_job_within_the_time_alone_is_not() {
+        for count in [0, 1, 2, 17, 1000] {
+            assert!(!asks_for_help(count, Duration::from_secs(3600), Duration::ZERO));
+        }
+    }
 }
