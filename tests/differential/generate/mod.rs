@@ -223,14 +223,27 @@ impl Generator {
                 self.each_element(array, |element| array.kind.print(element));
                 continue;
             }
-            let hash = self.name("hash");
-            self.line(format!("long {hash} = 0;"));
+            let hash = self.hash(scalars::LONG, std::slice::from_ref(array));
+            self.line(INT.print(&hash));
+        }
+    }
+
+    /// Declares a variable that depends on every element of `arrays`, and returns its name.
+    fn hash(&mut self, kind: Type, arrays: &[Array]) -> String {
+        let hash = self.name("hash");
+        self.line(format!("{kind} {hash} = 0;"));
+        for array in arrays {
             self.each_element(array, |element| match array.kind.is_float() {
                 true => format!("{hash} = {hash} * 31 + (long)({element} * 0x1p30);"),
                 false => format!("{hash} = {hash} * 31 + {element};"),
             });
-            self.line(INT.print(&hash));
         }
+        hash
+    }
+
+    /// Whether output is allowed here, and would stay short.
+    fn may_print(&self) -> bool {
+        !self.scope.is_pure && self.scope.trips < 500
     }
 
     fn each_element(&mut self, array: &Array, statement: impl FnOnce(&str) -> String) {

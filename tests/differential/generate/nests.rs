@@ -14,7 +14,7 @@ impl Generator {
             _ => self.nested_loop(depth),
         }
         for scalar in scalars {
-            if !self.scope.is_pure && self.scope.trips < 500 && self.chance(80) {
+            if self.may_print() && self.chance(80) {
                 self.line(scalar.kind.print(&scalar.name));
             }
         }

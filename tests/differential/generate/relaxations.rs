@@ -7,7 +7,7 @@ use super::{Array, Counter, Generator, Variable};
 const KIND: Type = Type("unsigned");
 
 impl Generator {
-    /// The largest size whose cube is within the budget.
+    /// The first size whose cube is within the budget.
     pub(super) fn relaxation_size(&self) -> Option<Counter> {
         let fits = |size: &&Counter| self.scope.trips * size.high.pow(3) <= self.scope.budget;
         self.sizes.iter().find(fits).cloned()
@@ -26,12 +26,8 @@ impl Generator {
                 }
             });
         });
-        let name = self.name("hash");
-        self.line(format!("{KIND} {name} = 0;"));
-        for array in &arrays[..2] {
-            self.each_element(array, |element| format!("{name} = {name} * 31 + {element};"));
-        }
-        if !self.scope.is_pure && self.scope.trips < 500 {
+        let name = self.hash(KIND, &arrays[..2]);
+        if self.may_print() {
             self.line(KIND.print(&name));
         }
         self.scope.variables.push(Variable { name, kind: KIND, is_writable: true });
