@@ -5,10 +5,11 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use annotate_snippets::Level;
-use loupec_backend::{Failure, MachineCode, Measuring, Resources, Statistics, Streams};
+use loupec_backend::{Failure, Listing, MachineCode, Measuring, Resources, Statistics, Streams};
 use loupec_ir::Location;
 
 use crate::diagnostic::Draft;
+use crate::selection::Selection;
 use crate::{Error, Program};
 
 /// How to run. The default is as machine code, on every core, with no timeout and 4 GiB of memory.
@@ -95,6 +96,14 @@ impl Program {
         let (status, statistics) =
             loupec_backend::measure(&self.module, self.resources(options), streams, measuring);
         (status.map_err(|failure| self.explain(failure)), statistics)
+    }
+
+    /// The machine code of each selected function, as text.
+    pub(crate) fn listings(&self, selection: Selection) -> Result<Vec<Listing>, Error> {
+        let functions =
+            self.module.functions.iter().filter(|(_, function)| selection.has(function));
+        let ids: Vec<_> = functions.map(|(id, _)| id).collect();
+        loupec_backend::list(&self.module, &ids).map_err(|failure| self.explain(failure))
     }
 
     fn resources(&self, options: &RunOptions) -> Resources {

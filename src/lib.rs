@@ -18,11 +18,14 @@
 //! # Ok::<(), loupec::Error>(())
 //! ```
 //!
-//! To watch the passes one by one, start from [`Program::translate`]. To add a pass of your own to
-//! the `loupec` command, see [`CommandLine`].
+//! To watch the passes one by one, start from [`Program::translate`]. [`report`] shows them all on
+//! a page of HTML, and [`dependences`] describes the loop nests. To add a pass of your own to the
+//! `loupec` command, see [`CommandLine`].
 
 mod cli;
+mod columns;
 mod compile;
+mod dependences;
 mod diagnostic;
 mod error;
 mod execute;
@@ -31,10 +34,16 @@ mod host;
 mod json_ir;
 mod options;
 mod promise;
+mod remark;
+mod report;
+mod score;
+mod selection;
 mod source;
+mod style;
 
 pub use cli::CommandLine;
 pub use compile::{Program, compile};
+pub use dependences::{Dependences, dependences};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use execute::RunOptions;
@@ -44,4 +53,5 @@ pub use loupec_ir as ir;
 pub use loupec_passes as passes;
 pub use options::Options;
 pub use promise::may_report_either;
+pub use report::report;
 pub use source::{Language, Source};

@@ -8,8 +8,10 @@ use serde_json::{Map, Value, json};
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::session::Session;
-use super::terminal::{BOLD, aligned, print_json, print_styled, styled};
+use super::terminal::{print_json, print_styled};
 use crate::Error;
+use crate::columns::aligned;
+use crate::style::{BOLD, styled};
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
@@ -35,9 +37,11 @@ pub(super) fn main(
     Arguments { name, steps, input }: &Arguments,
     catalog: &Catalog,
 ) -> Result<(), Error> {
-    let analysis = ANALYSES.iter().find(|it| it.name == name).expect("clap has checked the name");
+    let analysis =
+        ANALYSES.iter().find(|known| known.name == name).expect("clap has checked the name");
     if *steps && !analysis.has_steps {
-        let others: Vec<_> = ANALYSES.iter().filter(|it| it.has_steps).map(|it| it.name).collect();
+        let others: Vec<_> =
+            ANALYSES.iter().filter(|other| other.has_steps).map(|other| other.name).collect();
         return Err(Error::Usage(format!(
             "`{name}` has no steps to show; {} have",
             others.join(", ")
@@ -52,9 +56,7 @@ pub(super) fn main(
     }
     let program = session.compile(&input.file)?;
     let module = program.module();
-    let chosen = module.functions.iter().filter(|(_, it)| {
-        session.selection.has_name(it.source_name()) || session.selection.has_name(&it.name)
-    });
+    let chosen = module.functions.iter().filter(|(_, function)| session.selection.has(function));
     let (ids, names): (Vec<_>, Vec<_>) =
         chosen.map(|(id, function)| (id, function.name.as_str())).unzip();
     let tables = names.into_iter().zip(analysis.tables(module, &ids, *steps));

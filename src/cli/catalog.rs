@@ -3,8 +3,10 @@
 use clap::Args;
 use loupec_passes::{Level, PASSES, Pass};
 
-use super::terminal::{BOLD, aligned, print, print_styled, styled};
+use super::terminal::{print, print_styled};
 use crate::Error;
+use crate::columns::aligned;
+use crate::style::{BOLD, styled};
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {

@@ -2,42 +2,17 @@
 
 use std::time::Duration;
 
-use loupec_ir::{Function, Module, Printer};
+use loupec_ir::{Module, Printer};
 use loupec_passes::Pass;
 use similar::TextDiff;
 
 use super::arguments::DumpArguments;
-use super::terminal::{BAD, BOLD, FAINT, GOOD, styled, tell};
+use super::terminal::tell;
+use crate::selection::Selection;
+use crate::style::{BAD, BOLD, FAINT, GOOD, styled};
 
 /// After this long, a diff settles for being right without being the shortest.
 const DIFF_PATIENCE: Duration = Duration::from_secs(5);
-
-/// The functions that `--function` selects.
-#[derive(Clone, Copy)]
-pub(super) struct Selection<'a>(pub Option<&'a str>);
-
-impl Selection<'_> {
-    pub fn has_name(self, name: &str) -> bool {
-        self.0.is_none_or(|selected| selected == name)
-    }
-
-    pub fn has(self, function: &Function) -> bool {
-        self.has_name(&function.name) || self.has_name(function.source_name())
-    }
-
-    pub fn functions(self, module: &Module) -> impl Iterator<Item = &Function> {
-        module.functions.values().filter(move |function| self.has(function))
-    }
-
-    /// The IR of the selected functions, or of the whole module.
-    pub fn text(self, module: &Module, printer: Printer<'_>) -> String {
-        if self.0.is_none() {
-            return printer.to_string();
-        }
-        let texts = self.functions(module).map(|function| printer.function(function));
-        texts.collect::<Vec<_>>().join("\n")
-    }
-}
 
 /// Dumps what the options ask for. Call `before` and `after` around each pass.
 pub(super) struct Dumper<'a> {

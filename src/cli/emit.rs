@@ -6,10 +6,10 @@ use loupec_passes::loops::NestListing;
 
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
-use super::dump::Selection;
 use super::session::{Session, read_source, warn};
 use super::terminal::{json_text, note, print};
 use super::{graphviz, listing};
+use crate::selection::Selection;
 use crate::{Error, Program, json_ir};
 
 #[derive(Args, Debug)]

@@ -6,8 +6,10 @@ use clap::Args;
 
 use super::catalog::suggestion;
 use super::save;
-use super::terminal::{BOLD, aligned, print, print_styled, styled};
+use super::terminal::{print, print_styled};
 use crate::Error;
+use crate::columns::aligned;
+use crate::style::{BOLD, styled};
 
 /// The name and the text of each file.
 static EXAMPLES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));

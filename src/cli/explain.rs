@@ -4,13 +4,15 @@ use annotate_snippets::normalize_untrusted_str;
 use annotate_snippets::renderer::Style;
 use clap::Args;
 use loupec_passes::{Remark, Verdict};
-use serde_json::{Value, json};
+use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::session::{Session, warn};
-use super::terminal::{BAD, BOLD, DOUBTFUL, GOOD, MARGIN, note, print_json, print_styled, styled};
+use super::terminal::{note, print_json, print_styled};
+use crate::remark::{as_json, verdict_name};
+use crate::style::{BAD, BOLD, DOUBTFUL, GOOD, MARGIN, styled};
 use crate::{Error, Program};
 
 /// A source line with more characters than this is shown in excerpts.
@@ -47,22 +49,11 @@ pub(super) fn main(Arguments { only, input }: &Arguments, catalog: &Catalog) -> 
     }
 }
 
-pub(super) fn as_json(remark: &Remark) -> Value {
-    json!({
-        "pass": remark.pass,
-        "verdict": appearance(remark.verdict).0,
-        "function": remark.function,
-        "line": remark.location.line,
-        "column": remark.location.column,
-        "message": remark.message,
-    })
-}
-
-fn appearance(verdict: Verdict) -> (&'static str, Style) {
+fn style_of(verdict: Verdict) -> Style {
     match verdict {
-        Verdict::Applied => ("applied", GOOD),
-        Verdict::Missed => ("missed", DOUBTFUL),
-        _ => ("warning", BAD),
+        Verdict::Applied => GOOD,
+        Verdict::Missed => DOUBTFUL,
+        _ => BAD,
     }
 }
 
@@ -104,7 +95,7 @@ impl Page {
     }
 
     fn add_remark(&mut self, indent: usize, remark: &Remark) {
-        let (verdict, style) = appearance(remark.verdict);
+        let (verdict, style) = (verdict_name(remark.verdict), style_of(remark.verdict));
         let mut lead = styled(style.bold(), format_args!("^ {verdict} {}: ", remark.pass));
         for line in remark.message.lines() {
             let lead = std::mem::replace(&mut lead, "    ".into());

@@ -2,7 +2,7 @@
 
 use loupec_ir::{Block, Function, Module, Printer, Terminator};
 
-use super::dump::Selection;
+use crate::selection::Selection;
 
 /// One graph, with a cluster for each selected function.
 pub(super) fn control_flow(

@@ -2,26 +2,18 @@
 
 use loupec_backend::{Listing, ListingLine};
 
-use super::dump::Selection;
+use crate::selection::Selection;
 use crate::{Error, Program};
 
 /// The most characters of a source line that a comment repeats.
 const LONGEST_QUOTE: usize = 120;
-
-/// The listing of each selected function.
-pub(super) fn listings(program: &Program, selection: Selection) -> Result<Vec<Listing>, Error> {
-    let functions =
-        program.module().functions.iter().filter(|(_, function)| selection.has(function));
-    let ids: Vec<_> = functions.map(|(id, _)| id).collect();
-    loupec_backend::list(program.module(), &ids).map_err(|failure| program.explain(failure))
-}
 
 pub(super) fn text(
     program: &Program,
     selection: Selection,
     part: fn(&Listing) -> &Vec<ListingLine>,
 ) -> Result<String, Error> {
-    let listings = listings(program, selection)?;
+    let listings = program.listings(selection)?;
     let texts: Vec<_> =
         listings.iter().map(|listing| with_source(program, part(listing))).collect();
     Ok(texts.join("\n"))

@@ -14,7 +14,6 @@ mod listing;
 mod report;
 mod run;
 mod save;
-mod score;
 mod session;
 mod terminal;
 
@@ -25,7 +24,8 @@ use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 use loupec_passes::Pass;
 
 use self::catalog::Catalog;
-use self::terminal::{BAD, styled, tell};
+use self::terminal::tell;
+use crate::style::{BAD, styled};
 use crate::{Error, host};
 
 /// A compile error, a refused transformation or a failed `check`.

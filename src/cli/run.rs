@@ -7,7 +7,8 @@ use clap::Args;
 use super::arguments::{FileArguments, ResourceArguments};
 use super::catalog::Catalog;
 use super::session::Session;
-use super::terminal::{table, tell};
+use super::terminal::tell;
+use crate::columns::table;
 use crate::{Error, RunOptions, Statistics};
 
 #[derive(Args, Debug)]

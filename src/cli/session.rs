@@ -10,8 +10,10 @@ use loupec_ir::Function;
 
 use super::arguments::CompileArguments;
 use super::catalog::{Catalog, suggestion};
-use super::dump::{Dumper, Selection};
-use super::terminal::{note, table, tell};
+use super::dump::Dumper;
+use super::terminal::{note, tell};
+use crate::columns::table;
+use crate::selection::Selection;
 use crate::{Diagnostic, Error, Options, Program, Source};
 
 /// One file's way through a command.

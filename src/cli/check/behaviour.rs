@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use loupec_ir::Module;
 
-use crate::cli::score::Score;
+use crate::score::Score;
 use crate::{Diagnostic, Error, Program, RunOptions, may_report_either};
 
 /// The most output that is kept, against programs that print for ever.

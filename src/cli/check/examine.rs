@@ -12,10 +12,10 @@ use super::worker::{Step, announce};
 use super::{Arguments, Finding, Verdict};
 use crate::cli::catalog::Catalog;
 use crate::cli::dump::difference;
-use crate::cli::score::Score;
 use crate::cli::session::{Session, companion};
 use crate::compile::is_built_in;
 use crate::passes::Pass;
+use crate::score::Score;
 use crate::{Error, Language, Program, RunOptions};
 
 /// A program that takes longer than this to interpret is compiled after each pass instead.

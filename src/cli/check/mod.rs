@@ -23,8 +23,9 @@ use super::FAILURE;
 use super::arguments::{CompileArguments, Format, ResourceArguments};
 use super::catalog::Catalog;
 use super::dump::colored;
-use super::score::Score;
-use super::terminal::{BAD, BOLD, DOUBTFUL, GOOD, print, print_json, print_styled, styled};
+use super::terminal::{print, print_json, print_styled};
+use crate::score::Score;
+use crate::style::{BAD, BOLD, DOUBTFUL, GOOD, styled};
 use crate::{Error, PassFault, RunOptions};
 
 /// How long one run of a program may take, unless `--timeout` says otherwise.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Statistics;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Score {
+pub(crate) struct Score {
     pub operations: u64,
     pub cycles: u64,
     pub l1_misses: u64,

@@ -10,7 +10,7 @@ use loupec_ir::{
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 
-use crate::cli::dump::Selection;
+use crate::selection::Selection;
 
 /// After this long, a diff settles for being right without being the shortest.
 const DIFF_PATIENCE: Duration = Duration::from_secs(1);

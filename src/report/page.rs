@@ -5,7 +5,7 @@ use serde_json::Value;
 
 macro_rules! scripts {
     ($($name:literal)+) => {
-        [$(include_str!(concat!("../../../page/src/", $name, ".js"))),+]
+        [$(include_str!(concat!("../../page/src/", $name, ".js"))),+]
     };
 }
 
@@ -16,12 +16,12 @@ const SCRIPTS: &[&str] = &scripts! {
 };
 
 pub(super) fn assemble(data: &Value) -> String {
-    let frame = include_str!("../../../page/src/frame.html");
+    let frame = include_str!("../../page/src/frame.html");
     let script: String = SCRIPTS.iter().map(|module| without_imports(module)).collect();
     // With no `<` in it, nothing in the data can end its element. It goes in last, so that nothing
     // in it is taken for a placeholder.
     let data = data.to_string().replace('<', "\\u003c");
-    let page = frame.replacen("/* STYLE */", include_str!("../../../page/src/style.css"), 1);
+    let page = frame.replacen("/* STYLE */", include_str!("../../page/src/style.css"), 1);
     page.replacen("/* SCRIPT */", &script, 1).replacen("\"DATA\"", &data, 1)
 }
 

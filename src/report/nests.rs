@@ -5,7 +5,7 @@ use loupec_passes::loops::{Interval, NestReport, Request, describe};
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::cli::dump::Selection;
+use crate::selection::Selection;
 
 /// The nests of a module that has been through no pass.
 pub(super) fn of(module: &Module, selection: Selection) -> Result<Vec<Value>, Error> {
