@@ -1,16 +1,16 @@
 //! Calls of functions, of tasks and of the runtime's helpers.
 
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, Signature, types};
-use loupec_ir::{Function, Opcode, Type, Value};
+use loupec_ir::{Function, Opcode, Value};
 
 use super::Translator;
 use super::memory::FLAGS;
-use super::values::{Parts, part_types};
+use super::values::{Parts, REGISTER_BYTES, part_types};
 use crate::jit::helpers::Helper;
 use crate::jit::symbol::{Site, Symbol};
 
 /// The room for each part among a task's arguments, and for each operand of input or output.
-const PART_BYTES: i32 = Type::REGISTER_BITS as i32 / 8;
+const PART_BYTES: i32 = REGISTER_BYTES as i32;
 const WORD_BYTES: i32 = 8;
 
 impl Translator<'_> {

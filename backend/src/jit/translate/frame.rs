@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{self as clif, StackSlotData, StackSlotKind, types};
 use loupec_ir::{Function, Value};
 
 use super::Translator;
-use super::memory::REGISTER_BYTES;
+use super::values::REGISTER_BYTES;
 use crate::jit::helpers::Helper;
 use crate::runtime::SlotLayout;
 

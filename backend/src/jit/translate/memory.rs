@@ -5,17 +5,17 @@
 //! write, because Cranelift folds a load only into the instruction just after it.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
-use loupec_ir::{Definition, Opcode, Scalar, Type, Value};
+use loupec_ir::{Definition, Opcode, Scalar, Value};
 
 use super::frame::Home;
-use super::values::{Parts, integer_type, part_count, register_of, scalar_type};
+use super::values::{
+    Parts, REGISTER_BITS, REGISTER_BYTES, integer_type, part_count, register_of, scalar_type,
+};
 use super::{Origin, Translator};
 use crate::jit::helpers::Helper;
 
 /// More than this is cleared by a call.
 const LARGEST_INLINE_ZERO: u64 = 256;
-
-pub(super) const REGISTER_BYTES: u32 = Type::REGISTER_BITS / 8;
 
 pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
@@ -80,7 +80,7 @@ impl Translator<'_> {
         }
         let (part, bits) = (register_of(lane), u32::from(ty.lanes) * lane.bits());
         let load_part = |index: usize| {
-            let loaded = if bits >= Type::REGISTER_BITS {
+            let loaded = if bits >= REGISTER_BITS {
                 self.load_register(part, (base, offset + index as i32 * REGISTER_BYTES as i32))
             } else {
                 // Not a byte more may be read: the array may end there.
@@ -117,7 +117,7 @@ impl Translator<'_> {
         self.emit_delayed_loads();
         let bits = u32::from(ty.lanes) * 8 * ty.scalar.bytes();
         for (index, mut part) in (0..).zip(parts) {
-            if ty.is_vector() && bits < Type::REGISTER_BITS {
+            if ty.is_vector() && bits < REGISTER_BITS {
                 let whole = self.cast(register_of(integer_type(bits)), part);
                 part = self.ins().extractlane(whole, 0);
             }

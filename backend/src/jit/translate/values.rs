@@ -13,6 +13,10 @@ use smallvec::SmallVec;
 use super::Translator;
 use crate::jit::symbol::Symbol;
 
+/// The width of Cranelift's vectors, whatever the processor has and the passes tune for.
+pub(super) const REGISTER_BITS: u32 = 128;
+pub(super) const REGISTER_BYTES: u32 = REGISTER_BITS / 8;
+
 /// The registers of one value, the lowest lanes first. A scalar has one.
 pub(super) type Parts = SmallVec<[clif::Value; 4]>;
 
@@ -38,11 +42,11 @@ pub(super) fn integer_type(bits: u32) -> clif::Type {
 
 /// A whole register of these lanes.
 pub(super) fn register_of(lane: clif::Type) -> clif::Type {
-    lane.by(Type::REGISTER_BITS / lane.bits()).expect("lanes fill a register")
+    lane.by(REGISTER_BITS / lane.bits()).expect("lanes fill a register")
 }
 
 pub(super) fn part_count(lanes: u8, lane_bits: u32) -> usize {
-    (u32::from(lanes) * lane_bits).div_ceil(Type::REGISTER_BITS) as usize
+    (u32::from(lanes) * lane_bits).div_ceil(REGISTER_BITS) as usize
 }
 
 /// The parts in which a value is passed to a block or a function. A mask then fills one register.
@@ -50,7 +54,7 @@ pub(super) fn part_types(ty: Type) -> std::iter::RepeatN<clif::Type> {
     let lane = match ty.scalar {
         Scalar::Void => return std::iter::repeat_n(types::INVALID, 0),
         _ if !ty.is_vector() => return std::iter::repeat_n(scalar_type(ty.scalar), 1),
-        Scalar::Bool => integer_type((Type::REGISTER_BITS / u32::from(ty.lanes)).max(8)),
+        Scalar::Bool => integer_type((REGISTER_BITS / u32::from(ty.lanes)).max(8)),
         scalar => scalar_type(scalar),
     };
     std::iter::repeat_n(register_of(lane), part_count(ty.lanes, lane.bits()))
