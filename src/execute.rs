@@ -55,7 +55,8 @@ impl Prepared<'_> {
 }
 
 impl Program {
-    /// Runs `main`, and returns its exit status. A host that cannot run machine code interprets.
+    /// Runs `main`, and returns its exit status. A host that cannot run machine code interprets,
+    /// and so does a build without the feature `jit`.
     ///
     /// # Memory safety
     /// Machine code runs in this process, and only the program's own checks keep it within its

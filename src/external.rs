@@ -41,6 +41,7 @@ pub enum PassFault {
 
 impl ExternalPass {
     /// From `NAME=COMMAND` or `NAME=json:COMMAND`.
+    #[cfg(feature = "cli")]
     pub fn parse(definition: &str) -> Result<Self, String> {
         let (name, command) = definition.split_once('=').ok_or("expected NAME=COMMAND")?;
         let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);

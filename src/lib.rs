@@ -18,10 +18,22 @@
 //! # Ok::<(), loupec::Error>(())
 //! ```
 //!
-//! To watch the passes one by one, start from [`Program::translate`]. [`report`] shows them all on
-//! a page of HTML, and [`dependences`] describes the loop nests. To add a pass of your own to the
+//! To watch the passes one by one, start from [`Program::translate`]. [`report()`] shows them all on
+//! a page of HTML, and [`dependences()`] describes the loop nests. To add a pass of your own to the
 //! `loupec` command, see [`CommandLine`].
+//!
+//! # Features
+//!
+//! Both are on by default.
+//!
+//! - `cli`: [`CommandLine`] and the `loupec` binary.
+//! - `jit`: machine code, by way of Cranelift. Without it programs are interpreted, as on a host
+//!   that cannot run machine code, and a report has no listings of machine code.
 
+// Some private items serve only the commands. The default build still finds those that are unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
+#[cfg(feature = "cli")]
 mod cli;
 mod columns;
 mod compile;
@@ -41,6 +53,7 @@ mod selection;
 mod source;
 mod style;
 
+#[cfg(feature = "cli")]
 pub use cli::CommandLine;
 pub use compile::{Program, compile};
 pub use dependences::{Dependences, dependences};

@@ -4,10 +4,17 @@
 //! [`meaning`](loupec_ir::meaning) for each result. [`MachineCode`] is the fast way, by way of
 //! Cranelift. Both take any IR that passes the verifier, and both
 //! return a program's run-time error as a [`Failure`].
+//!
+//! The feature `jit` is on by default. Without it Cranelift's code generator is not built, and
+//! [`MachineCode`] is supported on no host.
 
 mod failure;
 mod interpreter;
+#[cfg_attr(not(feature = "jit"), path = "no_jit.rs")]
 mod jit;
+mod listing;
+// Parts of the runtime serve only machine code.
+#[cfg_attr(not(feature = "jit"), allow(dead_code, unused_imports))]
 mod runtime;
 
 use std::io::{Read, Write};
@@ -16,7 +23,8 @@ use std::time::Duration;
 
 pub use failure::Failure;
 pub use interpreter::{Audit, Measuring, Statistics, audit, interpret, measure};
-pub use jit::{Listing, ListingLine, MachineCode, list};
+pub use jit::{MachineCode, list};
+pub use listing::{Listing, ListingLine};
 
 /// What a run may use. The default is every core, no timeout and 4 GiB.
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,35 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::{self as clif, SourceLoc};
 use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, Mnemonic, OpKind};
-use loupec_ir::{Function, FunctionId, Location, Module, Value};
+use loupec_ir::{Function, FunctionId, Module};
 
 use super::compile::{Compiled, Compiler};
 use super::symbol::Symbol;
 use super::translate::{Origin, translate};
 use crate::runtime::GlobalLayout;
-use crate::{Failure, Resources};
-
-/// One function, as it is handed to Cranelift and as it comes back.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Listing {
-    /// Cranelift's IR.
-    pub clif: Vec<ListingLine>,
-    /// The machine code, in Intel syntax.
-    pub assembly: Vec<ListingLine>,
-}
-
-/// A line of a [`Listing`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ListingLine {
-    /// The line, without its end.
-    pub text: String,
-    /// The place in the source that it stands for.
-    pub location: Location,
-    /// The instruction of the IR that it is part of.
-    pub value: Option<Value>,
-}
+use crate::{Failure, Listing, ListingLine, Resources};
 
 impl ListingLine {
     fn plain(text: String) -> Self {

@@ -25,7 +25,7 @@ use loupec_ir::Module;
 
 use self::compile::{Compiled, Compiler};
 use self::link::Image;
-pub use self::listing::{Listing, ListingLine, list};
+pub use self::listing::list;
 use self::stack::StackSizes;
 use self::symbol::Symbol;
 use self::worker::Run;
