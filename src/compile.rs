@@ -80,14 +80,14 @@ impl Program {
     /// Runs the next pass, and says whether it changed the program.
     pub fn run_next_pass(&mut self) -> Result<bool, Error> {
         let Some(pass) = self.pending.pop_front() else { return Ok(false) };
-        self.context.promise_follower(self.next_pass().filter(|_| !self.is_watched));
+        let next = self.next_pass().filter(|_| !self.is_watched);
         let external = self.external_passes.iter().find(|found| std::ptr::eq(found.stand_in, pass));
         let changed = match external {
             Some(external) => {
                 self.context.note_change();
                 external.run(&mut self.module)?
             }
-            None => pass.run(&mut self.module, &mut self.context),
+            None => pass.run_before(next, &mut self.module, &mut self.context),
         };
         if let Some(error) = self.context.take_request_error() {
             return Err(error.into());
@@ -103,7 +103,8 @@ impl Program {
     fn collect_remarks(&mut self) {
         let new = self.context.remarks.take();
         let applied = new.iter().filter(|remark| remark.verdict == Verdict::Applied);
-        let applied: HashSet<_> = applied.map(|it| (&it.pass, &it.function, it.location)).collect();
+        let applied: HashSet<_> =
+            applied.map(|new| (&new.pass, &new.function, new.location)).collect();
         let is_overtaken = |old: &Remark| {
             old.verdict == Verdict::Missed
                 && applied.contains(&(&old.pass, &old.function, old.location))
@@ -128,7 +129,8 @@ impl Program {
     pub fn remarks(&self) -> Vec<&Remark> {
         let mut seen = HashSet::new();
         let standing = (0..).zip(&self.remarks).filter(|(at, _)| !self.overtaken.contains(at));
-        let mut remarks: Vec<_> = standing.map(|it| it.1).filter(|&it| seen.insert(it)).collect();
+        let mut remarks: Vec<_> =
+            standing.map(|(_, remark)| remark).filter(|&remark| seen.insert(remark)).collect();
         remarks.sort_by_key(|remark| remark.location);
         remarks
     }

@@ -6,25 +6,53 @@
 use crate::Opcode::{self, *};
 use crate::{Scalar, Type};
 
-impl Type {
-    /// The width of the machine's vector registers, as far as the back end can use them.
-    pub const REGISTER_BITS: u32 = 128;
+/// The machine that the passes tune for. A back end runs their code whatever it has itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Target {
+    /// The width of a vector register.
+    pub vector_bits: u32,
+    /// How many of those there are.
+    pub vector_registers: u32,
+}
 
-    /// The number of machine registers that a value of this type takes.
+impl Target {
+    /// What every x86-64 processor has.
+    const BASELINE: Self = Self { vector_bits: 128, vector_registers: 16 };
+
+    /// The number of registers that a value of type `ty` takes.
+    pub fn registers_for(self, ty: Type) -> u32 {
+        (ty.scalar.bytes() * 8 * u32::from(ty.lanes)).div_ceil(self.vector_bits).max(1)
+    }
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self::BASELINE
+    }
+}
+
+impl Type {
+    /// The width of the default [`Target`]'s vector registers.
+    #[deprecated = "use `Target::vector_bits`"]
+    pub const REGISTER_BITS: u32 = Target::BASELINE.vector_bits;
+
+    /// The number of the default [`Target`]'s registers that a value of this type takes.
+    #[deprecated = "use `Target::registers_for`"]
     pub fn registers(self) -> u32 {
-        (self.scalar.bytes() * 8 * u32::from(self.lanes)).div_ceil(Self::REGISTER_BITS).max(1)
+        Target::BASELINE.registers_for(self)
     }
 }
 
 impl Opcode {
-    /// The estimated cycles of this operation on values of type `ty`.
+    /// The estimated cycles of this operation on values of type `ty`, on the default [`Target`].
     pub fn cycles(self, ty: Type) -> u32 {
         let once = self.scalar_cycles(ty.scalar);
         if ty.is_vector() && !self.has_vector_form(ty.scalar) {
             // Each lane is taken out, computed and put back.
             (once + 2) * u32::from(ty.lanes)
         } else {
-            once * ty.registers()
+            once * Target::BASELINE.registers_for(ty)
         }
     }
 

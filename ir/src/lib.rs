@@ -32,6 +32,7 @@ pub use access::{Access, Subscript};
 pub use builder::Builder;
 pub use cfg::ControlFlowGraph;
 pub use constant::Constant;
+pub use cost::Target;
 pub use dominators::DominatorTree;
 pub use function::{
     Block, BlockData, Definition, Function, Instruction, LoopMark, Operands, Value, ValueData,

@@ -2,7 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use crate::loops::{self, NestListing, Request, RequestError};
+use loupec_ir::{Function, Opcode, Target, Value};
+
+use crate::loops::driver::Plans;
+use crate::loops::{NestListing, Request, RequestError};
 use crate::{Pass, Remarks};
 
 /// The sizes of the data caches, in bytes.
@@ -28,12 +31,24 @@ pub struct Options {
     pub wants_remarks: bool,
     /// The caches that loop nests are tuned for.
     pub caches: CacheSizes,
+    /// The machine that vectors are tuned for.
+    pub target: Target,
     /// Whether the program is only going to be run, so that nothing but `main` needs to be kept.
     pub keeps_only_main: bool,
     /// What the pass `transform` is to do.
     pub request: Request,
     /// The most threads that a pass may use, in place of one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// Whether every function must stay, and every store to an array with the loads that read it.
+    pub(crate) keeps_source: bool,
+}
+
+impl Options {
+    /// Whether `instruction` is a store that must stay as it is, and be read by the same loads.
+    pub(crate) fn pins(&self, function: &Function, instruction: Value) -> bool {
+        self.keeps_source
+            && matches!(function.operation(instruction), Some((Opcode::Store, [_, _, _, ..])))
+    }
 }
 
 /// The state of one compilation, which is handed from pass to pass.
@@ -44,37 +59,35 @@ pub struct Context {
     pub options: Options,
     /// Where passes leave their remarks.
     pub remarks: Remarks,
-    pub(crate) loops: loops::State,
+    /// What the loop passes are working on. Nothing else lasts from one pass to the next.
+    pub(crate) plans: Option<Plans>,
+    pub(crate) listings: Vec<NestListing>,
+    pub(crate) request_error: Option<RequestError>,
 }
 
 impl Context {
     /// The state at the start of a compilation.
     pub fn new(options: Options) -> Self {
-        Self {
-            remarks: Remarks::new(options.wants_remarks),
-            options,
-            loops: loops::State::default(),
-        }
+        let remarks = Remarks::new(options.wants_remarks);
+        Self { options, remarks, plans: None, listings: Vec::new(), request_error: None }
     }
 
     /// Says that the module has changed. [`Pass::run`](crate::Pass::run) does so by itself.
     pub fn note_change(&mut self) {
-        self.loops.note_change();
+        self.plans = None;
     }
 
-    /// Names the pass that will follow the next one with no one looking at the module in between.
-    /// The next pass may then leave some of its work to that one.
-    pub fn promise_follower(&mut self, follower: Option<&Pass>) {
-        self.loops.may_wait = follower.is_some_and(loops::tune::is_tuner);
-    }
+    /// Has no effect. It only ever saved time, which [`Pass::run_before`] now does.
+    #[deprecated = "use `Pass::run_before`"]
+    pub fn promise_follower(&mut self, _follower: Option<&Pass>) {}
 
     /// Why the pass `transform` did not do what it was asked to, if that has just happened.
     pub fn take_request_error(&mut self) -> Option<RequestError> {
-        self.loops.request_error.take()
+        self.request_error.take()
     }
 
     /// The nests that the loop passes have seen, if remarks are wanted.
     pub fn nest_listings(&self) -> &[NestListing] {
-        &self.loops.listings
+        &self.listings
     }
 }

@@ -6,7 +6,7 @@
 pub mod analysis;
 mod arithmetic;
 mod context;
-mod edit;
+pub mod edit;
 pub mod loops;
 mod lowering;
 mod pipeline;
@@ -15,5 +15,6 @@ mod remark;
 mod scalar;
 
 pub use context::{CacheSizes, Context, Options};
+pub(crate) use pipeline::Action;
 pub use pipeline::{Level, PASSES, Pass, pipeline};
 pub use remark::{Remark, Remarks, Verdict};

@@ -2,18 +2,21 @@
 
 use loupec_ir::Module;
 
-use crate::Context;
 use crate::arithmetic::{
     emulate_double, induction, invariant_division, liberties, narrow, ranges, strength, widen,
 };
+use crate::loops::driver::{self, PlanEditor};
 use crate::loops::request;
-use crate::loops::tune::{hoist_checks, jam, order, parallelize, reductions, tile, vectorize};
+use crate::loops::tune::{
+    hoist_checks, order, parallelize, reductions, tile, unroll_and_jam, vectorize,
+};
 use crate::lowering::{lower, rotate, unchecked};
 use crate::recursion::{mutual_recursion, self_inline, tabulate, tail_recursion};
 use crate::scalar::{
     cse, dce, dse, fold, if_convert, inline, licm, pre, promote, simplify, simplify_cfg,
     specialize, ssa, unroll, unswitch,
 };
+use crate::{Context, Options};
 
 /// How hard to optimize.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,8 +42,16 @@ pub struct Pass {
     pub explanation: &'static str,
     /// The lowest level that runs it, or none if only an option of its own does.
     pub level: Option<Level>,
-    /// Does the work, and says whether it changed the module.
-    pub(crate) transform: fn(&mut Module, &mut Context) -> bool,
+    pub(crate) action: Action,
+}
+
+/// The two kinds of pass.
+#[derive(Debug)]
+pub(crate) enum Action {
+    /// Changes the module, and says whether it did.
+    Transform(fn(&mut Module, &mut Context) -> bool),
+    /// Edits the plan of one loop nest. The [`driver`] raises the nests and generates their code.
+    EditPlan(fn(&mut PlanEditor)),
 }
 
 impl Pass {
@@ -50,7 +61,7 @@ impl Pass {
         summary: &'static str,
         transform: fn(&mut Module, &mut Context) -> bool,
     ) -> Self {
-        Self { name, summary, explanation: "", level: None, transform }
+        Self { name, summary, explanation: "", level: None, action: Action::Transform(transform) }
     }
 
     /// The pass called `name`.
@@ -60,13 +71,36 @@ impl Pass {
 
     /// Runs the pass, and says whether it changed the module.
     pub fn run(&self, module: &mut Module, context: &mut Context) -> bool {
+        self.run_before(None, module, context)
+    }
+
+    /// The same, for a caller that will run `next` with no one looking at the module in between.
+    /// Of several loop passes in a row, only the last then generates code, for them all.
+    pub fn run_before(
+        &self,
+        next: Option<&Self>,
+        module: &mut Module,
+        context: &mut Context,
+    ) -> bool {
         context.remarks.begin_pass(self.name);
-        let changed = (self.transform)(module, context);
+        let changed = match self.action {
+            Action::Transform(transform) => transform(module, context),
+            Action::EditPlan(edit) => {
+                driver::edit(module, context, edit);
+                !next.is_some_and(Self::edits_plans) && driver::generate(module, context)
+            }
+        };
         if changed {
             module.functions.values_mut().for_each(|function| function.normalize());
+        }
+        if changed && !self.edits_plans() {
             context.note_change();
         }
         changed
+    }
+
+    fn edits_plans(&self) -> bool {
+        matches!(self.action, Action::EditPlan(_))
     }
 }
 
@@ -107,7 +141,7 @@ pub static PASSES: &[&Pass] = &[
     &tile::PASS,
     &parallelize::PASS,
     &vectorize::PASS,
-    &jam::PASS,
+    &unroll_and_jam::PASS,
     &request::PASS,
     &rotate::PASS,
     &lower::PASS,
@@ -156,7 +190,7 @@ static ORDER: &[&Pass] = &[
     &tile::PASS,
     &parallelize::PASS,
     &vectorize::PASS,
-    &jam::PASS,
+    &unroll_and_jam::PASS,
     // These three would disguise a nest or a reduction.
     &liberties::CONTRACT_PASS,
     &self_inline::PASS,
@@ -208,4 +242,26 @@ pub fn pipeline(level: Level) -> Vec<&'static Pass> {
     // With nothing in between, a second run would find nothing.
     passes.dedup_by_key(|pass| pass.name);
     passes
+}
+
+/// The program as the pipeline prepares it for the loop passes, for a reader who must find in it
+/// each function and statement that they wrote. So the passes that replace those are left out, and
+/// the others [spare them](Options::keeps_source).
+pub(crate) fn prepare_as_written(module: &Module) -> Module {
+    const REPLACING: [&str; 7] = [
+        "tabulate",
+        "mutual-recursion",
+        "tail-recursion",
+        "specialize",
+        "dse",
+        "dce",
+        "reassociate",
+    ];
+    let mut module = module.clone();
+    let mut context = Context::new(Options { keeps_source: true, ..Options::default() });
+    let preparation = ORDER.iter().take_while(|pass| !pass.edits_plans());
+    for pass in preparation.filter(|pass| !REPLACING.contains(&pass.name)) {
+        pass.run(&mut module, &mut context);
+    }
+    module
 }

@@ -23,11 +23,29 @@ pub enum Object {
     Unknown(Value),
 }
 
-/// The object that `pointer` points into.
-pub(crate) fn object_of(function: &Function, mut pointer: Value) -> Object {
+impl Object {
+    /// Whether the two may share memory, as far as one function can tell.
+    pub(crate) fn may_overlap(self, other: Self) -> bool {
+        use Object::*;
+        match (self, other) {
+            (Unknown(_), _) | (_, Unknown(_)) => true,
+            (Argument(_), Argument(_) | Global(_)) | (Global(_), Argument(_)) => true,
+            _ => self == other,
+        }
+    }
+}
+
+/// The pointer that `pointer` was derived from by subscripts.
+pub(crate) fn root_pointer(function: &Function, mut pointer: Value) -> Value {
     while let Some((Element(_), &[base, ..])) = function.operation(pointer) {
         pointer = base;
     }
+    pointer
+}
+
+/// The object that `pointer` points into.
+pub(crate) fn object_of(function: &Function, pointer: Value) -> Object {
+    let pointer = root_pointer(function, pointer);
     match function[pointer].definition {
         Definition::Global(global) => Object::Global(global),
         Definition::Slot { .. } => Object::Local(pointer),
@@ -154,8 +172,7 @@ impl<'a> Aliases<'a> {
         match (first, second) {
             (Global(global), Argument(_) | Unknown(_))
             | (Argument(_) | Unknown(_), Global(global)) => self.effects.is_exposed(global),
-            (Unknown(_), _) | (_, Unknown(_)) | (Argument(_), Argument(_)) => true,
-            _ => first == second,
+            _ => first.may_overlap(second),
         }
     }
 

@@ -2,7 +2,7 @@
 //! functions (Tarjan, "Depth-First Search and Linear Graph Algorithms", 1972).
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use loupec_ir::{FunctionId, Module};
+use loupec_ir::{FunctionId, Module, Opcode};
 
 /// Who calls whom in one module.
 #[derive(Clone, Debug, Default)]
@@ -105,4 +105,14 @@ impl CallGraph {
         }
         reached
     }
+}
+
+/// The functions that a `parallel` runs.
+pub(crate) fn tasks(module: &Module) -> impl Iterator<Item = FunctionId> + '_ {
+    module.functions.values().flat_map(|function| {
+        let opcodes = function.instructions().filter_map(|value| function.opcode(value));
+        opcodes.filter_map(
+            |opcode| if let Opcode::Parallel(task) = opcode { Some(task) } else { None },
+        )
+    })
 }

@@ -3,9 +3,9 @@
 use cranelift_entity::SecondaryMap;
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::meaning::compare;
-use loupec_ir::{Block, ControlFlowGraph, DominatorTree, Function, Terminator, Value};
+use loupec_ir::{Block, ControlFlowGraph, DominatorTree, Function, Operands, Terminator, Value};
 
-use super::{Interval, Loop, LoopForest};
+use super::{Loop, LoopForest, ValueRange};
 
 /// A basic induction variable: a loop's parameter to which each iteration adds an invariant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,27 +67,43 @@ impl Induction {
         self.forest[id].latches.iter().all(|&latch| self.tree.dominates(block, latch))
     }
 
+    /// The block that defines `value`, if one does.
+    pub(crate) fn home(&self, value: Value) -> Option<Block> {
+        self.homes[value]
+    }
+
     /// The basic induction variables of a loop.
     pub fn counters(&self, function: &Function, id: Loop) -> Vec<Counter> {
-        let header = self.forest[id].header;
-        let counter = |(position, &value): (usize, &Value)| {
-            let only_argument = |is_inside: bool| {
-                let blocks = self.graph.predecessors(header).iter();
-                let blocks = blocks.filter(|&&from| self.forest.contains(id, from) == is_inside);
-                let edges = blocks.flat_map(|&from| function[from].terminator.edges());
-                let mut arguments =
-                    edges.filter(|edge| edge.target == header).map(|edge| edge.arguments[position]);
-                arguments.next().filter(|&first| arguments.all(|other| other == first))
-            };
+        let counter = |&value: &Value| {
+            let only_argument = |is_inside| only(self.arguments(function, value, id, is_inside));
             let next = only_argument(true).filter(|_| !function.type_of(value).is_vector())?;
             let (Add, &[x, y]) = function.operation(next)? else { return None };
-            let step = [(x, y), (y, x)]
-                .into_iter()
-                .find(|&(own, step)| own == value && self.is_invariant(id, step))?
-                .1;
+            let is_step = |&(own, step): &_| own == value && self.is_invariant(id, step);
+            let (_, step) = [(x, y), (y, x)].into_iter().find(is_step)?;
             Some(Counter { value, start: only_argument(false)?, step, next })
         };
-        function[header].parameters.iter().enumerate().filter_map(counter).collect()
+        function[self.forest[id].header].parameters.iter().filter_map(counter).collect()
+    }
+
+    /// What a parameter of the loop's header grows by, if that is one small constant on every path.
+    ///
+    /// A [`Counter`] has one addition, which a pass can rewrite. This asks only for the total, so
+    /// the additions may be several, lie in the arms of an `if`, or be made in a wider type.
+    pub(crate) fn constant_step(&self, function: &Function, id: Loop, value: Value) -> Option<i64> {
+        let mut walk = StepWalk { induction: self, function, id, counter: value, fuel: 64 };
+        let is_integer = function.type_of(value).scalar.is_integer();
+        walk.merged_gain(value).filter(|&step| is_integer && step != 0 && is_small(step))
+    }
+
+    /// What `parameter` receives on the edges from inside the loop, or on those from outside it.
+    fn arguments(&self, function: &Function, parameter: Value, id: Loop, inside: bool) -> Operands {
+        let block = self.homes[parameter].expect("a parameter has a block");
+        let position =
+            function[block].parameters.iter().take_while(|&&own| own != parameter).count();
+        let sources = self.graph.predecessors(block).iter();
+        let sources = sources.filter(|&&from| self.forest.contains(id, from) == inside);
+        let edges = sources.flat_map(|&from| function[from].terminator.edges());
+        edges.filter(|edge| edge.target == block).map(|edge| edge.arguments[position]).collect()
     }
 
     /// The first test of a counter against an invariant that can end the loop in any iteration.
@@ -121,6 +137,50 @@ impl Induction {
     }
 }
 
+/// The item, if all are the same.
+fn only<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|first| items.all(|other| other == *first))
+}
+
+fn is_small(step: i64) -> bool {
+    step.unsigned_abs() < 1 << 20
+}
+
+/// A walk back from the end of an iteration to the `counter` at its start.
+struct StepWalk<'a> {
+    induction: &'a Induction,
+    function: &'a Function,
+    id: Loop,
+    counter: Value,
+    fuel: u32,
+}
+
+impl StepWalk<'_> {
+    /// `value - counter`, modulo 2 to the counter's width, if that is a constant.
+    fn gain(&mut self, value: Value) -> Option<i64> {
+        let (function, forest) = (self.function, &self.induction.forest);
+        let bits = |value: Value| function.type_of(value).scalar.bits();
+        let small = |value: Value| function.as_integer(value).filter(|&step| is_small(step));
+        let is_merge = |block| forest.contains(self.id, block) && forest.headed_by(block).is_none();
+        self.fuel = self.fuel.checked_sub(1).filter(|_| bits(value) >= bits(self.counter))?;
+        match function.operation(value) {
+            _ if value == self.counter => Some(0),
+            Some((Add, &[x, y])) if small(x).is_some() => Some(small(x)? + self.gain(y)?),
+            Some((Add, &[x, y])) => Some(small(y)? + self.gain(x)?),
+            Some((Subtract, &[x, y])) => Some(-small(y)? + self.gain(x)?),
+            Some((SignExtend | ZeroExtend | Truncate, &[x])) => self.gain(x),
+            None if self.induction.homes[value].is_some_and(is_merge) => self.merged_gain(value),
+            _ => None,
+        }
+    }
+
+    fn merged_gain(&mut self, parameter: Value) -> Option<i64> {
+        let arguments = self.induction.arguments(self.function, parameter, self.id, true);
+        only(arguments.into_iter().map(|argument| self.gain(argument)))?
+    }
+}
+
 impl ExitTest {
     /// How often the test lets the loop go on, if that is a constant and the counter does not wrap.
     pub fn passes(&self, function: &Function) -> Option<u64> {
@@ -136,7 +196,7 @@ impl ExitTest {
         };
         // The outcome changes only next to the bound, if the counter neither wraps nor changes sign
         // under an unsigned test.
-        let mut allowed = Interval::of_type(scalar);
+        let mut allowed = ValueRange::of_type(scalar);
         if (UnsignedLess..=UnsignedGreaterOrEqual).contains(&self.opcode) {
             allowed.low = 0;
         }

@@ -142,3 +142,23 @@ impl Index<Loop> for LoopForest {
         &self.loops[id]
     }
 }
+
+/// Whether each block is the target of a back edge, in a normalized function.
+///
+/// Most passes ask only this, of every function. A forest would need dominators, whereas in reverse
+/// postorder the back edges of a reducible graph are just those that lead to an earlier block.
+pub(crate) fn loop_headers(function: &Function) -> SecondaryMap<Block, bool> {
+    let (mut is_seen, mut is_header) = (function.block_table::<bool>(), function.block_table());
+    for &block in &function.layout {
+        is_seen[block] = true;
+        for successor in function[block].terminator.successors() {
+            is_header[successor] |= is_seen[successor];
+        }
+    }
+    is_header
+}
+
+/// Whether a normalized function has a loop.
+pub(crate) fn has_loop(function: &Function) -> bool {
+    loop_headers(function).values().any(|&is_header| is_header)
+}

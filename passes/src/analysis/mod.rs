@@ -2,6 +2,7 @@
 
 mod aliases;
 mod bounds;
+pub(crate) mod c_syntax;
 mod calls;
 pub mod dataflow;
 mod effects;
@@ -17,20 +18,27 @@ mod wording;
 
 pub use aliases::{Alias, Aliases, Object};
 pub(crate) use aliases::{
-    accessed_type, constant_position, element_count, is_always_in_bounds, object_of, split_offset,
+    accessed_type, constant_position, element_count, is_always_in_bounds, object_of, root_pointer,
+    split_offset,
 };
 pub(crate) use bounds::{is_covered_at, is_covered_by, row_count};
 pub use calls::CallGraph;
+pub(crate) use calls::tasks;
 pub use effects::{Effects, Footprint, Summary};
 pub use frontiers::Frontiers;
 pub use induction::{Counter, ExitTest, Induction};
 pub use loop_forest::{Loop, LoopData, LoopForest};
+pub(crate) use loop_forest::{has_loop, loop_headers};
 pub use post_dominators::PostDominators;
-pub use ranges::{Interval, Knowledge, Ranges};
+pub use ranges::{Knowledge, Ranges, ValueRange};
 pub(crate) use scoped::Scoped;
 pub use tables::{ANALYSES, Analysis, Cell, Table};
-pub(crate) use uses::{has_loop, incoming_arguments, loop_headers, size_of, use_counts, uses_in};
-pub(crate) use wording::{Wording, symbol};
+pub(crate) use uses::{incoming_arguments, size_of, use_counts, uses_in};
+pub use wording::Wording;
+
+/// The former name of [`ValueRange`].
+#[deprecated = "use `ValueRange`"]
+pub type Interval = ValueRange;
 
 /// The globals of a module, which a pass can look at while it changes a function.
 pub(crate) type Globals = cranelift_entity::PrimaryMap<loupec_ir::GlobalId, loupec_ir::Global>;

@@ -35,20 +35,3 @@ pub(crate) fn incoming_arguments(function: &Function) -> SecondaryMap<Value, Sma
 pub(crate) fn size_of(function: &Function, blocks: &[Block]) -> usize {
     blocks.iter().map(|&block| function[block].instructions.len() + 1).sum()
 }
-
-/// Whether each block is the target of a back edge, in a normalized function.
-pub(crate) fn loop_headers(function: &Function) -> SecondaryMap<Block, bool> {
-    let (mut is_seen, mut is_header) = (function.block_table::<bool>(), function.block_table());
-    for &block in &function.layout {
-        is_seen[block] = true;
-        for successor in function[block].terminator.successors() {
-            is_header[successor] |= is_seen[successor];
-        }
-    }
-    is_header
-}
-
-/// Whether a normalized function has a loop.
-pub(crate) fn has_loop(function: &Function) -> bool {
-    loop_headers(function).values().any(|&is_header| is_header)
-}

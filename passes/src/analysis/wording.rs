@@ -1,33 +1,34 @@
 //! Values in the source's words, for remarks: `a[i + 1]` rather than `%17`.
 
-use loupec_ir::Opcode::{self, *};
-use loupec_ir::{Definition, Function, Shape, Value};
+use loupec_ir::Opcode::*;
+use loupec_ir::{Definition, Function, Value};
 
 use super::Globals;
+use super::c_syntax::Spelled;
 
 /// How many levels of an expression are spelt out.
 const DEPTH: u32 = 4;
 
 /// Spells the values of one function.
 #[derive(Clone, Copy)]
-pub(crate) struct Wording<'a> {
+pub struct Wording<'a> {
     function: &'a Function,
     globals: &'a Globals,
 }
 
 impl<'a> Wording<'a> {
-    pub fn new(function: &'a Function, globals: &'a Globals) -> Self {
+    pub(crate) fn new(function: &'a Function, globals: &'a Globals) -> Self {
         Self { function, globals }
     }
 
     /// The variable that holds `value`, or else the expression that computes it.
     pub fn name(self, value: Value) -> String {
-        self.spell(value, DEPTH, false)
+        self.operand(value).text
     }
 
     /// The expression that computes `value`, even if a variable holds it.
     pub fn expression(self, value: Value) -> String {
-        self.spell_operation(value, DEPTH, false).unwrap_or_else(|| self.name(value))
+        self.definition(value).unwrap_or_else(|| self.operand(value)).text
     }
 
     /// What an instruction is, as a noun phrase such as "the store to `a[i]`".
@@ -51,22 +52,32 @@ impl<'a> Wording<'a> {
         }
     }
 
-    fn spell(self, value: Value, depth: u32, is_operand: bool) -> String {
+    /// [`name`](Self::name), as a part of a larger expression.
+    pub(crate) fn operand(self, value: Value) -> Spelled {
+        self.spell(value, DEPTH)
+    }
+
+    /// The expression that computes `value`, if an instruction does.
+    pub(crate) fn definition(self, value: Value) -> Option<Spelled> {
+        self.spell_operation(value, DEPTH)
+    }
+
+    fn spell(self, value: Value, depth: u32) -> Spelled {
         let data = &self.function[value];
         match (&data.definition, &data.name().stem) {
-            (Definition::Constant(constant), _) => constant.to_string(),
-            (Definition::Global(global), _) => self.globals[*global].name.clone(),
-            (_, Some(stem)) => stem.to_string(),
-            _ if depth == 0 => "...".into(),
-            _ => (self.spell_operation(value, depth, is_operand))
-                .unwrap_or_else(|| format!("%{}", data.name())),
+            (Definition::Constant(constant), _) => Spelled::literal(*constant),
+            (Definition::Global(global), _) => Spelled::atom(&self.globals[*global].name),
+            (_, Some(stem)) => Spelled::atom(&**stem),
+            _ if depth == 0 => Spelled::atom("..."),
+            _ => (self.spell_operation(value, depth))
+                .unwrap_or_else(|| Spelled::atom(format!("%{}", data.name()))),
         }
     }
 
-    /// The start of a chain of nameless conversions, which may be too long to recurse over.
-    fn unconverted(self, mut value: Value) -> Value {
-        while let Some((opcode, &[operand])) = self.function.operation(value)
-            && opcode.shape() == Shape::Convert
+    /// The start of a chain of nameless widenings, which C does not write and which may be too
+    /// long to recurse over.
+    fn unextended(self, mut value: Value) -> Value {
+        while let Some((SignExtend | ZeroExtend, &[operand])) = self.function.operation(value)
             && self.function[value].name().stem.is_none()
         {
             value = operand;
@@ -74,61 +85,23 @@ impl<'a> Wording<'a> {
         value
     }
 
-    fn spell_operation(self, value: Value, depth: u32, is_operand: bool) -> Option<String> {
+    fn spell_operation(self, value: Value, depth: u32) -> Option<Spelled> {
         let (opcode, operands) = self.function.operation(value)?;
-        let part = |value| self.spell(value, depth - 1, true);
-        let whole = |value| self.spell(value, depth - 1, false);
-        let bracketed = |text: String| if is_operand { format!("({text})") } else { text };
+        let part = |operand: Value| self.spell(operand, depth - 1);
         if let Some(access) = self.function.access(value) {
-            let indices: String = access.indices().map(|at| format!("[{}]", whole(at))).collect();
+            let indices = access.indices().map(|index| format!("[{}]", part(index).text));
             let address_of = if matches!(opcode, Element(_)) { "&" } else { "" };
-            let base = part(access.base());
-            return Some(format!("{address_of}{}{indices}", base.trim_start_matches('&')));
+            let base = part(access.base()).text;
+            let text = format!("{address_of}{}", base.trim_start_matches('&'));
+            return Some(Spelled::atom(text + &indices.collect::<String>()));
         }
-        Some(match (symbol(opcode), operands) {
-            (Some(symbol), &[x, y]) => match self.function.as_integer(y) {
-                Some(..0) if opcode == Add => bracketed(format!("{} - {}", part(x), &part(y)[1..])),
-                _ => bracketed(format!("{} {symbol} {}", part(x), part(y))),
-            },
-            (_, &[x]) if matches!(opcode, Negate | FloatNegate) => format!("-{}", part(x)),
-            (_, &[x]) if opcode == Not => {
-                let is_integer = self.function.type_of(x).scalar.is_integer();
-                format!("{}{}", if is_integer { '~' } else { '!' }, part(x))
-            }
-            (_, &[x]) if opcode.shape() == Shape::Convert => {
-                self.spell(self.unconverted(x), depth, is_operand)
-            }
-            (_, &[test, x, y]) if opcode == Select => {
-                bracketed(format!("{} ? {} : {}", whole(test), whole(x), whole(y)))
-            }
+        Some(match opcode {
+            SignExtend | ZeroExtend => self.spell(self.unextended(operands[0]), depth),
             _ if opcode.is_pure() => {
-                let arguments: Vec<_> = operands.iter().map(|&operand| whole(operand)).collect();
-                format!("{}({})", opcode.mnemonic(), arguments.join(", "))
+                let operands: Vec<_> = operands.iter().copied().map(part).collect();
+                Spelled::operation(opcode, self.function.type_of(value).scalar, &operands)
             }
-            _ => format!("{}(...)", opcode.mnemonic()),
+            _ => Spelled::atom(format!("{}(...)", opcode.mnemonic())),
         })
     }
-}
-
-/// The operator of C that a binary operation stands for.
-pub(crate) fn symbol(opcode: Opcode) -> Option<&'static str> {
-    Some(match opcode {
-        Add | FloatAdd => "+",
-        Subtract | FloatSubtract => "-",
-        Multiply | FloatMultiply => "*",
-        SignedDivide | UnsignedDivide | FloatDivide => "/",
-        SignedRemainder | UnsignedRemainder => "%",
-        And => "&",
-        Or => "|",
-        Xor => "^",
-        ShiftLeft => "<<",
-        SignedShiftRight | UnsignedShiftRight => ">>",
-        Equal | FloatEqual => "==",
-        NotEqual | FloatNotEqual => "!=",
-        SignedLess | UnsignedLess | FloatLess => "<",
-        SignedLessOrEqual | UnsignedLessOrEqual | FloatLessOrEqual => "<=",
-        SignedGreater | UnsignedGreater | FloatGreater => ">",
-        SignedGreaterOrEqual | UnsignedGreaterOrEqual | FloatGreaterOrEqual => ">=",
-        _ => return None,
-    })
 }

@@ -9,17 +9,17 @@ use loupec_ir::{
 };
 
 use crate::analysis::{
-    Counter, ExitTest, Induction, Interval, Loop, LoopForest, Ranges, has_loop, use_counts,
+    Counter, ExitTest, Induction, Loop, LoopForest, Ranges, ValueRange, has_loop, use_counts,
 };
 use crate::edit::{Scope, add_preheaders, each_function};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "induction",
     summary: "Turns a multiple of a loop's counter into a running sum",
     explanation: include_str!("induction.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// The most running sums that one loop gains, since each takes a register.
@@ -146,7 +146,7 @@ fn drop_tests_that_could_wrap(function: &Function, plans: &mut [Plan]) {
     Ranges::new(function).visit(|known, _, value| {
         if let Some(Plan { products, test, .. }) = plan_of[value].map(|index| &mut plans[index]) {
             let fits = |value| {
-                Interval::exact(
+                ValueRange::exact(
                     Multiply,
                     Scalar::I64,
                     known.range(value),

@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Induction, Loop, LoopForest, has_loop};
 use crate::edit::{Outcome, Scope, add_preheaders, each_function, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "invariant-division",
     summary: "Computes the magic number of a run-time divisor once, ahead of its loop",
     explanation: include_str!("invariant-division.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// Preparing takes as long as a few divisions, so fewer iterations than this do not repay it.

@@ -7,14 +7,14 @@ use loupec_ir::{Builder, Function, Value};
 
 use crate::analysis::{Wording, use_counts};
 use crate::edit::{Outcome, Scope, each_function, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static REASSOCIATE_PASS: Pass = Pass {
     name: "reassociate",
     summary: "Treats floats as real numbers where `fp(reassociate)` allows it",
     explanation: include_str!("reassociate.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, reassociate),
+    action: Action::Transform(|module, context| each_function(module, context, reassociate)),
 };
 
 pub(crate) static CONTRACT_PASS: Pass = Pass {
@@ -22,7 +22,7 @@ pub(crate) static CONTRACT_PASS: Pass = Pass {
     summary: "Fuses a multiplication and an addition where `fp(contract)` allows it",
     explanation: include_str!("contract.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, contract),
+    action: Action::Transform(|module, context| each_function(module, context, contract)),
 };
 
 /// A law of the real numbers that applies to an instruction.

@@ -4,39 +4,38 @@ use cranelift_entity::SecondaryMap;
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Builder, Function, Scalar, Shape, Type, Value};
 
-use crate::analysis::Interval;
+use crate::analysis::ValueRange;
 use crate::edit::{Scope, each_function, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "narrow",
     summary: "Computes on vectors of small integers in 16-bit lanes, twice as many to a register",
     explanation: include_str!("narrow.md"),
     level: Some(Level::O2),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
-
-/// Fewer lanes of 32 bits fill only one register anyway.
-const LEAST_LANES: u8 = 2 * (Type::REGISTER_BITS / 32) as u8;
 
 /// The same numbers as a vector of `i32`, in a vector of `i16`.
 #[derive(Clone, Copy)]
 struct Twin {
     value: Value,
-    range: Interval,
+    range: ValueRange,
 }
 
 type Twins = SecondaryMap<Value, Option<Twin>>;
 
 fn run(function: &mut Function, scope: &mut Scope) -> bool {
-    if function.instructions().all(|value| function.type_of(value).lanes < LEAST_LANES) {
+    // Fewer lanes of 32 bits fill only one register anyway.
+    let least_lanes = 2 * (scope.options.target.vector_bits / 32) as u8;
+    if function.instructions().all(|value| function.type_of(value).lanes < least_lanes) {
         return false;
     }
     let mut twins = Twins::new();
     rewrite(function, |builder, value| {
         let ty = builder.function.type_of(value);
         let replacement = match ty.scalar {
-            _ if ty.lanes < LEAST_LANES => None,
+            _ if ty.lanes < least_lanes => None,
             Scalar::I32 => twin_of_result(builder, &twins, value).map(|twin| {
                 let wide = builder.instruction(SignExtend, ty, &[twin.value]);
                 twins[wide] = Some(twin);
@@ -57,14 +56,14 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
 }
 
 /// The range of an operand that has a twin, or is a constant that could have one.
-fn range_of(function: &Function, twins: &Twins, operand: Value) -> Option<Interval> {
+fn range_of(function: &Function, twins: &Twins, operand: Value) -> Option<ValueRange> {
     let is_wide = function.type_of(operand).scalar == Scalar::I32;
-    let constant = function.as_constant(operand).map(|it| Interval::point(it.signed()));
+    let constant = function.as_constant(operand).map(|it| ValueRange::point(it.signed()));
     constant.or(twins[operand].map(|twin| twin.range)).filter(|&range| is_wide && fits(range))
 }
 
-fn fits(range: Interval) -> bool {
-    Interval::of_type(Scalar::I16).includes(range)
+fn fits(range: ValueRange) -> bool {
+    ValueRange::of_type(Scalar::I16).includes(range)
 }
 
 /// The twin of an operand that has a range. Any other operand, such as a condition, stays.
@@ -82,16 +81,16 @@ fn twin_of_result(builder: &mut Builder, twins: &Twins, value: Value) -> Option<
     let function = &*builder.function;
     let (opcode, operands) = function.operation(value)?;
     let of = |operand| range_of(function, twins, operand);
-    let binary = |x, y| Interval::binary(opcode, Scalar::I32, of(x)?, of(y)?);
+    let binary = |x, y| ValueRange::binary(opcode, Scalar::I32, of(x)?, of(y)?);
     let is_constant_in = |y, low, high| {
-        of(y).and_then(Interval::as_point).is_some_and(|it| (low..=high).contains(&it))
+        of(y).and_then(ValueRange::as_point).is_some_and(|it| (low..=high).contains(&it))
     };
     let range = match (opcode, operands) {
         (SignExtend | ZeroExtend, &[x]) if function.type_of(x).scalar.bits() < 16 => {
             let from = function.type_of(x).scalar;
-            Interval::unary(opcode, from, Scalar::I32, Interval::of_type(from))
+            ValueRange::unary(opcode, from, Scalar::I32, ValueRange::of_type(from))
         }
-        (Negate | Absolute, &[x]) => Interval::unary(opcode, Scalar::I32, Scalar::I32, of(x)?),
+        (Negate | Absolute, &[x]) => ValueRange::unary(opcode, Scalar::I32, Scalar::I32, of(x)?),
         (Add | Subtract | Multiply | And | Or | Xor, &[x, y]) => binary(x, y),
         (SignedMinimum | SignedMaximum, &[x, y]) => binary(x, y),
         (ShiftLeft | SignedShiftRight, &[x, y]) if is_constant_in(y, 0, 15) => binary(x, y),

@@ -6,9 +6,9 @@ use loupec_ir::{Builder, Constant, Function, LoopMark, Scalar, Shape, Type, Valu
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::analysis::{Interval, Knowledge, LoopForest, Ranges, Wording, incoming_arguments};
+use crate::analysis::{Knowledge, LoopForest, Ranges, ValueRange, Wording, incoming_arguments};
 use crate::edit::{Outcome, Scope, each_function, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "ranges",
@@ -16,7 +16,7 @@ pub(crate) static PASS: Pass = Pass {
               needless",
     explanation: include_str!("ranges.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// The most merges that a counter which wraps round is followed through.
@@ -130,7 +130,7 @@ fn choose_division(
     let is_remainder = matches!(opcode, SignedRemainder | UnsignedRemainder);
     let (is_natural, constant) = (dividend.low >= 0, function.as_integer(y));
     let is_mask = constant.is_some_and(|it| it > 0 && (it as u64).is_power_of_two());
-    let narrow = Interval::new(0, u32::MAX.into());
+    let narrow = ValueRange::new(0, u32::MAX.into());
     Some(if is_remainder && is_natural && known.proves(x, y, -1) {
         Rule::Operand(0)
     } else if shifted_one(function, y).is_some() && (is_natural || !is_signed) {
@@ -158,7 +158,8 @@ fn choose_division(
     } else if is_signed && is_natural && divisor.low >= 0 {
         Rule::Unsigned
     } else {
-        let cannot_overflow = dividend.low > Interval::of_type(scalar).low || !divisor.contains(-1);
+        let cannot_overflow =
+            dividend.low > ValueRange::of_type(scalar).low || !divisor.contains(-1);
         let is_news = is_signed && constant.is_none() && !function.flags(value).no_overflow;
         return (is_news && cannot_overflow).then_some(Rule::NoOverflow);
     })

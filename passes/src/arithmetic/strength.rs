@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 use super::division::{divide, is_multiple, multiply};
 use crate::analysis::use_counts;
 use crate::edit::{Scope, each_function, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "strength",
     summary: "Multiplies and divides by constants with shifts and magic numbers",
     explanation: include_str!("strength.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 fn run(function: &mut Function, scope: &mut Scope) -> bool {

@@ -6,14 +6,14 @@ use loupec_ir::{Builder, Function, Instruction, Replacements, Type, Value};
 
 use crate::analysis::{Induction, Ranges, has_loop};
 use crate::edit::{Outcome, Scope, each_function, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "widen",
     summary: "Keeps a 32-bit counter in 64 bits, so that subscripts need no extension",
     explanation: include_str!("widen.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 fn run(function: &mut Function, scope: &mut Scope) -> bool {

@@ -1,4 +1,4 @@
-//! Adding blocks, and taking their parameters away.
+//! Adding blocks, and changing their parameters and what they use.
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{Block, ControlFlowGraph, Edge, Function, Terminator, Value};
@@ -6,7 +6,7 @@ use loupec_ir::{Block, ControlFlowGraph, Edge, Function, Terminator, Value};
 use crate::analysis::LoopForest;
 
 /// Drops the block parameters that `keep` rejects, with their arguments. The function's own stay.
-pub(crate) fn retain_parameters(function: &mut Function, keep: impl Fn(Value) -> bool) -> bool {
+pub fn retain_parameters(function: &mut Function, keep: impl Fn(Value) -> bool) -> bool {
     let mut masks = SecondaryMap::<Block, Vec<bool>>::new();
     let mut changed = false;
     for block in function.layout.clone().into_iter().skip(1) {
@@ -29,12 +29,7 @@ pub(crate) fn retain_parameters(function: &mut Function, keep: impl Fn(Value) ->
 }
 
 /// Puts a new, empty block on the edge that leaves `block` at `position`.
-pub(crate) fn split_edge(
-    function: &mut Function,
-    block: Block,
-    position: usize,
-    stem: &str,
-) -> Block {
+pub fn split_edge(function: &mut Function, block: Block, position: usize, stem: &str) -> Block {
     let middle = function.add_block(stem);
     let edge = &mut function[block].terminator.edges_mut()[position];
     let onward = std::mem::replace(edge, Edge::new(middle, &[]));
@@ -43,7 +38,7 @@ pub(crate) fn split_edge(
 }
 
 /// Gives every loop a [preheader](LoopForest::preheader), and says whether one was missing.
-pub(crate) fn add_preheaders(function: &mut Function, forest: &LoopForest) -> bool {
+pub fn add_preheaders(function: &mut Function, forest: &LoopForest) -> bool {
     let graph = ControlFlowGraph::new(function);
     let lacking: Vec<_> =
         forest.loops().filter(|&id| forest.preheader(id, function, &graph).is_none()).collect();
@@ -62,9 +57,8 @@ pub(crate) fn add_preheaders(function: &mut Function, forest: &LoopForest) -> bo
             |&at: &usize| entries.iter().any(|edge| edge.arguments[at] != onward.arguments[at]);
         let merged: Vec<_> = (0..onward.arguments.len()).filter(differs).collect();
         for &at in &merged {
-            let model = function[function[header].parameters[at]].clone();
-            onward.arguments[at] =
-                function.add_parameter(preheader, model.ty, model.name().stem.as_deref());
+            let model = function[header].parameters[at];
+            onward.arguments[at] = copy_parameter(function, model, preheader);
         }
         function[preheader].terminator = Terminator::Jump(onward);
         for block in outside {
@@ -81,12 +75,23 @@ pub(crate) fn add_preheaders(function: &mut Function, forest: &LoopForest) -> bo
     !lacking.is_empty()
 }
 
+/// Gives `block` a parameter with the type and the name of `model`.
+pub fn copy_parameter(function: &mut Function, model: Value, block: Block) -> Value {
+    let stem = function[model].name().stem.clone();
+    function.add_parameter(block, function.type_of(model), stem.as_deref())
+}
+
 /// Gives `block` parameters like those of `model`.
 pub(crate) fn copy_parameters(function: &mut Function, model: Block, block: Block) -> Vec<Value> {
     let parameters = function[model].parameters.clone();
-    let copy = |parameter: Value| {
-        let stem = function[parameter].name().stem.clone();
-        function.add_parameter(block, function.type_of(parameter), stem.as_deref())
-    };
-    parameters.into_iter().map(copy).collect()
+    parameters.into_iter().map(|parameter| copy_parameter(function, parameter, block)).collect()
+}
+
+/// Makes each use of a value in `block` a use of what `replacement` gives for it.
+pub fn replace_uses(function: &mut Function, block: Block, replacement: impl Fn(Value) -> Value) {
+    for value in function[block].instructions.clone() {
+        let instruction = function.instruction_mut(value).expect("a block holds instructions");
+        instruction.operands.iter_mut().for_each(|operand| *operand = replacement(*operand));
+    }
+    function[block].terminator.map_uses(replacement);
 }

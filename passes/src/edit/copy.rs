@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 /// Makes one copy of some blocks, and remembers what stands for what in it.
 #[derive(Default)]
-pub(crate) struct Copier<'a> {
+pub struct Copier<'a> {
     /// Where the blocks come from, if not from the function that they go to.
     source: Option<&'a Function>,
     values: FxHashMap<Value, Value>,

@@ -1,4 +1,6 @@
-//! The ways of changing a function that several passes share.
+//! The ways of changing a function that several passes share, and that a pass of your own can use.
+//!
+//! Most passes give [`each_function`] a closure that calls [`rewrite`].
 
 mod blocks;
 mod copy;
@@ -9,11 +11,15 @@ mod rewrite;
 mod scope;
 mod variables;
 
-pub(crate) use blocks::{add_preheaders, copy_parameters, retain_parameters, split_edge};
-pub(crate) use copy::Copier;
+pub(crate) use blocks::copy_parameters;
+pub use blocks::{add_preheaders, copy_parameter, replace_uses, retain_parameters, split_edge};
+pub use copy::Copier;
 pub(crate) use frame::{LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes};
-pub(crate) use module::{FreshNames, emptied};
+pub use module::FreshNames;
+pub(crate) use module::emptied;
 pub(crate) use pointees::misuse;
-pub(crate) use rewrite::{Outcome, rewrite, rewrite_repeatedly};
-pub(crate) use scope::{Scope, all_functions, each_function, is_within_budget};
-pub(crate) use variables::{Merge, Variable, Variables, repair_uses};
+pub use rewrite::{Outcome, rewrite, rewrite_repeatedly};
+pub use scope::{Scope, each_function};
+pub(crate) use scope::{all_functions, is_within_budget};
+pub(crate) use variables::Merge;
+pub use variables::{Variable, Variables, repair_uses};

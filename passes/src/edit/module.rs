@@ -4,16 +4,14 @@ use loupec_ir::{Function, Module};
 use rustc_hash::FxHashSet;
 
 /// Hands out names that no function or global of a module has.
-pub(crate) struct FreshNames(FxHashSet<String>);
+pub struct FreshNames(FxHashSet<String>);
 
 impl FreshNames {
+    /// Takes note of the names that `module` has.
     pub fn new(module: &Module) -> Self {
         let globals = module.globals.values().map(|global| global.name.clone());
-        Self(
-            globals
-                .chain(module.functions.values().map(|function| function.name.clone()))
-                .collect(),
-        )
+        let functions = module.functions.values().map(|function| function.name.clone());
+        Self(globals.chain(functions).collect())
     }
 
     /// The first of endless `candidates` that is still free.
@@ -39,11 +37,8 @@ pub(crate) fn emptied(model: &Function) -> Function {
     (function.is_static, function.location) = (model.is_static, model.location);
     function.origin.clone_from(&model.origin);
     for &parameter in model.parameters() {
-        function.add_parameter(
-            function.entry(),
-            model.type_of(parameter),
-            model[parameter].name().stem.as_deref(),
-        );
+        let stem = model[parameter].name().stem.as_deref();
+        function.add_parameter(function.entry(), model.type_of(parameter), stem);
     }
     function
 }

@@ -4,7 +4,9 @@ use loupec_ir::{Builder, Function, Replacements, Value};
 
 /// What becomes of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
+#[non_exhaustive]
+pub enum Outcome {
+    /// It stays.
     Keep,
     /// It goes, and nothing uses its result.
     Delete,
@@ -20,15 +22,12 @@ impl From<Option<Value>> for Outcome {
 
 /// Shows `visit` each instruction, after its operands, with a builder that inserts ahead of it.
 /// Says whether any instruction went.
-pub(crate) fn rewrite(
-    function: &mut Function,
-    visit: impl FnMut(&mut Builder, Value) -> Outcome,
-) -> bool {
+pub fn rewrite(function: &mut Function, visit: impl FnMut(&mut Builder, Value) -> Outcome) -> bool {
     sweep(function, false, visit)
 }
 
 /// Like [`rewrite`], but `visit` is also shown what it builds, so its rules must not go in circles.
-pub(crate) fn rewrite_repeatedly(
+pub fn rewrite_repeatedly(
     function: &mut Function,
     visit: impl FnMut(&mut Builder, Value) -> Outcome,
 ) -> bool {

@@ -8,7 +8,7 @@ use std::thread;
 use loupec_ir::{Function, Location, Module, Value};
 
 use crate::analysis::{Globals, Wording, size_of};
-use crate::{Context, Remarks};
+use crate::{Context, Options, Remarks};
 
 /// A function of more instructions than this is generated code, which takes longer to optimize than
 /// to run.
@@ -23,12 +23,21 @@ const STACK_BYTES: usize = 8 << 20;
 const THREAD_BYTES: usize = STACK_BYTES + (64 << 20);
 
 /// The module's globals, and the means to remark on a function in the source's words.
-pub(crate) struct Scope<'a> {
+#[non_exhaustive]
+pub struct Scope<'a> {
+    /// The module's globals.
     pub globals: &'a Globals,
+    /// The user's choices.
+    pub options: &'a Options,
+    /// Where remarks go.
     pub remarks: &'a mut Remarks,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub(crate) fn new(globals: &'a Globals, context: &'a mut Context) -> Self {
+        Self { globals, options: &context.options, remarks: &mut context.remarks }
+    }
+
     /// Says what the pass did to `value`.
     pub fn applied(
         &mut self,
@@ -93,7 +102,7 @@ pub(crate) fn is_within_budget(function: &Function, remarks: &mut Remarks) -> bo
 }
 
 /// Runs `transform` on each function within the budget, and says whether it changed any.
-pub(crate) fn each_function(
+pub fn each_function(
     module: &mut Module,
     context: &mut Context,
     transform: impl Fn(&mut Function, &mut Scope) -> bool + Sync,
@@ -109,9 +118,9 @@ pub(crate) fn all_functions(
     context: &mut Context,
     transform: impl Fn(&mut Function, &mut Scope) -> bool + Sync,
 ) -> bool {
-    let globals = &module.globals;
+    let (globals, options) = (&module.globals, &context.options);
     let run = |functions: &mut [&mut Function], remarks: &mut Remarks| {
-        let mut scope = Scope { globals, remarks };
+        let mut scope = Scope { globals, options, remarks };
         functions.iter_mut().fold(false, |changed, it| transform(it, &mut scope) | changed)
     };
     let mut functions: Vec<_> = module.functions.values_mut().collect();

@@ -17,7 +17,7 @@ use crate::analysis::{Frontiers, Scoped};
 
 /// A variable of a [`Variables`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Variable(u32);
+pub struct Variable(u32);
 entity_impl!(Variable, "variable");
 
 /// A place where two values of a variable meet: the textbook's φ-function.
@@ -58,7 +58,7 @@ struct VariableData {
 
 /// Some variables, with their reads and writes. Those of one block must be given in order.
 #[derive(Default)]
-pub(crate) struct Variables {
+pub struct Variables {
     variables: PrimaryMap<Variable, VariableData>,
     events: SecondaryMap<Block, Vec<Event>>,
 }
@@ -69,6 +69,7 @@ impl Variables {
         self.variables.push(VariableData { ty, stem, writers: Vec::new() })
     }
 
+    /// Notes that the variable is given `value`.
     pub fn write(&mut self, block: Block, variable: Variable, value: Value) {
         self.variables[variable].writers.push(block);
         self.events[block].push(Event::Write(variable, value));
@@ -87,8 +88,13 @@ impl Variables {
         reader
     }
 
-    /// Rewrites the reads in a normalized function, and returns the merges that it considered.
-    pub fn finish(self, function: &mut Function) -> Vec<Merge> {
+    /// Rewrites the reads in a normalized function.
+    pub fn finish(self, function: &mut Function) {
+        self.finish_with_merges(function);
+    }
+
+    /// The same, and returns the merges that it considered.
+    pub(crate) fn finish_with_merges(self, function: &mut Function) -> Vec<Merge> {
         if self.variables.is_empty() {
             return Vec::new();
         }
@@ -231,7 +237,7 @@ fn by_block(
 
 /// Restores SSA form after code was duplicated. `copies` pairs each original with a copy; a use of
 /// an original gets whichever of them ran last.
-pub(crate) fn repair_uses(function: &mut Function, copies: &[(Value, Value)]) {
+pub fn repair_uses(function: &mut Function, copies: &[(Value, Value)]) {
     let homes = function.defining_blocks();
     function.normalize();
     let mut is_copied = SecondaryMap::<Value, bool>::new();

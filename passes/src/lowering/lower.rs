@@ -7,14 +7,14 @@ use smallvec::SmallVec;
 
 use crate::analysis::{LoopForest, accessed_type};
 use crate::edit::{Outcome, Scope, each_function, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "lower",
     summary: "Turns subscripts into address arithmetic, grouped by the loop that changes it",
     explanation: include_str!("lower.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// How many additions and multiplications deep a subscript is taken apart.

@@ -5,14 +5,14 @@ use loupec_ir::{Block, Function, Location, LoopMark, Terminator, Value};
 use crate::analysis::{Loop, LoopForest, has_loop};
 use crate::edit::{Copier, Scope, add_preheaders, each_function, repair_uses, split_edge};
 use crate::scalar::simplify_cfg::{drop_redundant_parameters, merge_blocks};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "rotate",
     summary: "Moves a loop's test to its bottom, behind a copy that guards the way in",
     explanation: include_str!("rotate.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// The most instructions that a test may have, since it is copied.

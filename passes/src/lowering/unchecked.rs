@@ -3,18 +3,18 @@
 use loupec_ir::{Module, Opcode, Shape};
 
 use crate::edit::{Outcome, all_functions, rewrite};
-use crate::{Context, Pass};
+use crate::{Action, Context, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "unchecked",
     summary: "Drops the run-time checks other than assert and assume (--unchecked)",
     explanation: include_str!("unchecked.md"),
     level: None,
-    transform: |module, context| {
+    action: Action::Transform(|module, context| {
         drop_checks(module, context, |opcode| {
             !matches!(opcode, Opcode::CheckAssert | Opcode::CheckAssume)
         })
-    },
+    }),
 };
 
 pub(crate) static TRUST_PASS: Pass = Pass {
@@ -22,9 +22,9 @@ pub(crate) static TRUST_PASS: Pass = Pass {
     summary: "Drops each assume, once the other passes have learnt from it (--unchecked)",
     explanation: include_str!("trust.md"),
     level: None,
-    transform: |module, context| {
+    action: Action::Transform(|module, context| {
         drop_checks(module, context, |opcode| opcode == Opcode::CheckAssume)
-    },
+    }),
 };
 
 fn drop_checks(module: &mut Module, context: &mut Context, is_dropped: fn(Opcode) -> bool) -> bool {

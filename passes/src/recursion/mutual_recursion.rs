@@ -11,14 +11,14 @@ use crate::analysis::{CallGraph, Effects};
 use crate::edit::{
     Copier, FreshNames, LARGEST_RECURSIVE_GROWTH, Scope, emptied, frame_bytes, rewrite,
 };
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "mutual-recursion",
     summary: "Joins functions that tail-call each other, so that they can become one loop",
     explanation: include_str!("mutual-recursion.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 /// The most bytes of the others' local arrays that a member may carry, if that is only once.
@@ -43,7 +43,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         return false;
     }
     let (effects, mut names) = (Effects::new(module, &graph), FreshNames::new(module));
-    let mut scope = Scope { globals: &module.globals, remarks: &mut context.remarks };
+    let mut scope = Scope::new(&module.globals, context);
     let components = graph.components().iter().filter(|members| members.len() > 1);
     let groups: Vec<_> =
         components.map(|members| tail_callers(module, members, &effects, &mut scope)).collect();

@@ -4,14 +4,14 @@ use loupec_ir::{Function, FunctionId, Module, Opcode, Value};
 
 use crate::analysis::size_of;
 use crate::scalar::inline::inline_calls;
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "self-inline",
     summary: "Inlines a small recursive function into itself, a few levels deep",
     explanation: include_str!("self-inline.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 /// In a larger body, the call itself is a small part of the cost.

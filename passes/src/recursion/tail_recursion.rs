@@ -6,16 +6,16 @@ use loupec_ir::{
 };
 
 use super::tail_call::{Obstacle, TailCall};
-use crate::analysis::{CallGraph, Effects, symbol};
+use crate::analysis::{CallGraph, Effects, c_syntax};
 use crate::edit::{Scope, clear_slots, copy_parameters};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "tail-recursion",
     summary: "Turns a function's last call of itself into a loop, with an accumulator if need be",
     explanation: include_str!("tail-recursion.md"),
     level: Some(Level::O1),
-    transform: |module, context| make_loops(module, context, |_| true),
+    action: Action::Transform(|module, context| make_loops(module, context, |_| true)),
 };
 
 /// Runs the pass on the functions that `is_wanted` accepts.
@@ -31,7 +31,7 @@ pub(super) fn make_loops(
         return false;
     }
     let effects = Effects::new(module, &graph);
-    let mut scope = Scope { globals: &module.globals, remarks: &mut context.remarks };
+    let mut scope = Scope::new(&module.globals, context);
     let mut changed = false;
     for id in recursive {
         let mut calls = find_calls(&module.functions[id], id, &effects, &mut scope);
@@ -71,7 +71,7 @@ fn find_calls(
                         None => "this tail call became a jump to the function's start".into(),
                         Some(opcode) => format!(
                             "this call became a jump: an accumulator collects the pending `{}`",
-                            symbol(opcode).unwrap_or(opcode.mnemonic())
+                            c_syntax::operator(opcode, function.result.scalar).0
                         ),
                     });
                     operator = operator.or(found.operator);

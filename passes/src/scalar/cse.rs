@@ -11,14 +11,14 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{Aliases, Effects, Scoped, accessed_type};
 use crate::edit::{Scope, each_function};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "cse",
     summary: "Reuses a value, load or check that every path has computed already",
     explanation: include_str!("cse.md"),
     level: Some(Level::O1),
-    transform: |module, context| run(module, context, Reach::Dominated),
+    action: Action::Transform(|module, context| run(module, context, Reach::Dominated)),
 };
 
 pub(crate) static LOCAL_PASS: Pass = Pass {
@@ -26,7 +26,7 @@ pub(crate) static LOCAL_PASS: Pass = Pass {
     summary: "Reuses a value, load or check within one block: local value numbering",
     explanation: include_str!("lvn.md"),
     level: None,
-    transform: |module, context| run(module, context, Reach::Block),
+    action: Action::Transform(|module, context| run(module, context, Reach::Block)),
 };
 
 /// The most writes, and the most blocks, that are searched for one that spoils a load.
@@ -131,7 +131,8 @@ impl Numbering<'_> {
         if Aliases::new(function, self.effects).is_writer(value) {
             self.writes.push(Some(value));
         }
-        let Some(key) = self.key(function, value) else { return false };
+        let key = self.key(function, value).filter(|_| !scope.options.pins(function, value));
+        let Some(key) = key else { return false };
         let mut here = Available { value, origin: value, writes: self.writes.len() };
         if let Some((Opcode::Store, &[stored, ..])) = function.operation(value) {
             here.value = stored;

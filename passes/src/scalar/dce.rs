@@ -5,14 +5,14 @@ use loupec_ir::{Definition, Function, Module, Opcode, Shape, Value};
 
 use crate::analysis::{CallGraph, Effects, incoming_arguments};
 use crate::edit::{Scope, each_function, retain_parameters};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "dce",
     summary: "Deletes the instructions, variables and static functions that nothing needs",
     explanation: include_str!("dce.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 fn run(module: &mut Module, context: &mut Context) -> bool {

@@ -5,14 +5,14 @@ use loupec_ir::{Block, Function, Module, Opcode, Value};
 
 use crate::analysis::{Alias, Aliases, Effects};
 use crate::edit::{Scope, each_function};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "dse",
     summary: "Deletes a store that every path overwrites before anything reads it",
     explanation: include_str!("dse.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 /// The most later stores that are remembered at one point.

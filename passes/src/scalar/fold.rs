@@ -9,14 +9,14 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Globals, constant_position};
 use crate::edit::{Outcome, Scope, each_function, retain_parameters, rewrite};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "fold",
     summary: "Computes at compile time what is constant, along the branches that can be taken",
     explanation: include_str!("fold.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// What is known of a value. It only ever moves down this list, so the solver ends.

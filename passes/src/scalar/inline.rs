@@ -10,16 +10,17 @@ use super::dce::delete_functions;
 use super::simplify_cfg::merge_blocks;
 use crate::analysis::{CallGraph, LoopForest, Object, has_loop, object_of, size_of};
 use crate::edit::{Copier, LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes, misuse};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "inline",
     summary: "Replaces a call by the callee's body, where the cost model says that it pays",
     explanation: include_str!("inline.md"),
     level: Some(Level::O1),
-    transform: |module, context| {
-        run(module, context, false) | delete_functions(module, context, false)
-    },
+    action: Action::Transform(|module, context| {
+        run(module, context)
+            | (!context.options.keeps_source && delete_functions(module, context, false))
+    }),
 };
 
 /// A callee of this size is inlined anywhere.
@@ -42,11 +43,6 @@ const LARGEST_CALLER: usize = 30_000;
 const LARGEST_FRAME: u64 = 4096;
 const LARGEST_FRAME_GROWTH: u64 = 4 * LARGEST_FRAME;
 
-/// Inlines only the small functions without loops, such as a `min` in a loop's body.
-pub(crate) fn inline_helpers(module: &mut Module, context: &mut Context) -> bool {
-    run(module, context, true)
-}
-
 /// What the cost model needs to know about a callee.
 #[derive(Clone, Copy, Default)]
 struct Profile {
@@ -58,14 +54,14 @@ struct Profile {
     may_leave_allocations: bool,
 }
 
-fn run(module: &mut Module, context: &mut Context, helpers_only: bool) -> bool {
+fn run(module: &mut Module, context: &mut Context) -> bool {
     let graph = CallGraph::new(module);
     let mut profiles = SecondaryMap::<FunctionId, Profile>::new();
     module.functions.keys().for_each(|id| profiles[id].is_recursive = graph.is_recursive(id));
     let mut changed = false;
     // Callees first, so that each is measured and copied with its own calls inlined.
     for &id in graph.components().iter().flatten() {
-        let chosen = choose(module, id, &profiles, helpers_only, context);
+        let chosen = choose(module, id, &profiles, context);
         if !chosen.is_empty() {
             let mut caller =
                 std::mem::replace(&mut module.functions[id], Function::new("", Type::VOID));
@@ -91,7 +87,6 @@ fn choose(
     module: &Module,
     caller: FunctionId,
     profiles: &SecondaryMap<FunctionId, Profile>,
-    helpers_only: bool,
     context: &mut Context,
 ) -> Vec<Value> {
     let function = &module.functions[caller];
@@ -107,7 +102,7 @@ fn choose(
         for &call in &function[block].instructions {
             let Some(Opcode::Call(callee)) = function.opcode(call) else { continue };
             let (profile, name) = (profiles[callee], &module.functions[callee].name);
-            if callee == caller || helpers_only && profile.has_loop {
+            if callee == caller {
                 continue;
             }
             let forest = forest.get_or_insert_with(|| LoopForest::of(function));

@@ -11,14 +11,14 @@ use crate::analysis::{
     Aliases, Effects, Loop, LoopForest, has_loop, is_always_in_bounds, is_covered_at,
 };
 use crate::edit::{Scope, add_preheaders, each_function};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "licm",
     summary: "Moves what does not change in a loop, loads and checks too, ahead of it",
     explanation: include_str!("licm.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 /// The most writes in a loop that its loads are compared with.

@@ -10,14 +10,14 @@ use rustc_hash::FxHashMap;
 use super::cse::expression_key;
 use crate::analysis::dataflow::{BitSet, Direction, Expressions, Meet, Problem, Solution};
 use crate::edit::{Scope, Variables, each_function, split_edge};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "pre",
     summary: "Computes on the other paths what some have computed already, and reuses it after",
     explanation: include_str!("pre.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// The most expressions that are moved in one function. The bound keeps the pass linear.

@@ -5,24 +5,22 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::Opcode::{self, *};
-use loupec_ir::{
-    Block, Builder, Definition, Function, FunctionId, LoopMark, Module, Operands, Value,
-};
+use loupec_ir::{Block, Builder, Definition, Function, LoopMark, Module, Operands, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{
     Alias, Aliases, CallGraph, Effects, Induction, Loop, LoopForest, accessed_type, has_loop,
-    is_always_in_bounds, is_covered_at,
+    is_always_in_bounds, is_covered_at, tasks,
 };
 use crate::edit::{Scope, Variable, Variables, add_preheaders, is_within_budget, split_edge};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "promote",
     summary: "Keeps a global, out-parameter or array element in a register during a loop",
     explanation: include_str!("promote.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 /// The most cells that are tried in one loop.
@@ -40,7 +38,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     let graph = CallGraph::new(module);
     let effects = Effects::new(module, &graph);
     let threaded = graph.reachable_from(tasks(module));
-    let mut scope = Scope { globals: &module.globals, remarks: &mut context.remarks };
+    let mut scope = Scope::new(&module.globals, context);
     let mut changed = false;
     for (id, function) in module.functions.iter_mut().filter(|(_, function)| has_loop(function)) {
         if !is_within_budget(function, scope.remarks) {
@@ -60,15 +58,6 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         }
     }
     changed
-}
-
-/// The functions that a `parallel` runs.
-pub(crate) fn tasks(module: &Module) -> impl Iterator<Item = FunctionId> + '_ {
-    let opcodes = module
-        .functions
-        .values()
-        .flat_map(|it| it.instructions().filter_map(|value| it.opcode(value)));
-    opcodes.filter_map(|opcode| if let Parallel(task) = opcode { Some(task) } else { None })
 }
 
 struct Finder<'a> {
@@ -92,10 +81,11 @@ impl Finder<'_> {
             |&value: &Value| function.opcode(value).is_some_and(|opcode| !opcode.is_pure());
         let instructions: Vec<_> =
             instructions.filter(touches_memory).filter(|&it| !self.taken.contains(it)).collect();
-        let mut seen = FxHashSet::default();
+        let (mut seen, options) = (FxHashSet::default(), scope.options);
         let stores = instructions.iter().copied().filter(|&value| {
             matches!(function.operation(value), Some((Store, [_, address @ ..]))
-                if address.iter().all(|&it| self.induction.is_invariant(id, it))
+                if address.iter().all(|&operand| self.induction.is_invariant(id, operand))
+                    && !options.pins(function, value)
                     && seen.insert(address))
         });
         let cells: Vec<_> = stores

@@ -5,14 +5,14 @@ use loupec_ir::{Block, Edge, Function, Opcode, Replacements, Terminator, Value};
 
 use crate::analysis::{incoming_arguments, loop_headers, uses_in};
 use crate::edit::{Scope, each_function, retain_parameters};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "simplify-cfg",
     summary: "Merges blocks, skips empty ones, and drops needless branches and merges",
     explanation: include_str!("simplify-cfg.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// Each step opens chances for the others, but nearly all are taken within this many rounds.

@@ -7,14 +7,14 @@ use crate::analysis::{
     CallGraph, Effects, Object, Wording, has_loop, object_of, size_of, use_counts,
 };
 use crate::edit::{FreshNames, misuse};
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "specialize",
     summary: "Propagates into a function the arguments that all of its calls agree on",
     explanation: include_str!("specialize.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 /// The largest function that is copied, because it is not static and so must stay as it is.

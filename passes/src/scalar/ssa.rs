@@ -5,14 +5,14 @@ use loupec_ir::{Constant, Definition, Function, Opcode, Type, Value};
 
 use crate::analysis::{accessed_type, constant_position};
 use crate::edit::{Merge, Scope, Variable, Variables, all_functions};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "ssa",
     summary: "Turns local variables into SSA values",
     explanation: include_str!("ssa.md"),
     level: Some(Level::O0),
-    transform: |module, context| all_functions(module, context, run),
+    action: Action::Transform(|module, context| all_functions(module, context, run)),
 };
 
 /// The longest array that is split into one variable for each element.
@@ -49,7 +49,7 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
         return false;
     }
     take_accesses(function, &elements, &mut variables);
-    let merges = variables.finish(function);
+    let merges = variables.finish_with_merges(function);
 
     let mut merges_of = SecondaryMap::<Value, Vec<&Merge>>::new();
     merges.iter().for_each(|merge| {

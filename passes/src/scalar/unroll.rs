@@ -4,14 +4,14 @@ use loupec_ir::{Block, Function, LoopMark, Value};
 
 use crate::analysis::{Induction, Loop, has_loop, size_of};
 use crate::edit::{Copier, Scope, each_function, repair_uses};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "unroll",
     summary: "Writes out each iteration of a short loop with a constant count",
     explanation: include_str!("unroll.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// The most iterations that are written out, and the size that they may have together.

@@ -4,14 +4,14 @@ use loupec_ir::{Block, Builder, Constant, Function, LoopMark, Terminator, Value}
 
 use crate::analysis::{Induction, Loop, LoopForest, has_loop, size_of};
 use crate::edit::{Copier, Scope, add_preheaders, each_function, repair_uses};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "unswitch",
     summary: "Takes an invariant branch out of a loop, by making a loop for each outcome",
     explanation: include_str!("unswitch.md"),
     level: Some(Level::O1),
-    transform: |module, context| each_function(module, context, run),
+    action: Action::Transform(|module, context| each_function(module, context, run)),
 };
 
 /// The largest loop that is copied.

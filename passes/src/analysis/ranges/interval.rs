@@ -7,20 +7,20 @@ use loupec_ir::Scalar;
 
 /// The integers `low..=high`. A `bool` is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Interval {
+pub struct ValueRange {
     /// The least.
     pub low: i64,
     /// The greatest.
     pub high: i64,
 }
 
-impl Default for Interval {
+impl Default for ValueRange {
     fn default() -> Self {
         Self::of_type(Scalar::I64)
     }
 }
 
-impl Interval {
+impl ValueRange {
     pub(crate) fn new(low: i64, high: i64) -> Self {
         Self { low, high }
     }
@@ -149,7 +149,7 @@ impl Interval {
     }
 }
 
-impl fmt::Display for Interval {
+impl fmt::Display for ValueRange {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "[{}, {}]", self.low, self.high)
     }

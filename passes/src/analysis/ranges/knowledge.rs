@@ -9,7 +9,7 @@ use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Block, DominatorTree, Function, Scalar, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::Interval;
+use super::ValueRange;
 use crate::analysis::Scoped;
 
 /// How many definitions deep a question or a new fact is followed.
@@ -21,7 +21,7 @@ const INEQUALITIES: usize = 6;
 /// What the way here has shown about one value.
 #[derive(Clone, Copy)]
 struct Learnt {
-    interval: Interval,
+    interval: ValueRange,
     is_nonzero: bool,
     /// The latest inequality with this value on the left.
     latest: Option<usize>,
@@ -39,7 +39,7 @@ struct Inequality {
 pub struct Knowledge<'a> {
     function: &'a Function,
     /// The interval of each value where it is defined.
-    defined: SecondaryMap<Value, Interval>,
+    defined: SecondaryMap<Value, ValueRange>,
     learnt: Scoped<'a, Value, Learnt>,
     inequalities: Vec<Inequality>,
 }
@@ -52,15 +52,15 @@ pub(super) fn is_tracked(ty: Type) -> bool {
 /// Questions.
 impl Knowledge<'_> {
     /// The interval of an integer or `bool`.
-    pub fn range(&self, value: Value) -> Interval {
+    pub fn range(&self, value: Value) -> ValueRange {
         self.range_within(value, DEPTH)
     }
 
-    fn range_within(&self, value: Value, depth: u32) -> Interval {
+    fn range_within(&self, value: Value, depth: u32) -> ValueRange {
         let function = self.function;
         if let Some(constant) = function.as_constant(value) {
             let is_bool = constant.ty().scalar == Scalar::Bool;
-            return Interval::point(if is_bool {
+            return ValueRange::point(if is_bool {
                 constant.bits() as i64
             } else {
                 constant.signed()
@@ -71,10 +71,10 @@ impl Knowledge<'_> {
         let (ty, of) = (function.type_of(value).scalar, |x| self.range_within(x, depth - 1));
         let fresh = match function.operation(value).filter(|_| depth > 0) {
             Some((opcode @ (SignExtend | ZeroExtend), &[x])) => {
-                Interval::unary(opcode, function.type_of(x).scalar, ty, of(x))
+                ValueRange::unary(opcode, function.type_of(x).scalar, ty, of(x))
             }
             Some((Add, &[x, y])) if function.as_constant(y).is_some() => {
-                Interval::exact(Add, ty, of(x), of(y))
+                ValueRange::exact(Add, ty, of(x), of(y))
             }
             _ => None,
         };
@@ -87,7 +87,7 @@ impl Knowledge<'_> {
         !self.range(value).contains(0)
             || self.learnt(value).is_nonzero
             || matches!(self.function.operation(value), Some((ShiftLeft, &[x, _]))
-                if self.range(x) == Interval::point(1))
+                if self.range(x) == ValueRange::point(1))
             || is_extension && self.is_nonzero(self.function.operands(value)[0])
     }
 
@@ -96,7 +96,7 @@ impl Knowledge<'_> {
         let ty = self.function.type_of(value);
         matches!(self.function.operation(value), Some((opcode, &[x, y]))
             if is_tracked(ty)
-                && Interval::exact(opcode, ty.scalar, self.range(x), self.range(y)).is_some())
+                && ValueRange::exact(opcode, ty.scalar, self.range(x), self.range(y)).is_some())
     }
 
     /// Whether `x <= y + slack`, as signed numbers.
@@ -152,7 +152,7 @@ impl Knowledge<'_> {
         match self.function.operation(value)? {
             (SignExtend, &[x]) => Some((x, 0)),
             (ZeroExtend, &[x]) => (self.range(x).low >= 0).then_some((x, 0)),
-            (Truncate, &[x]) => Interval::of_type(self.function.type_of(value).scalar)
+            (Truncate, &[x]) => ValueRange::of_type(self.function.type_of(value).scalar)
                 .includes(self.range(x))
                 .then_some((x, 0)),
             (Add, &[x, y]) => self
@@ -217,7 +217,7 @@ impl<'a> Knowledge<'a> {
         self.learnt.enter(block);
     }
 
-    pub(super) fn define(&mut self, value: Value, interval: Interval) {
+    pub(super) fn define(&mut self, value: Value, interval: ValueRange) {
         self.defined[value] = interval;
     }
 
@@ -234,25 +234,25 @@ impl<'a> Knowledge<'a> {
             (CheckExtent, &[extent, _]) => self.narrow(extent, 0, i128::MAX, DEPTH),
             (CheckAssert | CheckAssume, &[condition, _]) => self.assume(condition, true),
             _ if is_tracked(ty) => {
-                let whole = Interval::of_type(ty.scalar);
+                let whole = ValueRange::of_type(ty.scalar);
                 self.defined[value] = self.evaluate(opcode, ty.scalar, operands).unwrap_or(whole);
             }
             _ => {}
         }
     }
 
-    fn evaluate(&mut self, opcode: Opcode, ty: Scalar, operands: &[Value]) -> Option<Interval> {
+    fn evaluate(&mut self, opcode: Opcode, ty: Scalar, operands: &[Value]) -> Option<ValueRange> {
         let from = self.function.type_of(*operands.first()?);
         if !is_tracked(from) || !opcode.is_lanewise() {
             return None;
         }
         match *operands {
-            [x] => Interval::unary(opcode, from.scalar, ty, self.range(x)),
+            [x] => ValueRange::unary(opcode, from.scalar, ty, self.range(x)),
             [x, y] => {
-                let mut result = Interval::binary(opcode, ty, self.range(x), self.range(y));
+                let mut result = ValueRange::binary(opcode, ty, self.range(x), self.range(y));
                 if opcode == Subtract && self.range(y).low >= 0 && self.proves(y, x, 0) {
                     let least = self.proves(y, x, -1).into();
-                    let natural = Interval::new(least, self.range(x).high.max(least));
+                    let natural = ValueRange::new(least, self.range(x).high.max(least));
                     result = Some(result.map_or(natural, |it| it.intersection(natural)));
                 }
                 result
@@ -356,7 +356,7 @@ impl<'a> Knowledge<'a> {
     fn narrow(&mut self, value: Value, low: i128, high: i128, depth: u32) {
         let range = self.range(value);
         let (low, high) = (low.max(range.low.into()), high.min(range.high.into()));
-        let interval = Interval::new(low as i64, high as i64);
+        let interval = ValueRange::new(low as i64, high as i64);
         if low > high || interval == range {
             return;
         }

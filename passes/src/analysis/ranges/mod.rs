@@ -14,7 +14,7 @@ mod knowledge;
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{Block, ControlFlowGraph, DominatorTree, Edge, Function, Terminator, Value};
 
-pub use self::interval::Interval;
+pub use self::interval::ValueRange;
 pub use self::knowledge::Knowledge;
 use self::knowledge::is_tracked;
 use super::{incoming_arguments, loop_headers, split_offset};
@@ -36,7 +36,7 @@ enum Drift {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Guess {
     /// An interval that is known to hold.
-    ceiling: Interval,
+    ceiling: ValueRange,
     down: Drift,
     up: Drift,
     /// The value that it starts with, if it never falls below that.
@@ -46,7 +46,7 @@ struct Guess {
 }
 
 impl Guess {
-    fn interval(self, start: Interval) -> Interval {
+    fn interval(self, start: ValueRange) -> ValueRange {
         let end = |drift, start: i64, toward_zero, ceiling| match drift {
             Drift::Nowhere => start,
             Drift::ToZero => toward_zero,
@@ -54,7 +54,7 @@ impl Guess {
         };
         let low = end(self.down, start.low, start.low.min(0), self.ceiling.low);
         let high = end(self.up, start.high, start.high.max(0), self.ceiling.high);
-        Interval::new(low.min(start.low), high.max(start.high)).intersection(self.ceiling)
+        ValueRange::new(low.min(start.low), high.max(start.high)).intersection(self.ceiling)
     }
 }
 
@@ -71,8 +71,8 @@ pub struct Ranges<'a> {
 #[derive(Default)]
 struct Findings {
     /// The hull of what each has received.
-    received: SecondaryMap<Value, Option<Interval>>,
-    assumed: SecondaryMap<Value, Interval>,
+    received: SecondaryMap<Value, Option<ValueRange>>,
+    assumed: SecondaryMap<Value, ValueRange>,
     /// The guesses that failed, weakened.
     weakened: SecondaryMap<Value, Option<Guess>>,
 }
@@ -103,7 +103,7 @@ impl<'a> Ranges<'a> {
         let function = self.function;
         parameters
             .iter()
-            .for_each(|&it| self.guesses[it].ceiling = Interval::of_type(function[it].ty.scalar));
+            .for_each(|&it| self.guesses[it].ceiling = ValueRange::of_type(function[it].ty.scalar));
         let first = self.walk(&mut |_, _, _| {});
         let incoming = incoming_arguments(function);
         let step = |parameter: Value| match incoming[parameter][..] {
@@ -198,7 +198,7 @@ impl<'a> Ranges<'a> {
         parameter: Value,
         findings: &mut Findings,
     ) {
-        let whole = Interval::of_type(self.function.type_of(parameter).scalar);
+        let whole = ValueRange::of_type(self.function.type_of(parameter).scalar);
         let (start, guess) =
             (findings.received[parameter].unwrap_or(whole), self.guesses[parameter]);
         findings.assumed[parameter] =

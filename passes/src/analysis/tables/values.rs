@@ -6,7 +6,8 @@ use loupec_ir::{Constant, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Cell, Subject, Table};
-use crate::analysis::{Alias, Aliases, Induction, Loop, Ranges, symbol};
+use crate::analysis::c_syntax::operator;
+use crate::analysis::{Alias, Aliases, Induction, Loop, Ranges};
 
 pub(super) fn aliases(subject: &Subject) -> Table {
     let function = subject.function;
@@ -127,11 +128,8 @@ fn combine(opcode: Opcode, ty: Type, left: Cell, right: Cell) -> Cell {
         }
         (Multiply, Cell::Number(0), _) => Cell::Number(0),
         (Add, Cell::Number(0), other) | (Multiply, Cell::Number(1), other) => other,
-        (_, left, right) => Cell::Text(format!(
-            "{} {} {}",
-            text(left),
-            symbol(opcode).unwrap_or_default(),
-            text(right)
-        )),
+        (_, left, right) => {
+            Cell::Text(format!("{} {} {}", text(left), operator(opcode, ty.scalar).0, text(right)))
+        }
     }
 }

@@ -12,14 +12,14 @@ use loupec_ir::{
 
 use self::pair::{Pair, Pairs, split_constant};
 use crate::edit::{Outcome, rewrite};
-use crate::{Context, Pass};
+use crate::{Action, Context, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "emulate-double",
     summary: "Computes every double as a pair of floats (--emulate-double)",
     explanation: include_str!("emulate-double.md"),
     level: None,
-    transform: run,
+    action: Action::Transform(run),
 };
 
 const PAIR: Type = Type { scalar: Scalar::F32, lanes: 2 };

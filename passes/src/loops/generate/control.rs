@@ -1,17 +1,11 @@
 //! Branches and loops, with a block parameter for each register that differs between two paths.
 
-use loupec_ir::{Block, Constant, Edge, Opcode, Value};
+use loupec_ir::{Block, Edge, Opcode, Type, Value};
 
 use super::{Generator, Register};
+use crate::loops::math::CounterId;
 
 impl Generator<'_> {
-    /// Ends the straight run of code: its stores reach memory, and its values are forgotten.
-    pub(super) fn settle(&mut self) {
-        self.flush(|_, _| true);
-        self.cache.clear();
-        self.forms.clear();
-    }
-
     /// Emits code that runs if `condition` holds.
     pub(super) fn when(&mut self, condition: Value, emit: impl FnOnce(&mut Self)) {
         match self.builder.function.as_constant(condition) {
@@ -19,9 +13,8 @@ impl Generator<'_> {
             Some(_) => return emit(self),
             None => self.settle(),
         }
-        let (start, before, location) =
-            (self.builder.block, self.registers.clone(), self.builder.location);
-        let then = self.builder.function.add_block("nest.then");
+        let (start, location) = (self.builder.block, self.builder.location);
+        let (before, then) = (self.registers.clone(), self.builder.function.add_block("nest.then"));
         self.builder.block = then;
         emit(self);
         self.settle();
@@ -29,17 +22,12 @@ impl Generator<'_> {
         let join = self.builder.function.add_block("nest.join");
         let (mut skipped, mut taken) = (Vec::new(), Vec::new());
         for (register, new) in self.registers.clone() {
-            if before.get(&register) != Some(&new) {
+            let (old, ty) = (before.get(&register).copied(), self.builder.type_of(new));
+            if old != Some(new) {
                 // A variable that one path does not set is not read after that path.
-                let nothing = Constant::zero(self.builder.function.type_of(new));
-                skipped.push(
-                    before
-                        .get(&register)
-                        .copied()
-                        .unwrap_or_else(|| self.builder.function.constant(nothing)),
-                );
+                skipped.push(old.unwrap_or_else(|| self.builder.zero(ty)));
                 taken.push(new);
-                self.merge(join, register, new);
+                self.merge(join, register);
             }
         }
         self.builder.jump(join, &taken);
@@ -49,11 +37,10 @@ impl Generator<'_> {
     }
 
     /// Emits code that runs if `first <= last`.
-    pub(super) fn when_ordered(&mut self, first: Value, last: Value, emit: impl FnOnce(&mut Self)) {
-        let function = &self.builder.function;
-        let condition = match function.as_integer(first).zip(function.as_integer(last)) {
-            Some((first, last)) => self.builder.boolean(first <= last),
-            None => self.builder.compare(Opcode::SignedLessOrEqual, first, last),
+    pub(super) fn when_ordered(&mut self, [first, last]: [Value; 2], emit: impl FnOnce(&mut Self)) {
+        let condition = match [first, last].map(|end| self.builder.function.as_integer(end)) {
+            [Some(first), Some(last)] => self.builder.boolean(first <= last),
+            _ => self.builder.compare(Opcode::SignedLessOrEqual, first, last),
         };
         self.when(condition, emit);
     }
@@ -62,60 +49,57 @@ impl Generator<'_> {
     /// `changed` lists the registers that an iteration may leave changed.
     pub(super) fn repeat(
         &mut self,
-        counter: usize,
+        counter: CounterId,
         [first, last]: [Value; 2],
         step: i64,
         changed: &[Register],
         emit: impl FnOnce(&mut Self),
     ) {
         self.settle();
-        let own = &self.listing.counters[counter];
-        let location = self.nest.loops[own.origin].location;
-        let header = self.builder.function.add_block(&format!("{}.loop", own.name));
-        (self.builder.function[header].location, self.builder.function[header].mark) =
-            (location, self.mark());
-        let index =
-            self.builder.function.add_parameter(header, loupec_ir::Type::I64, Some(&own.name));
-        let values = |this: &Self, index: Value| -> Vec<_> {
-            [index]
-                .into_iter()
-                .chain(changed.iter().map(|register| this.registers[register]))
-                .collect()
+        let (name, location) = (&self.ast.counters[counter].name, self.location_of(counter));
+        let function = &mut *self.builder.function;
+        let header = function.add_block(&format!("{name}.loop"));
+        (function[header].location, function[header].mark) = (location, self.enclosing.mark());
+        let index = function.add_parameter(header, Type::I64, Some(name));
+        let edge_to_header = |this: &Self, index: Value| {
+            let registers = changed.iter().map(|register| this.registers[register]);
+            Edge { target: header, arguments: [index].into_iter().chain(registers).collect() }
         };
-        let initial = values(self, first);
-        self.builder.jump(header, &initial);
-        changed
-            .iter()
-            .zip(&initial[1..])
-            .for_each(|(register, &value)| self.merge(header, register.clone(), value));
+        let entry = edge_to_header(self, first);
+        self.builder.jump(header, &entry.arguments);
+        changed.iter().for_each(|register| self.merge(header, register.clone()));
 
         self.builder.block = header;
-        let (outer, before) = (self.counters[counter].replace(index), self.registers.clone());
+        let (outer, before) =
+            (self.builder.counters[counter].replace(index), self.registers.clone());
         emit(self);
         self.settle();
-        self.counters[counter] = outer;
+        self.builder.counters[counter] = outer;
         self.registers.retain(|register, _| before.contains_key(register));
 
         self.builder.location = location;
         let next = self.builder.binary_with(Opcode::Add, index, step);
         self.builder.function.inherit_name(next, index);
         let goes_on = self.builder.compare(Opcode::SignedLessOrEqual, next, last);
-        let exit = self.builder.function.add_block(&format!("{}.done", own.name));
-        let again = values(self, next);
-        self.builder.branch(goes_on, Edge::new(header, &again), Edge::new(exit, &[]));
+        let (again, exit) =
+            (edge_to_header(self, next), self.builder.function.add_block(&format!("{name}.done")));
+        self.builder.branch(goes_on, again, Edge::new(exit, &[]));
         self.builder.block = exit;
     }
 
-    /// Makes a new parameter of `block`, like `model`, the value of `register`.
-    fn merge(&mut self, block: Block, register: Register, model: Value) {
+    pub(super) fn location_of(&self, counter: CounterId) -> loupec_ir::Location {
+        self.nest.loops[self.ast.counters[counter].origin].location
+    }
+
+    /// Makes a new parameter of `block` the value of `register`.
+    fn merge(&mut self, block: Block, register: Register) {
         let name = match &register {
             Register::Variable(variable, _) => &self.nest.variables[*variable].name,
-            Register::Promoted(address) | Register::Carried(address) => {
-                &self.nest.arrays[address.array].name
+            Register::Promoted(cell) | Register::Carried(cell) => {
+                &self.nest.arrays[cell.array].name
             }
         };
-        let ty = self.builder.function.type_of(model);
-        let parameter = self.builder.function.add_parameter(block, ty, Some(name));
-        self.registers.insert(register, parameter);
+        let ty = self.builder.type_of(self.registers[&register]);
+        self.registers.insert(register, self.builder.function.add_parameter(block, ty, Some(name)));
     }
 }

@@ -9,42 +9,42 @@ pub(super) fn outline(source: &Function, blocks: &[Block], name: String) -> (Fun
     let mut function = Function::new(name, Type::VOID);
     (function.is_static, function.location) = (true, source.location);
     function.origin = Some(source.source_name().into());
-    let mut mover = Mover { source, function, values: FxHashMap::default(), captured: Vec::new() };
+    let mut outliner =
+        Outliner { source, function, values: FxHashMap::default(), captured: Vec::new() };
 
     let mut new_blocks = FxHashMap::default();
     for &block in blocks {
-        let (old, function) = (&source[block], &mut mover.function);
+        let (old, function) = (&source[block], &mut outliner.function);
         let label = old.name().stem.as_deref().unwrap_or("block");
         let new = if block == blocks[0] { function.entry() } else { function.add_block(label) };
         (function[new].location, function[new].mark) = (old.location, old.mark);
         for &parameter in &old.parameters {
             let stem = source[parameter].name().stem.as_deref();
-            mover
-                .values
-                .insert(parameter, function.add_parameter(new, source.type_of(parameter), stem));
+            let copy = function.add_parameter(new, source.type_of(parameter), stem);
+            outliner.values.insert(parameter, copy);
         }
         new_blocks.insert(block, new);
     }
     for block in blocks {
         let instructions =
-            source[*block].instructions.iter().map(|&value| mover.value(value, true)).collect();
+            source[*block].instructions.iter().map(|&value| outliner.value(value, true)).collect();
         let mut terminator = source[*block].terminator.clone();
-        terminator.map_uses(|value| mover.value(value, false));
+        terminator.map_uses(|value| outliner.value(value, false));
         terminator.edges_mut().iter_mut().for_each(|edge| edge.target = new_blocks[&edge.target]);
-        let new = &mut mover.function[new_blocks[block]];
+        let new = &mut outliner.function[new_blocks[block]];
         (new.instructions, new.terminator) = (instructions, terminator);
     }
-    (mover.function, mover.captured)
+    (outliner.function, outliner.captured)
 }
 
-struct Mover<'a> {
+struct Outliner<'a> {
     source: &'a Function,
     function: Function,
     values: FxHashMap<Value, Value>,
     captured: Vec<Value>,
 }
 
-impl Mover<'_> {
+impl Outliner<'_> {
     /// What stands for `old` in the new function. `is_moved` says that this is its definition.
     fn value(&mut self, old: Value, is_moved: bool) -> Value {
         if let Some(&new) = self.values.get(&old) {
@@ -58,10 +58,7 @@ impl Mover<'_> {
             Definition::Text(text) => self.function.text(*text),
             Definition::Instruction(instruction) if is_moved => {
                 let mut instruction = instruction.clone();
-                instruction
-                    .operands
-                    .iter_mut()
-                    .for_each(|operand| *operand = self.value(*operand, false));
+                instruction.operands.iter_mut().for_each(|x| *x = self.value(*x, false));
                 let new = self.function.add_instruction(instruction, data.ty, data.location);
                 stem.into_iter().for_each(|stem| self.function.rename(new, stem));
                 new

@@ -2,29 +2,9 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use loupec_ir::Value;
 use smallvec::SmallVec;
 
-/// An integer unknown. Within each kind, an outer loop's symbol sorts before an inner loop's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Symbol {
-    /// A value that does not change while the nest runs, read as signed.
-    Parameter(Value),
-    /// The iteration of a source loop: its counter divided by its step.
-    Iteration(usize),
-    /// The same, for the second of two statement instances that are being compared.
-    Later(usize),
-    /// The counter of a generated loop.
-    Generated(usize),
-    /// The quantity that a question is about.
-    Sought,
-}
-
-impl Symbol {
-    pub(crate) fn is_parameter(self) -> bool {
-        matches!(self, Self::Parameter(_))
-    }
-}
+use super::{LoopId, Symbol, gcd};
 
 /// An affine form. As a constraint it means "this is at least zero".
 ///
@@ -46,11 +26,17 @@ impl Affine {
         self.terms.iter().map(|&(symbol, _)| symbol)
     }
 
-    pub(crate) fn coefficient(&self, symbol: Symbol) -> i64 {
+    pub(crate) fn coefficient(&self, symbol: impl Into<Symbol>) -> i64 {
+        let symbol = symbol.into();
         self.terms.iter().find(|term| term.0 == symbol).map_or(0, |term| term.1)
     }
 
-    pub(crate) fn mentions(&self, symbol: Symbol) -> bool {
+    /// The coefficient of each of `loops`: the form as a row of a matrix.
+    pub(crate) fn as_row(&self, loops: &[LoopId]) -> Vec<i64> {
+        loops.iter().map(|&source| self.coefficient(source)).collect()
+    }
+
+    pub(crate) fn mentions(&self, symbol: impl Into<Symbol>) -> bool {
         self.coefficient(symbol) != 0
     }
 
@@ -66,6 +52,11 @@ impl Affine {
     /// `self - other`, if that is a constant.
     pub(crate) fn offset_from(&self, other: &Self) -> Option<i64> {
         (self.terms == other.terms).then(|| self.constant - other.constant)
+    }
+
+    /// Whether this constraint is `known` with a constant that is no smaller.
+    pub(crate) fn follows_from(&self, known: &Self) -> bool {
+        self.offset_from(known).is_some_and(|gap| gap >= 0)
     }
 
     pub(crate) fn is_modest(&self) -> bool {
@@ -124,16 +115,11 @@ impl Affine {
     pub(crate) fn later(&self) -> Self {
         let mut result = self.clone();
         for (symbol, _) in &mut result.terms {
-            if let Symbol::Iteration(index) = *symbol {
-                *symbol = Symbol::Later(index);
+            if let Symbol::Iteration(source) = *symbol {
+                *symbol = Symbol::Later(source);
             }
         }
         result
-    }
-
-    /// The greatest common divisor of the coefficients: 0 if there are none.
-    pub(crate) fn content(&self) -> i64 {
-        self.terms.iter().fold(0, |divisor, term| gcd(divisor, term.1))
     }
 
     /// The terms that `divisor` divides, divided by it, and the rest with the constant.
@@ -151,7 +137,7 @@ impl Affine {
     /// The same constraint on integers, with the common divisor taken out: `2x - 3 >= 0` becomes
     /// `x - 2 >= 0`. The rounding cuts off fractional points, and only those.
     pub(crate) fn tightened(mut self) -> Self {
-        let divisor = self.content();
+        let divisor = gcd::of_coefficients(&self);
         if divisor > 1 {
             self.terms.iter_mut().for_each(|term| term.1 /= divisor);
             self.constant = self.constant.div_euclid(divisor);
@@ -180,14 +166,12 @@ impl Affine {
         if let Some(positive) = parts.iter().position(|part| part.0 > 0) {
             parts[..=positive].rotate_right(1);
         }
-        let signed =
-            parts.iter().enumerate().map(|(index, (value, part))| match (index, *value < 0) {
-                (0, false) => part.clone(),
-                (0, true) => format!("-{part}"),
-                (_, false) => format!(" + {part}"),
-                (_, true) => format!(" - {part}"),
-            });
-        signed.collect()
+        let mut text = String::new();
+        for (value, part) in parts {
+            let [plus, minus] = if text.is_empty() { ["", "-"] } else { [" + ", " - "] };
+            text.extend([if value < 0 { minus } else { plus }, &part]);
+        }
+        text
     }
 
     /// The constraint `self >= 0` or, with `"=="`, the equation, as people would write it.
@@ -202,19 +186,15 @@ impl Affine {
     }
 }
 
-pub(crate) fn gcd(first: i64, second: i64) -> i64 {
-    if second == 0 { first.abs() } else { gcd(second, first % second) }
-}
-
 impl From<i64> for Affine {
     fn from(constant: i64) -> Self {
         Self { terms: SmallVec::new(), constant }
     }
 }
 
-impl From<Symbol> for Affine {
-    fn from(symbol: Symbol) -> Self {
-        Self { terms: SmallVec::from_slice(&[(symbol, 1)]), constant: 0 }
+impl<Unknown: Into<Symbol>> From<Unknown> for Affine {
+    fn from(symbol: Unknown) -> Self {
+        Self { terms: SmallVec::from_slice(&[(symbol.into(), 1)]), constant: 0 }
     }
 }
 

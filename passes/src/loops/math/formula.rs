@@ -1,6 +1,6 @@
 //! Integer formulas that are computed at run time: loop bounds, and the sides of a guard.
 
-use super::{Affine, Interval, Symbol, System};
+use super::{Affine, Interval, Polyhedron, Symbol};
 
 /// An integer formula. Build one through the methods, which simplify as they go.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,30 +32,30 @@ impl Formula {
     }
 
     /// A formula in the parameters that no value of `form` in `domain` is below.
-    pub(crate) fn floor_of(form: &Affine, domain: &System) -> Option<Self> {
+    pub(crate) fn floor_of(form: &Affine, domain: &Polyhedron) -> Option<Self> {
         if form.is_invariant() {
             return Some(form.clone().into());
         }
         let shadow = domain.shadow_on(form, Symbol::is_parameter);
-        let lower = shadow.constraints().filter(|it| it.coefficient(Symbol::Sought) > 0);
-        let bounds: Vec<_> = lower.map(|it| Self::bound_on(Symbol::Sought, &it)).collect();
+        let lower = shadow.constraints().filter(|bound| bound.coefficient(Symbol::Sought) > 0);
+        let bounds: Vec<_> = lower.map(|bound| Self::bound_on(Symbol::Sought, &bound)).collect();
         (!bounds.is_empty()).then(|| Self::greatest(bounds))
     }
 
     /// A formula in the parameters that no value of `form` in `domain` is above.
-    pub(crate) fn ceiling_of(form: &Affine, domain: &System) -> Option<Self> {
+    pub(crate) fn ceiling_of(form: &Affine, domain: &Polyhedron) -> Option<Self> {
         Self::floor_of(&-form.clone(), domain).map(|floor| floor.negated())
     }
 
-    pub(crate) fn least<All: IntoIterator<Item = Self>>(formulas: All) -> Self {
+    pub(crate) fn least(formulas: impl IntoIterator<Item = Self>) -> Self {
         Self::extreme(formulas, false)
     }
 
-    pub(crate) fn greatest<All: IntoIterator<Item = Self>>(formulas: All) -> Self {
+    pub(crate) fn greatest(formulas: impl IntoIterator<Item = Self>) -> Self {
         Self::extreme(formulas, true)
     }
 
-    fn extreme(formulas: impl IntoIterator<Item = Self>, is_greatest: bool) -> Self {
+    pub(crate) fn extreme(formulas: impl IntoIterator<Item = Self>, is_greatest: bool) -> Self {
         let beats = |winner: &Self, loser: &Self| {
             winner.offset_from(loser).is_some_and(|gap| gap == 0 || (gap > 0) == is_greatest)
         };
@@ -96,11 +96,12 @@ impl Formula {
     }
 
     fn map_leaves(&self, change: &dyn Fn(&Affine, i64) -> Affine) -> Self {
+        let changed = |part: &Self| part.map_leaves(change);
         match self {
             Self::Affine(form) => Self::Affine(change(form, 1)),
             Self::Quotient(form, divisor) => Self::quotient(change(form, *divisor), *divisor),
-            Self::Least(parts) => Self::least(parts.iter().map(|it| it.map_leaves(change))),
-            Self::Greatest(parts) => Self::greatest(parts.iter().map(|it| it.map_leaves(change))),
+            Self::Least(parts) => Self::least(parts.iter().map(changed)),
+            Self::Greatest(parts) => Self::greatest(parts.iter().map(changed)),
         }
     }
 
@@ -129,7 +130,7 @@ impl Formula {
     pub(crate) fn range(&self, of_symbol: &dyn Fn(Symbol) -> Interval) -> Interval {
         let of_form = |form: &Affine| {
             let terms = form.terms().iter().map(|&(symbol, factor)| of_symbol(symbol) * factor);
-            terms.fold(Interval::exactly(form.constant), |sum, term| sum + term)
+            terms.sum::<Interval>() + Interval::exactly(form.constant)
         };
         match self {
             Self::Affine(form) => of_form(form),
@@ -150,7 +151,7 @@ impl Formula {
         }
     }
 
-    pub(crate) fn mentions(&self, symbol: Symbol) -> bool {
+    pub(crate) fn mentions(&self, symbol: impl Into<Symbol> + Copy) -> bool {
         self.forms().iter().any(|form| form.mentions(symbol))
     }
 

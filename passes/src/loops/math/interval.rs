@@ -1,6 +1,6 @@
-//! Intervals of integers: the entries of dependence vectors.
+//! Intervals of integers, such as the entries of dependence vectors.
 
-use std::fmt;
+use std::iter::Sum;
 use std::ops::{Add, Mul};
 
 /// The integers from `low` to `high`, where a missing end is unbounded.
@@ -76,15 +76,8 @@ impl Mul<i64> for Interval {
     }
 }
 
-impl fmt::Display for Interval {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.distance() {
-            Some(distance) => distance.fmt(formatter),
-            None if self.is_at_least(1) => formatter.pad("+"),
-            None if self.is_at_most(-1) => formatter.pad("-"),
-            None if self.is_at_least(0) => formatter.pad("0+"),
-            None if self.is_at_most(0) => formatter.pad("0-"),
-            None => formatter.pad("*"),
-        }
+impl Sum for Interval {
+    fn sum<Terms: Iterator<Item = Self>>(terms: Terms) -> Self {
+        terms.fold(Self::ZERO, Add::add)
     }
 }

@@ -1,10 +1,14 @@
-//! Integer matrices. A unimodular one, with determinant 1 or -1, maps the integer points onto
-//! themselves, so it renumbers a nest's iterations without losing or inventing any.
+//! Integer matrices: the row echelon form, and from it inverses and null spaces.
+//!
+//! The row operations are unimodular, so a basis of a null space spans its whole lattice of integer
+//! vectors. See Schrijver, "Theory of Linear and Integer Programming" (1986), chapters 4 and 5.
 
 use std::fmt;
 
+use crate::loops::reason::{Attempt, Reason, TOO_LARGE, require};
+
 /// Entries past this are refused, which keeps all later arithmetic far from overflow.
-const LARGEST_ENTRY: i64 = 1 << 20;
+const LARGEST_ENTRY: u64 = 1 << 20;
 
 /// A matrix of integers, as a list of rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,13 +17,14 @@ pub struct Matrix {
 }
 
 /// A matrix `A` in row echelon form, with the row operations that got it there.
-struct Echelon {
+pub(super) struct Echelon {
     /// The unimodular `U`.
     operations: Matrix,
     /// `U·A`. Its pivots are positive, and its zero rows come last.
-    reduced: Matrix,
+    pub(super) reduced: Matrix,
     rank: usize,
-    determinant_of_operations: i64,
+    /// The determinant of `U`.
+    pub(super) sign: i64,
 }
 
 impl Matrix {
@@ -39,33 +44,24 @@ impl Matrix {
         Self { rows: (0..height).map(row).collect() }
     }
 
-    /// The determinant of a square matrix, unless the numbers grow too large.
-    pub(crate) fn determinant(&self) -> Option<i64> {
-        let echelon = self.echelon()?;
-        let mut diagonal = echelon.reduced.rows.iter().enumerate().map(|(index, row)| row[index]);
-        diagonal.try_fold(echelon.determinant_of_operations, i64::checked_mul)
-    }
-
     /// The inverse of a unimodular matrix. No other has one in integers.
-    pub(crate) fn inverse(&self) -> Option<Self> {
+    pub(crate) fn inverse(&self) -> Result<Self, Reason> {
         let Echelon { mut operations, mut reduced, .. } = self.echelon()?;
         for pivot in (0..self.rows.len()).rev() {
-            if reduced.rows[pivot].get(pivot) != Some(&1) {
-                return None;
-            }
+            require(reduced.rows[pivot].get(pivot) == Some(&1), "a map is not unimodular")?;
             for row in 0..pivot {
                 let factor = reduced.rows[row][pivot];
                 reduced.subtract_row(row, pivot, factor)?;
                 operations.subtract_row(row, pivot, factor)?;
             }
         }
-        Some(operations)
+        Ok(operations)
     }
 
     /// A unimodular `T` such that the first rows of `T·self` are zero, and how many they are.
     ///
     /// Those rows of `T` are a basis of the left null space, and the others complete it.
-    pub(crate) fn null_space_completed(&self) -> Option<(Self, usize)> {
+    pub(crate) fn null_space_completed(&self) -> Result<(Self, usize), Reason> {
         let Echelon { mut operations, rank, .. } = self.echelon()?;
         operations.rows.rotate_left(rank);
         let nullity = self.rows.len() - rank;
@@ -73,18 +69,18 @@ impl Matrix {
             let sign = row.iter().find(|&&entry| entry != 0).map_or(1, |entry| entry.signum());
             row.iter_mut().for_each(|entry| *entry *= sign);
         }
-        Some((operations, nullity))
+        Ok((operations, nullity))
     }
 
-    /// A basis of the integer vectors of `width` entries that are orthogonal to all of `vectors`.
-    pub(crate) fn orthogonal_to(width: usize, vectors: &[Vec<i64>]) -> Option<Vec<Vec<i64>>> {
+    /// As rows, a basis of the integer vectors of `width` entries that are orthogonal to `vectors`.
+    pub(crate) fn orthogonal_to(width: usize, vectors: &[Vec<i64>]) -> Result<Self, Reason> {
         let (mut completed, nullity) = Self::from_columns(width, vectors).null_space_completed()?;
         completed.rows.truncate(nullity);
-        Some(completed.rows)
+        Ok(completed)
     }
 
     /// Gaussian elimination without fractions: Euclid's algorithm, run down each column.
-    fn echelon(&self) -> Option<Echelon> {
+    pub(super) fn echelon(&self) -> Result<Echelon, Reason> {
         let (height, width) = (self.rows.len(), self.rows.first().map_or(0, Vec::len));
         let (mut reduced, mut operations) = (self.clone(), Self::identity(height));
         let (mut rank, mut sign) = (0, 1);
@@ -110,16 +106,16 @@ impl Matrix {
                 }
             }
         }
-        Some(Echelon { operations, reduced, rank, determinant_of_operations: sign })
+        Ok(Echelon { operations, reduced, rank, sign })
     }
 
-    fn subtract_row(&mut self, row: usize, other: usize, factor: i64) -> Option<()> {
+    fn subtract_row(&mut self, row: usize, other: usize, factor: i64) -> Attempt {
         for column in 0..self.rows[row].len() {
-            let product = self.rows[other][column].checked_mul(factor)?;
-            let entry = self.rows[row][column].checked_sub(product)?;
-            self.rows[row][column] = (entry.abs() <= LARGEST_ENTRY).then_some(entry)?;
+            let product = self.rows[other][column].saturating_mul(factor);
+            self.rows[row][column] = self.rows[row][column].saturating_sub(product);
+            require(self.rows[row][column].unsigned_abs() <= LARGEST_ENTRY, TOO_LARGE)?;
         }
-        Some(())
+        Ok(())
     }
 }
 
@@ -132,6 +128,7 @@ impl fmt::Display for Matrix {
 
 #[cfg(test)]
 mod tests {
+    use super::super::unimodular;
     use super::*;
 
     fn product(left: &Matrix, right: &Matrix) -> Matrix {
@@ -151,13 +148,13 @@ mod tests {
                 [(); 3].map(|()| [(); 3].map(|()| random.i64(-2..=2)));
             let matrix = Matrix { rows: entries.map(Vec::from).into() };
             let determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g);
-            assert_eq!(matrix.determinant(), Some(determinant));
+            assert_eq!(unimodular::determinant(&matrix), Ok(determinant));
 
-            let round_trip = matrix.inverse().map(|inverse| product(&inverse, &matrix));
+            let round_trip = matrix.inverse().ok().map(|inverse| product(&inverse, &matrix));
             assert_eq!(round_trip, (determinant.abs() == 1).then(|| Matrix::identity(3)));
 
             let (completed, nullity) = matrix.null_space_completed().unwrap();
-            assert_eq!(completed.determinant().map(i64::abs), Some(1));
+            assert_eq!(unimodular::determinant(&completed).map(i64::abs), Ok(1));
             assert_eq!(nullity == 0, determinant != 0);
             assert!(product(&completed, &matrix).rows[..nullity].iter().all(|row| row == &[0; 3]));
         }

@@ -1,15 +1,27 @@
 //! The mathematics of loop nests. Nothing here knows about programs.
+//!
+//! A course meets it in this order: [`vector`], [`gcd`], [`fourier_motzkin`], [`unimodular`].
 
 mod affine;
 mod formula;
+mod fourier_motzkin;
+pub(crate) mod gcd;
 mod interval;
+mod lattice_points;
 mod matrix;
+mod polyhedron;
 mod polynomial;
-mod system;
+mod symbol;
+pub(crate) mod unimodular;
+mod vector;
 
-pub(crate) use affine::{Affine, Symbol};
+pub(crate) use affine::Affine;
 pub(crate) use formula::Formula;
+pub(crate) use fourier_motzkin::Elimination;
 pub use interval::Interval;
+pub(crate) use lattice_points::{Point, Search};
 pub use matrix::Matrix;
+pub(crate) use polyhedron::Polyhedron;
 pub(crate) use polynomial::Polynomial;
-pub(crate) use system::{Search, Step, System};
+pub(crate) use symbol::{CounterId, LoopId, Symbol};
+pub(crate) use vector::DependenceVector;

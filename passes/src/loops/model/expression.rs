@@ -39,10 +39,7 @@ pub(crate) struct Expression {
 
 impl Expression {
     pub(crate) fn place(&self) -> Option<&Place> {
-        match &self.kind {
-            Kind::Read(place) => Some(place),
-            _ => None,
-        }
+        if let Kind::Read(place) = &self.kind { Some(place) } else { None }
     }
 
     pub(crate) fn operation(&self) -> Option<(Opcode, &[ExpressionId])> {
@@ -54,13 +51,9 @@ impl Expression {
 
     /// The expressions that it is computed from, subscripts included.
     pub(crate) fn operands(&self) -> SmallVec<[ExpressionId; 3]> {
-        let computed = |subscript: &Subscript| match *subscript {
-            Subscript::Computed(index) => Some(index),
-            Subscript::Affine(_) => None,
-        };
         match &self.kind {
             Kind::Operation(_, _, operands) => SmallVec::from_slice(operands),
-            Kind::Read(Place::Cell(cell)) => cell.subscripts.iter().filter_map(computed).collect(),
+            Kind::Read(at) => at.subscripts().iter().filter_map(Subscript::computed).collect(),
             _ => SmallVec::new(),
         }
     }
@@ -68,12 +61,12 @@ impl Expression {
 
 /// All the expressions of a nest, each stored once, so that equal expressions have equal ids.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Expressions {
+pub(crate) struct ExpressionPool {
     all: Vec<Expression>,
     ids: FxHashMap<(Kind, Type), ExpressionId>,
 }
 
-impl Expressions {
+impl ExpressionPool {
     pub(crate) fn add(&mut self, kind: Kind, ty: Type, location: Location) -> ExpressionId {
         *self.ids.entry((kind, ty)).or_insert_with_key(|(kind, _)| {
             self.all.push(Expression { kind: kind.clone(), ty, location });
@@ -151,8 +144,8 @@ impl Expressions {
     /// The roots and all that they are computed from, operands first.
     pub(crate) fn parts(&self, roots: &[ExpressionId]) -> Vec<ExpressionId> {
         let mut is_part = vec![false; self.all.len()];
-        let (mut parts, mut pending) =
-            (Vec::with_capacity(16), SmallVec::<[_; 16]>::from_slice(roots));
+        let mut parts = Vec::with_capacity(16);
+        let mut pending = SmallVec::<[_; 16]>::from_slice(roots);
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut is_part[id.0], true) {
                 parts.push(id);
@@ -192,7 +185,7 @@ impl Expressions {
     }
 }
 
-impl Index<ExpressionId> for Expressions {
+impl Index<ExpressionId> for ExpressionPool {
     type Output = Expression;
 
     fn index(&self, id: ExpressionId) -> &Expression {

@@ -1,118 +1,105 @@
-//! Giving a private scalar a cell for each iteration.
+//! Scalar expansion: giving a private scalar a cell for each iteration.
 //!
 //! A private scalar needs one register as long as each iteration finishes with it before the next
 //! begins. A schedule that interleaves iterations needs more: the array cell that the scalar ends
-//! up in anyway, or failing that a temporary array (scalar expansion).
+//! up in anyway, or failing that a temporary array.
+//!
+//! See Allen and Kennedy, "Optimizing Compilers for Modern Architectures" (2001), section 5.3.
 
-use super::{Array, Cell, Memory, Nest, Place, Subscript};
-use crate::loops::math::{Affine, Formula, Symbol, System};
+use super::{Array, ArrayCell, Memory, Nest, Place, ScalarVariable, Subscript, VariableId};
+use crate::loops::math::{Affine, Formula, LoopId, Polyhedron};
 
 impl Nest {
     /// The cell that `variable` can live in: `c[i][j]` for `sum = 0; ...; c[i][j] = sum;`.
     ///
     /// The variable's last user must overwrite the cell in every iteration, and nothing may touch
     /// that array while the variable is in use, so that no one sees the values on the way.
-    pub(crate) fn home_cell(&self, variable: usize) -> Option<&Place> {
+    pub(crate) fn final_cell(&self, variable: VariableId) -> Option<&Place> {
         let users = self.users_of(variable);
         let (&first, &last) = (users.first()?, users.last()?);
-        let (own, closing) = (&self.variables[variable], &self.statements[last]);
-        let home = &closing.target;
+        let ScalarVariable { private_to, ty, .. } = &self.variables[variable];
+        let (closing, cell) = (&self.statements[last], &self.statements[last].target);
         let always_runs = closing.condition.is_none()
             && closing.after_checks.is_empty()
-            && closing.loops == own.private_to
+            && closing.loops == *private_to
             && users.iter().all(|&user| {
                 let domain = &self.statements[user].domain;
                 closing.domain.constraints().all(|constraint| domain.implies(&constraint))
             });
-        let touched = (first..last).flat_map(|index| self.places(&self.statements[index]));
-        let is_undisturbed = !touched.chain(self.reads(closing)).any(|it| it.shares_storage(home));
-        let fits = home.cell()?.forms().is_some() && self.element_type(home) == own.ty;
-        let is_in_order = self.statements.iter().all(|it| it.piece_of.is_none());
-        (always_runs && is_in_order && is_undisturbed && fits).then_some(home)
+        let before = self.statements.keys().filter(|id| (first..last).contains(id));
+        let mut touched = before.flat_map(|id| self.places(id)).chain(self.reads(last));
+        let is_undisturbed = !touched.any(|place| place.shares_storage(cell));
+        let fits = cell.cell()?.forms().is_some() && self.element_type(cell) == *ty;
+        let is_in_order = self.statements.values().all(|statement| statement.piece_of.is_none());
+        (always_runs && is_in_order && is_undisturbed && fits).then_some(cell)
     }
 
-    /// Moves `variable` into its [home cell](Self::home_cell), if it has one.
-    pub(crate) fn map_onto_cell(&mut self, variable: usize) -> Option<Place> {
-        let home = self.home_cell(variable)?.clone();
+    /// Moves `variable` into its [final cell](Self::final_cell), if it has one.
+    pub(crate) fn map_onto_cell(&mut self, variable: VariableId) -> Option<Place> {
+        let cell = self.final_cell(variable)?.clone();
         let closing = *self.users_of(variable).last()?;
-        self.redirect(variable, &home);
+        self.redirect(variable, &cell);
         // `c[i][j] = sum` has become `c[i][j] = c[i][j]`, which needs no iterations.
         let closing = &mut self.statements[closing];
-        if self.expressions[closing.value].place() == Some(&home) {
-            closing.domain = System::empty();
+        if self.expressions[closing.value].place() == Some(&cell) {
+            closing.domain = Polyhedron::empty();
         }
-        Some(home)
+        Some(cell)
     }
 
     /// Moves `variable` into a new array, with a dimension for each of `loops`.
-    pub(crate) fn expand(&mut self, variable: usize, loops: &[usize]) -> Option<Place> {
-        let own = &self.variables[variable];
-        let users = self.users_of(variable);
-        let range = |&index: &usize| {
-            let form = Affine::from(Symbol::Iteration(index));
-            let domains = users.iter().map(|&user| &self.statements[user].domain);
-            let ends =
-                domains.map(|it| Formula::floor_of(&form, it).zip(Formula::ceiling_of(&form, it)));
-            let (floors, ceilings): (Vec<_>, Vec<_>) = ends.collect::<Option<_>>()?;
-            Some((Formula::least(floors), Formula::greatest(ceilings)))
-        };
-        let ranges = loops.iter().map(range).collect::<Option<_>>()?;
-        let element = Some(own.ty.scalar).filter(|scalar| scalar.is_element())?;
-        let subscript = |&index: &usize| Subscript::Affine(Symbol::Iteration(index).into());
-        let subscripts = loops.iter().map(subscript).collect();
-        let place = Place::Cell(Cell { array: self.arrays.len(), subscripts });
-        self.arrays.push(Array {
-            name: own.name.clone(),
-            element,
-            memory: Memory::Temporary { ranges },
-        });
+    pub(crate) fn expand(&mut self, variable: VariableId, loops: &[LoopId]) -> Option<Place> {
+        let ScalarVariable { name, ty, .. } = self.variables[variable].clone();
+        let element = Some(ty.scalar).filter(|scalar| scalar.is_element())?;
+        let mut ranges = Vec::new();
+        for iteration in loops.iter().copied().map(Affine::from) {
+            let (mut floors, mut ceilings) = (Vec::new(), Vec::new());
+            for user in self.users_of(variable) {
+                floors.push(Formula::floor_of(&iteration, &self.statements[user].domain)?);
+                ceilings.push(Formula::ceiling_of(&iteration, &self.statements[user].domain)?);
+            }
+            ranges.push([Formula::least(floors), Formula::greatest(ceilings)]);
+        }
+        let array = self.arrays.push(Array { name, element, memory: Memory::Temporary { ranges } });
+        let subscripts = loops.iter().map(|&id| Subscript::Affine(id.into())).collect();
+        let place = Place::Cell(ArrayCell { array, subscripts });
         self.redirect(variable, &place);
         Some(place)
     }
 
     /// Narrows an assignment that no one in the nest reads to the last iteration that makes it.
-    /// Returns the names of the variables whose earlier assignments are thereby gone.
-    pub(crate) fn keep_only_last_values(&mut self) -> Vec<String> {
-        let mut names = Vec::new();
-        for variable in 0..self.variables.len() {
-            let (place, &[user]) = (Place::Variable(variable), &self.users_of(variable)[..]) else {
-                continue;
-            };
-            let statement = &self.statements[user];
-            let is_plain =
-                statement.condition.is_none() && self.variables[variable].ty.scalar.is_element();
-            if !is_plain || statement.target != place || self.reads(statement).contains(&&place) {
+    pub(crate) fn keep_only_last_values(&mut self) {
+        for (id, variable) in &self.variables {
+            let (place, &[user]) = (Place::Variable(id), &self.users_of(id)[..]) else { continue };
+            let is_read = self.reads(user).any(|read| *read == place);
+            let statement = &mut self.statements[user];
+            if is_read || statement.condition.is_some() || !variable.ty.scalar.is_element() {
                 continue;
             }
             let constraints: Vec<_> = statement.domain.constraints().collect();
-            let mut inner = Vec::new();
-            for index in statement.loops.clone().into_iter().rev() {
-                let symbol = Symbol::Iteration(index);
-                let bounds = || constraints.iter().filter(|constraint| constraint.mentions(symbol));
+            let mut narrowed: Vec<LoopId> = Vec::new();
+            for &source in statement.loops.iter().rev() {
+                let bounds = || constraints.iter().filter(|bound| bound.mentions(source));
                 // If an inner loop's bounds depend on this one, the last iteration may skip it.
-                let is_free = !bounds().any(|bound| inner.iter().any(|&it| bound.mentions(it)));
-                let upper: Vec<_> =
-                    bounds().filter(|bound| bound.coefficient(symbol) < 0).collect();
+                let is_free = bounds().all(|bound| !narrowed.iter().any(|&id| bound.mentions(id)));
+                let upper: Vec<_> = bounds().filter(|end| end.coefficient(source) < 0).collect();
                 let (&[upper], true) = (&upper[..], is_free) else { break };
-                let lacking = upper.opposite() - upper.coefficient(symbol);
-                self.statements[user].domain.require(lacking);
-                inner.push(symbol);
+                statement.domain.require(upper.opposite() - upper.coefficient(source));
+                narrowed.push(source);
             }
-            names.extend((!inner.is_empty()).then(|| self.variables[variable].name.clone()));
+            self.last_values.extend((!narrowed.is_empty()).then(|| variable.name.clone()));
         }
-        names
     }
 
     pub(crate) fn is_temporary(&self, place: &Place) -> bool {
-        place
-            .cell()
-            .is_some_and(|cell| matches!(self.arrays[cell.array].memory, Memory::Temporary { .. }))
+        let memory = place.cell().map(|cell| &self.arrays[cell.array].memory);
+        matches!(memory, Some(Memory::Temporary { .. }))
     }
 
-    fn redirect(&mut self, variable: usize, place: &Place) {
+    fn redirect(&mut self, variable: VariableId, place: &Place) {
         let old = Place::Variable(variable);
         self.expressions.redirect(&old, place);
-        for statement in self.statements.iter_mut().filter(|statement| statement.target == old) {
+        for statement in self.statements.values_mut().filter(|statement| statement.target == old) {
             statement.target = place.clone();
         }
     }

@@ -1,35 +1,31 @@
-//! Statements and accesses, spelled as C.
+//! The parts of a nest, spelled as C.
 //!
 //! An expression is a graph: after `x = x * x + x` has been forwarded n times, its tree has 3^n
-//! leaves. So the [large parts that are shared](super::Expressions::large_shared_parts) get names,
-//! and a statement defines those that it needs.
+//! leaves. So the [large parts that are shared](super::ExpressionPool::large_shared_parts) get
+//! names, and a statement defines those that it needs.
 
 use std::rc::Rc;
 
-use loupec_ir::{Constant, Definition, Function, Module, Opcode, Scalar, Shape, Value};
+use loupec_ir::meaning::tested_operands;
+use loupec_ir::{Function, Module, Opcode, Scalar, Shape, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Dependence, ExpressionId, Kind, Nest, Place, Statement, Subscript};
+use super::guard::Clause;
+use super::{ExpressionId, Kind, Nest, Place, Statement, Subscript};
 use crate::analysis::Wording;
-use crate::loops::math::{Affine, Formula, Symbol};
-
-/// A C expression, and how tightly its outermost operator binds.
-type Spelled = (String, u8);
-
-const CONDITIONAL: u8 = 1;
-const PREFIX: u8 = 12;
-const ATOM: u8 = 13;
+use crate::analysis::c_syntax::{ATOM, PREFIX, Spelled, operator, type_name};
+use crate::loops::math::{Affine, CounterId, Formula, Symbol};
 
 /// Spells the parts of one nest.
 #[derive(Clone)]
 pub(crate) struct Speller<'a> {
-    pub(crate) module: &'a Module,
-    pub(crate) function: &'a Function,
     pub(crate) nest: &'a Nest,
     /// Rewrites a form before it is spelled.
     pub(crate) rewrite: &'a dyn Fn(&Affine) -> Affine,
-    /// The names of the generated loops' counters.
-    pub(crate) generated: &'a [String],
+    /// Names the counters of generated loops.
+    pub(crate) counter_name: &'a dyn Fn(CounterId) -> String,
+    /// For the values from outside the nest.
+    pub(crate) words: Wording<'a>,
     /// The expressions that are spelled by a name.
     pub(crate) named: Rc<FxHashMap<ExpressionId, String>>,
 }
@@ -38,15 +34,16 @@ impl<'a> Speller<'a> {
     /// A speller of the nest as it was written.
     pub(crate) fn new(module: &'a Module, function: &'a Function, nest: &'a Nest) -> Self {
         let named = names_of_shared_parts(module, function, nest).into();
-        Self { module, function, nest, rewrite: &Affine::clone, generated: &[], named }
+        let words = Wording::new(function, &module.globals);
+        Self { nest, rewrite: &Affine::clone, counter_name: &|id| id.to_string(), words, named }
     }
 
     pub(crate) fn symbol(&self, symbol: Symbol) -> String {
         match symbol {
-            Symbol::Parameter(value) => within(self.invariant(value, 0), PREFIX),
-            Symbol::Iteration(index) => self.nest.loops[index].name.clone(),
-            Symbol::Later(index) => format!("{}'", self.nest.loops[index].name),
-            Symbol::Generated(index) => self.generated[index].clone(),
+            Symbol::Parameter(value) => self.invariant(value).within(PREFIX),
+            Symbol::Iteration(id) => self.nest.loops[id].name.clone(),
+            Symbol::Later(id) => format!("{}'", self.nest.loops[id].name),
+            Symbol::Generated(counter) => (self.counter_name)(counter),
             Symbol::Sought => "?".into(),
         }
     }
@@ -55,15 +52,14 @@ impl<'a> Speller<'a> {
     fn in_counters(&self, form: &Affine) -> Affine {
         let mut form = (self.rewrite)(form);
         // Innermost first, since a loop's offset may mention the loops around it.
-        for (index, source) in self.nest.loops.iter().enumerate().rev() {
-            let offsets = [source.offset.clone(), source.offset.later()];
-            for (symbol, offset) in
-                [Symbol::Iteration(index), Symbol::Later(index)].into_iter().zip(offsets)
+        for (id, source) in self.nest.loops.iter().rev() {
+            let travelled = Affine::from(id) - source.offset.clone();
+            for (symbol, travelled) in
+                [(Symbol::Later(id), travelled.later()), (id.into(), travelled)]
             {
                 let coefficient = form.coefficient(symbol);
-                if coefficient != 0 && coefficient % source.step == 0 {
-                    form = form.without(symbol)
-                        + (Affine::from(symbol) - offset) * (coefficient / source.step);
+                if coefficient % source.step == 0 {
+                    form = form.without(symbol) + travelled * (coefficient / source.step);
                 }
             }
         }
@@ -84,26 +80,35 @@ impl<'a> Speller<'a> {
     }
 
     pub(crate) fn place(&self, place: &Place) -> String {
-        let subscripts = place.cell().into_iter().flat_map(|cell| &cell.subscripts);
-        let subscripts = subscripts.map(|subscript| match subscript {
+        let subscripts = place.subscripts().iter().map(|subscript| match subscript {
             Subscript::Affine(form) => format!("[{}]", self.form(form)),
-            Subscript::Computed(index) => format!("[{}]", self.unextended(*index).0),
+            Subscript::Computed(index) => format!("[{}]", self.unextended(*index)),
         });
-        let star =
-            if place.cell().is_some_and(|cell| cell.subscripts.is_empty()) { "*" } else { "" };
+        let star = if place.cell().is_some() && place.subscripts().is_empty() { "*" } else { "" };
         format!("{star}{}{}", self.nest.storage_name(place), subscripts.collect::<String>())
     }
 
-    /// "the flow dependence (1, -1) from `a[i][j]` in S1 to `a[i - 1][j + 1]` in S1".
-    pub(crate) fn dependence(&self, dependence: &Dependence) -> String {
-        let Dependence { from, to, .. } = dependence;
-        let [from, to] = [from, to]
-            .map(|it| format!("`{}` in {}", self.place(&it.place), self.nest.label(it.statement)));
-        let kind = dependence.kind().name();
-        match &dependence.vector[..] {
-            [] => format!("the {kind} dependence from {from} to {to}"),
-            _ => format!("the {kind} dependence {} from {from} to {to}", dependence.vector_text()),
-        }
+    /// The guard's clauses, but for those that only keep its own arithmetic safe.
+    pub(crate) fn guard(&self) -> Vec<String> {
+        let name = |&value: &Value| self.symbol(Symbol::Parameter(value));
+        let product = |(factors, formula): &(Vec<Value>, Formula)| {
+            let factors: String = factors.iter().map(|factor| name(factor) + " * ").collect();
+            let is_zero = *formula == Affine::default().into();
+            (!is_zero).then(|| format!("{factors}({})", self.formula(formula)))
+        };
+        let text = |clause: &Clause| match clause {
+            Clause::Modest(_) => None,
+            Clause::NotZero(value) => Some(format!("{} != 0", name(value))),
+            Clause::Apart(spans) => {
+                let [first, second] = [0, 1].map(|at| &self.nest.arrays[spans[at].array].name);
+                Some(format!("apart({first}, {second})"))
+            }
+            _ if let Some(form) = clause.as_constraint() => Some(self.relation(form, ">=")),
+            Clause::NotNegative(parts) => {
+                Some(Vec::from_iter(parts.iter().filter_map(product)).join(" + ") + " >= 0")
+            }
+        };
+        self.nest.guard.clauses.iter().filter_map(text).collect()
     }
 
     pub(crate) fn statement(&self, statement: &Statement) -> String {
@@ -114,107 +119,79 @@ impl<'a> Speller<'a> {
         assigned.retain(|part| tested.binary_search(part).is_err());
         let action = self.after_definitions(&assigned, self.action(statement));
         let Some(condition) = statement.condition else { return action };
-        self.after_definitions(&tested, format!("if ({}) {action}", self.expression(condition).0))
+        let condition = self.expression(condition).text;
+        self.after_definitions(&tested, format!("if ({condition}) {action}"))
     }
 
     /// `statement` or, if any of `parts` has a name, a block that defines those first.
     fn after_definitions(&self, parts: &[ExpressionId], statement: String) -> String {
         let definition = |&part: &ExpressionId| {
-            let (name, ty) = (self.name(part)?, type_name(self.nest.expressions[part].ty.scalar));
-            Some(format!("{ty} {name} = {}; ", self.written_out(part).0))
+            let ty = type_name(self.nest.expressions[part].ty.scalar);
+            Some(format!("{ty} {} = {}; ", self.named.get(&part)?, self.written_out(part).text))
         };
         let definitions: String = parts.iter().filter_map(definition).collect();
         if definitions.is_empty() { statement } else { format!("{{ {definitions}{statement} }}") }
     }
 
     /// The statement without its condition.
-    fn action(&self, statement: &Statement) -> String {
-        let target = self.place(&statement.target);
-        let is_target =
-            |&id: &ExpressionId| self.nest.expressions[id].place() == Some(&statement.target);
-        match self.nest.expressions[statement.value].operation() {
+    fn action(&self, Statement { target, value, .. }: &Statement) -> String {
+        let (expressions, place) = (&self.nest.expressions, self.place(target));
+        match expressions[*value].operation() {
             Some((opcode, operands)) if opcode.shape() == Shape::Check => {
-                let tested = loupec_ir::meaning::tested_operands(operands).iter();
-                let tested: Vec<_> = tested.map(|&operand| self.unextended(operand).0).collect();
-                format!("{}({});", opcode.mnemonic().replace('.', "_"), tested.join(", "))
+                let tested = tested_operands(operands).iter().map(|&id| self.unextended(id));
+                let check = opcode.mnemonic().replace('.', "_");
+                format!("{check}({});", Vec::from_iter(tested).join(", "))
             }
-            Some((opcode, [old, operand]))
-                if is_target(old)
-                    && self.name(statement.value).is_none()
+            // C has `&=` for a `bool` too, but no `&&=`.
+            Some((opcode, &[old, operand]))
+                if expressions[old].place() == Some(target)
+                    && !self.named.contains_key(value)
                     && opcode.shape() == Shape::Binary
-                    && precedence(opcode) < ATOM =>
+                    && let (symbol, ..ATOM) = operator(opcode, Scalar::I32) =>
             {
-                format!("{target} {}= {};", spelling(opcode), self.expression(*operand).0)
+                format!("{place} {symbol}= {};", self.expression(operand).text)
             }
-            _ => format!("{target} = {};", self.expression(statement.value).0),
+            _ => format!("{place} = {};", self.expression(*value).text),
         }
     }
 
     /// A subscript, without the widening that every subscript gets.
-    fn unextended(&self, id: ExpressionId) -> Spelled {
-        match self.nest.expressions[id].operation() {
-            Some((Opcode::SignExtend | Opcode::ZeroExtend, &[narrow]))
-                if self.name(id).is_none() =>
-            {
-                self.expression(narrow)
-            }
-            _ => self.expression(id),
+    fn unextended(&self, id: ExpressionId) -> String {
+        match self.nest.expressions[id].operation().filter(|_| !self.named.contains_key(&id)) {
+            Some((Opcode::SignExtend | Opcode::ZeroExtend, &[only])) => self.expression(only).text,
+            _ => self.expression(id).text,
         }
     }
 
-    fn name(&self, id: ExpressionId) -> Option<&str> {
-        self.named.get(&id).map(String::as_str)
-    }
-
     fn expression(&self, id: ExpressionId) -> Spelled {
-        self.name(id).map_or_else(|| self.written_out(id), |name| (name.into(), ATOM))
+        self.named.get(&id).map_or_else(|| self.written_out(id), Spelled::atom)
     }
 
     fn written_out(&self, id: ExpressionId) -> Spelled {
         let expression = &self.nest.expressions[id];
         match &expression.kind {
-            Kind::Constant(constant) => literal(*constant),
-            Kind::Invariant(value) => self.invariant(*value, 0),
-            Kind::Read(place) => (self.place(place), ATOM),
-            Kind::Bound(bound) => (self.formula(bound), ATOM),
+            Kind::Constant(constant) => Spelled::literal(*constant),
+            Kind::Invariant(value) => self.invariant(*value),
+            Kind::Read(place) => Spelled::atom(self.place(place)),
+            Kind::Bound(bound) => Spelled::atom(self.formula(bound)),
             Kind::Counter(form) => {
-                let text = self.form(form);
-                let is_word = !text.contains([' ', '-']);
-                (text, if is_word { ATOM } else { precedence(Opcode::Add) })
+                let (text, (_, sum)) = (self.form(form), operator(Opcode::Add, Scalar::I64));
+                Spelled { precedence: if text.contains([' ', '-']) { sum } else { ATOM }, text }
             }
             Kind::Operation(opcode, _, operands) => {
-                let operands = operands.iter().map(|&operand| self.expression(operand)).collect();
-                operation(*opcode, expression.ty.scalar, operands)
+                let operands: Vec<_> = operands.iter().map(|&id| self.expression(id)).collect();
+                Spelled::operation(*opcode, expression.ty.scalar, &operands)
             }
         }
     }
 
-    /// A value from outside the nest: by its name, or by how it is computed if it has none.
-    pub(crate) fn invariant(&self, value: Value, depth: usize) -> Spelled {
-        let data = &self.function[value];
-        match (&data.definition, &data.name().stem) {
-            (Definition::Constant(constant), _) => literal(*constant),
-            (Definition::Global(global), _) => (self.module.globals[*global].name.clone(), ATOM),
-            // The value that a counter starts from has the counter's name.
-            (_, Some(stem)) if self.nest.loops.iter().any(|it| it.name == **stem) => {
-                let words = Wording::new(self.function, &self.module.globals);
-                match self.function.opcode(value) {
-                    Some(Opcode::Load) => (words.expression(value), ATOM),
-                    Some(_) => (words.expression(value), CONDITIONAL),
-                    None => (format!("{stem}_start"), ATOM),
-                }
-            }
-            (_, Some(stem)) => (stem.to_string(), ATOM),
-            (Definition::Instruction(it), _) if depth < 3 => match (it.opcode, &it.operands[..]) {
-                (Opcode::Load | Opcode::SignExtend, &[only]) => self.invariant(only, depth + 1),
-                (opcode, operands) if opcode.is_lanewise() => {
-                    let operands = operands.iter().map(|&it| self.invariant(it, depth + 1));
-                    operation(opcode, data.ty.scalar, operands.collect())
-                }
-                _ => (Wording::new(self.function, &self.module.globals).name(value), ATOM),
-            },
-            _ => (format!("t{}", data.name()), ATOM),
+    fn invariant(&self, value: Value) -> Spelled {
+        let named = self.words.operand(value);
+        // The value that a counter starts from has the counter's name.
+        if self.nest.loops.values().all(|source| source.name != named.text) {
+            return named;
         }
+        self.words.definition(value).unwrap_or_else(|| Spelled::atom(named.text + "_start"))
     }
 }
 
@@ -235,99 +212,4 @@ fn names_of_shared_parts(
     let taken: FxHashSet<_> = locals.chain(globals).collect();
     let names = (1..).map(|number| format!("_t{number}"));
     parts.into_iter().zip(names.filter(|name| !taken.contains(name.as_str()))).collect()
-}
-
-fn literal(constant: Constant) -> Spelled {
-    let suffix = if constant.ty().scalar == Scalar::F32 { "f" } else { "" };
-    let text = format!("{constant}{suffix}");
-    let binding = if text.starts_with('-') { PREFIX } else { ATOM };
-    (text, binding)
-}
-
-/// The text, in parentheses unless it binds at least as tightly as `needed`.
-fn within((text, binding): Spelled, needed: u8) -> String {
-    if binding >= needed { text } else { format!("({text})") }
-}
-
-fn operation(opcode: Opcode, result: Scalar, operands: Vec<Spelled>) -> Spelled {
-    let binding = precedence(opcode);
-    let operand = |index: usize, needed: u8| within(operands[index].clone(), needed);
-    let text = match (opcode, result) {
-        (Opcode::Select, _) => {
-            format!("{} ? {} : {}", operand(0, 2), operand(1, 2), operand(2, CONDITIONAL))
-        }
-        (Opcode::And, Scalar::Bool) => {
-            return (format!("{} && {}", operand(0, 3), operand(1, 3)), 3);
-        }
-        (Opcode::Or, Scalar::Bool) => {
-            return (format!("{} || {}", operand(0, 2), operand(1, 2)), 2);
-        }
-        (Opcode::Not, Scalar::Bool) => format!("!{}", operand(0, ATOM)),
-        _ if opcode.shape() == Shape::Convert => {
-            format!("({}){}", type_name(result), operand(0, PREFIX))
-        }
-        (Opcode::Add, _)
-            if let Some(size) =
-                operands[1].0.strip_prefix('-').filter(|it| it.parse::<u64>().is_ok()) =>
-        {
-            format!("{} - {size}", operand(0, binding))
-        }
-        _ if binding == PREFIX => format!("{}{}", spelling(opcode), operand(0, ATOM)),
-        _ if binding == ATOM => {
-            let arguments: Vec<_> = (0..operands.len()).map(|index| operand(index, 0)).collect();
-            format!("{}({})", spelling(opcode), arguments.join(", "))
-        }
-        _ => format!("{} {} {}", operand(0, binding), spelling(opcode), operand(1, binding + 1)),
-    };
-    (text, binding)
-}
-
-pub(crate) fn type_name(scalar: Scalar) -> &'static str {
-    match scalar {
-        Scalar::I8 => "char",
-        Scalar::I16 => "short",
-        Scalar::I32 => "int",
-        Scalar::I64 => "long",
-        Scalar::F32 => "float",
-        Scalar::F64 => "double",
-        other => other.name(),
-    }
-}
-
-pub(super) fn spelling(opcode: Opcode) -> &'static str {
-    operator(opcode).0
-}
-
-fn precedence(opcode: Opcode) -> u8 {
-    operator(opcode).1
-}
-
-/// The C operator or function for an opcode, and how tightly it binds.
-fn operator(opcode: Opcode) -> (&'static str, u8) {
-    use Opcode::*;
-    match opcode {
-        Select => ("?", CONDITIONAL),
-        Or => ("|", 4),
-        Xor => ("^", 5),
-        And => ("&", 6),
-        Equal | FloatEqual => ("==", 7),
-        NotEqual | FloatNotEqual => ("!=", 7),
-        SignedLess | UnsignedLess | FloatLess => ("<", 8),
-        SignedLessOrEqual | UnsignedLessOrEqual | FloatLessOrEqual => ("<=", 8),
-        SignedGreater | UnsignedGreater | FloatGreater => (">", 8),
-        SignedGreaterOrEqual | UnsignedGreaterOrEqual | FloatGreaterOrEqual => (">=", 8),
-        ShiftLeft => ("<<", 9),
-        SignedShiftRight | UnsignedShiftRight => (">>", 9),
-        Add | FloatAdd => ("+", 10),
-        Subtract | FloatSubtract => ("-", 10),
-        Multiply | FloatMultiply => ("*", 11),
-        SignedDivide | UnsignedDivide | FloatDivide => ("/", 11),
-        SignedRemainder | UnsignedRemainder => ("%", 11),
-        Negate | FloatNegate => ("-", PREFIX),
-        Not => ("~", PREFIX),
-        SignedMinimum | UnsignedMinimum => ("min", ATOM),
-        SignedMaximum | UnsignedMaximum => ("max", ATOM),
-        _ if opcode.shape() == Shape::Convert => ("", PREFIX),
-        _ => (opcode.mnemonic(), ATOM),
-    }
 }

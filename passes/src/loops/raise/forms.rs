@@ -3,14 +3,17 @@
 //! Machine integers wrap, and formulas do not. Addition and multiplication agree with the formula
 //! modulo 2 to the width all the same, so nothing is needed until a value is widened or compared:
 //! only then must the formula lie within the type's range. Those *needs* go into the guard.
+//!
+//! These are the derived induction variables of all the loops at once. The pass `induction` finds
+//! its own, since it wants values that exist in one loop, whether or not they wrap.
 
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::region::Region;
-use crate::loops::guard::LARGEST_PARAMETER;
-use crate::loops::math::{Affine, Polynomial, Symbol, System};
+use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
+use crate::loops::model::guard::LARGEST_PARAMETER;
 
 /// How far the computation of a value is followed.
 const GREATEST_DEPTH: usize = 24;
@@ -25,8 +28,8 @@ pub(super) struct Form {
 
 /// Constraints that are equivalent to a condition, provided that their needs are met.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Constraints {
-    pub(super) all: Vec<Affine>,
+pub(super) struct AffineTest {
+    pub(super) constraints: Vec<Affine>,
     pub(super) needs: Vec<Polynomial>,
 }
 
@@ -41,19 +44,17 @@ pub(super) struct Forms<'a> {
 }
 
 impl Form {
-    pub(super) fn plus_multiple(mut self, factor: i64, other: Self) -> Option<Self> {
+    pub(super) fn plus_multiple(mut self, factor: i64, mut other: Self) -> Option<Self> {
         self.polynomial = self.polynomial.plus_multiple(factor, &other.polynomial)?;
-        let new: Vec<_> =
-            other.needs.into_iter().filter(|need| !self.needs.contains(need)).collect();
-        self.needs.extend(new);
+        other.needs.retain(|need| !self.needs.contains(need));
+        self.needs.extend(other.needs);
         Some(self)
     }
 
     /// Whether it mentions no loops but these. Past a loop's end, its counter is not affine.
-    pub(super) fn lies_in(&self, loops: &[usize]) -> bool {
+    pub(super) fn lies_in(&self, loops: &[LoopId]) -> bool {
         let forms = self.needs.iter().chain([&self.polynomial]).flat_map(Polynomial::parts);
-        let is_known =
-            |symbol| !matches!(symbol, Symbol::Iteration(index) if !loops.contains(&index));
+        let is_known = |symbol| !matches!(symbol, Symbol::Iteration(id) if !loops.contains(&id));
         forms.flat_map(|(_, form)| form.symbols()).all(is_known)
     }
 }
@@ -101,10 +102,9 @@ impl<'a> Forms<'a> {
             (Subtract, &[left, right]) => self.of(left)?.plus_multiple(-1, self.of(right)?),
             (Negate, &[operand]) => Form::default().plus_multiple(-1, self.of(operand)?),
             (ShiftLeft, &[operand, count]) => {
-                let count = function.as_integer(count)?
-                    & i64::from(function.type_of(value).scalar.bits() - 1);
-                Form::default()
-                    .plus_multiple(1 << Some(count).filter(|&count| count < 32)?, self.of(operand)?)
+                let mask = i64::from(function.type_of(value).scalar.bits() - 1);
+                let count = Some(function.as_integer(count)? & mask).filter(|&count| count < 32)?;
+                Form::default().plus_multiple(1 << count, self.of(operand)?)
             }
             (Multiply, &[left, right])
                 if varies || function.as_integer(left).or(function.as_integer(right)).is_some() =>
@@ -131,23 +131,20 @@ impl<'a> Forms<'a> {
         while let Some((SignExtend, &[narrow])) = function.operation(factor) {
             factor = narrow;
         }
-        let key = self.of(factor).filter(|_| self.region.is_invariant(factor))?;
-        if key.needs.is_empty() {
-            factor = *self
-                .strides
-                .entry((key.polynomial.as_affine()?, function.type_of(factor)))
-                .or_insert(factor);
+        let stride = self.of(factor).filter(|_| self.region.is_invariant(factor))?;
+        if stride.needs.is_empty() {
+            let key = (stride.polynomial.as_affine()?, function.type_of(factor));
+            factor = *self.strides.entry(key).or_insert(factor);
         }
         Some(Form { polynomial: form.polynomial.times_parameter(factor)?, ..form })
     }
 
     /// A formula that equals `value`, read as signed or as unsigned.
     pub(super) fn exactly(&mut self, value: Value, is_signed: bool) -> Option<Form> {
-        let scalar =
-            Some(self.region.function.type_of(value).scalar).filter(|it| it.is_integer())?;
+        let scalar = self.region.function.type_of(value).scalar;
         let high = (scalar.mask() >> u32::from(is_signed)).min(8 * LARGEST_PARAMETER as u64) as i64;
         let low = if is_signed { -high - 1 } else { 0 };
-        let mut form = self.of(value)?;
+        let mut form = scalar.is_integer().then(|| self.of(value))??;
         form.needs.push(form.polynomial.clone().plus_multiple(-1, &Affine::from(low).into())?);
         form.needs.push(Polynomial::from(Affine::from(high)).plus_multiple(-1, &form.polynomial)?);
         Some(form)
@@ -155,15 +152,11 @@ impl<'a> Forms<'a> {
 
     /// The operands of a nest of `extreme` operations, such as `min(a, min(b, c))`.
     pub(super) fn alternatives(&self, value: Value, extreme: Opcode) -> Vec<Value> {
-        let (mut found, mut pending) = (Vec::new(), vec![value]);
+        let (function, mut found, mut pending) = (self.region.function, Vec::new(), vec![value]);
         while let Some(value) = pending.pop() {
-            match self.region.function.operation(value) {
-                Some((opcode, operands))
-                    if opcode == extreme && found.len() + pending.len() < 4 =>
-                {
-                    pending.extend(operands.iter().rev());
-                }
-                _ => found.push(value),
+            match function.opcode(value) == Some(extreme) && found.len() + pending.len() < 4 {
+                true => pending.extend(function.operands(value).iter().rev()),
+                false => found.push(value),
             }
         }
         found
@@ -171,16 +164,15 @@ impl<'a> Forms<'a> {
 
     /// The constraints under which `condition` has this `outcome`, in a block inside `loops` where
     /// `known` holds.
-    pub(super) fn constraints(
+    pub(super) fn test(
         &mut self,
-        condition: Value,
-        outcome: bool,
-        loops: &[usize],
-        known: &System,
-    ) -> Option<Constraints> {
-        let mut found = Constraints::default();
+        (condition, outcome): (Value, bool),
+        loops: &[LoopId],
+        known: &Polyhedron,
+    ) -> Option<AffineTest> {
+        let mut found = AffineTest::default();
         for part in self.alternatives(condition, if outcome { And } else { Or }) {
-            let (opcode, left, right) = self.comparison(part, outcome)?;
+            let (opcode, left, right) = self.comparison((part, outcome))?;
             let (lesser, greater, gap) = match opcode {
                 // At the edge of a loop's range, `i != 0` is `i > 0`.
                 NotEqual => {
@@ -205,12 +197,10 @@ impl<'a> Forms<'a> {
             };
             for lesser in self.alternatives(lesser, maximum) {
                 for greater in self.alternatives(greater, minimum) {
-                    let form = self
-                        .difference(greater, lesser, is_signed)
-                        .filter(|it| it.lies_in(loops))?;
-                    let difference = form.polynomial.as_affine()?;
-                    found.all.extend((opcode == Equal).then(|| -difference.clone()));
-                    found.all.push(difference - gap);
+                    let form = self.difference(greater, lesser, is_signed)?;
+                    let difference = form.polynomial.as_affine().filter(|_| form.lies_in(loops))?;
+                    found.constraints.extend((opcode == Equal).then(|| -difference.clone()));
+                    found.constraints.push(difference - gap);
                     found.needs.extend(form.needs);
                 }
             }
@@ -218,32 +208,18 @@ impl<'a> Forms<'a> {
         Some(found)
     }
 
-    pub(super) fn difference(
-        &mut self,
-        left: Value,
-        right: Value,
-        is_signed: bool,
-    ) -> Option<Form> {
-        self.exactly(left, is_signed)?.plus_multiple(-1, self.exactly(right, is_signed)?)
+    pub(super) fn difference(&mut self, x: Value, y: Value, is_signed: bool) -> Option<Form> {
+        self.exactly(x, is_signed)?.plus_multiple(-1, self.exactly(y, is_signed)?)
     }
 
-    /// The comparison of integers that is true when `condition` has this `outcome`.
-    pub(super) fn comparison(
-        &self,
-        mut condition: Value,
-        mut outcome: bool,
-    ) -> Option<(Opcode, Value, Value)> {
-        loop {
-            match self.region.function.operation(condition)? {
-                (Not, &[opposite]) => (condition, outcome) = (opposite, !outcome),
-                (opcode, &[left, right])
-                    if self.region.function.type_of(left).scalar.is_integer() =>
-                {
-                    let negated = opcode.negated()?;
-                    return Some((if outcome { opcode } else { negated }, left, right));
-                }
-                _ => return None,
-            }
+    /// The comparison of integers that is true when `test` has this `outcome`.
+    pub(super) fn comparison(&self, outcome: (Value, bool)) -> Option<(Opcode, Value, Value)> {
+        let (function, (mut test, mut outcome)) = (self.region.function, outcome);
+        while let Some((Not, &[opposite])) = function.operation(test) {
+            (test, outcome) = (opposite, !outcome);
         }
+        let (opcode, &[x, y]) = function.operation(test)? else { return None };
+        let negated = opcode.negated().filter(|_| function.type_of(x).scalar.is_integer())?;
+        Some((if outcome { opcode } else { negated }, x, y))
     }
 }

@@ -1,234 +1,241 @@
 //! The arrays of a nest, the subscripts of its loads and stores, and its checks.
 
+use cranelift_entity::PrimaryMap;
 use loupec_ir::Opcode::{self, *};
-use loupec_ir::{Definition, Location, Scalar, Shape, Value};
+use loupec_ir::meaning::tested_operands;
+use loupec_ir::{Function, Location, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::forms::{Form, Forms};
+use super::delinearization::delinearize;
+use super::domains::{Domain, Domains};
+use super::forms::{AffineTest, Form, Forms};
 use super::region::Region;
-use super::scopes::{Scope, Scopes};
-use super::{Obstacle, subscripts};
-use crate::analysis::{element_count, is_covered_by};
-use crate::loops::guard::{Clause, Guard, Span};
-use crate::loops::math::{Affine, Formula, Polynomial};
-use crate::loops::model::{Array, Memory};
+use super::{Refusal, refuse};
+use crate::analysis::{accessed_type, element_count, is_covered_by, root_pointer};
+use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial};
+use crate::loops::model::guard::{Clause, Guard, Span};
+use crate::loops::model::{Array, ArrayId, Memory};
 
-/// A subscript: a form, or the value that has none.
-pub(super) type Index = Result<Affine, Value>;
+/// The subscripts of one access: each a form, or the value that has none.
+type Subscripts = Vec<Result<Affine, Value>>;
+
+/// The extents of an array after the first, and the subscripts of each access to it.
+type Dimensions = (Vec<Affine>, Vec<Subscripts>);
 
 /// The cell that a load or store names.
 pub(super) struct Located {
-    pub(super) array: usize,
-    pub(super) indices: Vec<Index>,
+    pub(super) array: ArrayId,
+    pub(super) subscripts: Subscripts,
     /// Whether the guard proves that the cell exists, whatever tests lead to the access.
     pub(super) is_proved: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Accesses {
-    pub(super) arrays: Vec<Array>,
+    pub(super) arrays: PrimaryMap<ArrayId, Array>,
     pub(super) cells: FxHashMap<Value, Located>,
     /// The checks that the guard stands in for.
     pub(super) guarded: FxHashSet<Value>,
 }
 
-impl Accesses {
-    pub(super) fn new(
-        forms: &mut Forms,
-        scopes: &Scopes,
-        guard: &mut Guard,
-    ) -> Result<Self, Obstacle> {
-        let (region, function) = (forms.region, forms.region.function);
-        let mut finder = Finder { region, forms, scopes, guard, found: Self::default() };
-        let mut groups: Vec<(Value, Vec<Value>)> = Vec::new();
-        for value in region.instructions() {
-            let opcode = function.opcode(value).expect("a block holds instructions");
-            if opcode.shape() == Shape::Check && finder.guard_check(opcode, value).is_some() {
-                finder.found.guarded.insert(value);
-            } else if !region.is_invariant(value) && !opcode.is_pure() && finder.is_in_header(value)
-            {
-                return Obstacle::at(
-                    function[value].location,
-                    "a loop's test does more than compare",
-                );
-            } else if matches!(opcode, Load | Store) {
-                let base = finder.base(value);
-                match groups.iter_mut().find(|group| group.0 == base) {
-                    Some((_, members)) => members.push(value),
-                    None => groups.push((base, vec![value])),
-                }
-            }
-        }
-        for (base, members) in &groups {
-            if finder.add_array(*base, members).is_none() {
-                let reason = format!(
-                    "it reaches `{}` in shapes that cannot be compared",
-                    region.name(*base, "an array")
-                );
-                return Obstacle::at(function[members[0]].location, reason);
-            }
-        }
-        finder.keep_apart(&groups)?;
-        finder.refuse_distant_checks()?;
-        Ok(finder.found)
-    }
+/// The loads and stores that count from one pointer.
+struct Group {
+    base: Value,
+    members: Vec<Value>,
 }
 
-struct Finder<'a, 'b> {
+struct AccessFinder<'a, 'b> {
     region: &'a Region<'a>,
+    function: &'a Function,
     forms: &'b mut Forms<'a>,
-    scopes: &'b Scopes,
+    domains: &'b Domains,
     guard: &'b mut Guard,
     found: Accesses,
 }
 
-impl<'b> Finder<'_, 'b> {
-    fn scope(&self, instruction: Value) -> &'b Scope {
-        &self.scopes.of_block[&self.region.block_of(instruction).expect("it is in the nest")]
-    }
-
-    fn is_in_header(&self, instruction: Value) -> bool {
-        self.region.headed_by(self.scope(instruction).block).is_some()
-    }
-
-    /// Makes the guard demand that the check passes, if it can.
-    fn guard_check(&mut self, opcode: Opcode, check: Value) -> Option<()> {
-        let (function, scope) = (self.region.function, self.scope(check));
-        let operands = function.operands(check);
-        let tested = loupec_ir::meaning::tested_operands(operands);
-        let is_invariant = tested.iter().all(|&operand| self.region.is_invariant(operand));
-        // A header runs once more than its scope says.
-        if self.is_in_header(check) && !is_invariant {
-            return None;
+impl Accesses {
+    pub(super) fn new(
+        forms: &mut Forms,
+        domains: &Domains,
+        guard: &mut Guard,
+    ) -> Result<Self, Refusal> {
+        let (region, function, found) = (forms.region, forms.region.function, Self::default());
+        let mut finder = AccessFinder { region, function, forms, domains, guard, found };
+        let (mut groups, mut first_kept_check) = (PrimaryMap::<ArrayId, Group>::new(), None);
+        for value in region
+            .instructions()
+            .filter(|&value| !function.opcode(value).is_some_and(Opcode::is_pure))
+        {
+            let access = function.access(value);
+            if access.is_none() && finder.guards(value) {
+                finder.found.guarded.insert(value);
+            } else if !region.is_invariant(value) && region.header_defining(value).is_some() {
+                return refuse(function[value].location, "a loop's test does more than compare");
+            } else if access.is_none() {
+                first_kept_check.get_or_insert(value);
+            } else {
+                let base = finder.base(value);
+                match groups.values_mut().find(|group| group.base == base) {
+                    Some(group) => group.members.push(value),
+                    None => _ = groups.push(Group { base, members: vec![value] }),
+                }
+            }
         }
-        let claims = match (opcode, tested) {
+        groups.values().try_for_each(|group| finder.add_array(group))?;
+        finder.keep_apart(&groups)?;
+        first_kept_check.map_or(Ok(()), |check| region.require_own_checks(check))?;
+        Ok(finder.found)
+    }
+}
+
+impl<'b> AccessFinder<'_, 'b> {
+    fn domain(&self, instruction: Value) -> &'b Domain {
+        &self.domains.of_block[&self.region.block_of(instruction).expect("it is in the nest")]
+    }
+
+    /// Makes the guard demand that the check passes, and says whether it could.
+    fn guards(&mut self, check: Value) -> bool {
+        let (opcode, operands) = self.function.operation(check).expect("it is an instruction");
+        let (tested, domain) = (tested_operands(operands), self.domain(check));
+        let is_invariant = tested.iter().all(|&operand| self.region.is_invariant(operand));
+        let iterations = match (opcode, self.region.header_defining(check)) {
+            (CheckDivisor, _) if is_invariant && self.function.as_integer(tested[0]) != Some(0) => {
+                self.guard.add(Clause::NotZero(tested[0]));
+                return true;
+            }
+            (_, None) => domain.polyhedron(),
+            (_, Some(_)) if is_invariant => Polyhedron::default(),
+            // A header runs once more than its domain says.
+            (_, Some(_)) => return false,
+        };
+        let claims = self.claims(opcode, tested, &domain.loops);
+        claims.is_some_and(|claims| self.guard.demand(self.function, &claims, &iterations).is_ok())
+    }
+
+    /// What must be at least zero for a check inside `loops` to pass.
+    fn claims(
+        &mut self,
+        opcode: Opcode,
+        tested: &[Value],
+        loops: &[LoopId],
+    ) -> Option<Vec<Polynomial>> {
+        match (opcode, tested) {
             (CheckBounds | CheckAddress, &[index, low, high]) => {
                 let index = self.forms.of(index)?;
                 let above = index.clone().plus_multiple(-1, self.forms.of(low)?)?;
                 let below = self.forms.of(high)?.plus_multiple(-1, index)?;
                 let below = below
-                    .plus_multiple(-1, Affine::from(i64::from(opcode == CheckBounds)).into())?;
-                (above.lies_in(&scope.loops) && below.lies_in(&scope.loops)).then_some(())?;
-                [above.needs, below.needs, vec![above.polynomial, below.polynomial]].concat()
-            }
-            (CheckDivisor, &[divisor])
-                if is_invariant && function.as_integer(divisor) != Some(0) =>
-            {
-                self.guard.add(Clause::NotZero(divisor));
-                return Some(());
+                    .plus_multiple(-i64::from(opcode == CheckBounds), Affine::from(1).into())?;
+                let is_known = above.lies_in(loops) && below.lies_in(loops);
+                is_known.then(|| {
+                    [above.needs, below.needs, vec![above.polynomial, below.polynomial]].concat()
+                })
             }
             (CheckAssert | CheckAssume, &[condition]) => {
-                let found =
-                    self.forms.constraints(condition, true, &scope.loops, &Default::default())?;
-                found.needs.into_iter().chain(found.all.into_iter().map(Polynomial::from)).collect()
+                let AffineTest { constraints, needs } =
+                    self.forms.test((condition, true), loops, &Polyhedron::default())?;
+                Some(
+                    needs
+                        .into_iter()
+                        .chain(constraints.into_iter().map(Polynomial::from))
+                        .collect(),
+                )
             }
-            _ => return None,
-        };
-        let domain = if self.is_in_header(check) { Default::default() } else { scope.domain() };
-        self.guard.demand(function, &claims, &domain).then_some(())
+            _ => None,
+        }
     }
 
     /// The pointer that an access counts from, looking through rows that change in the nest.
     fn base(&self, mut value: Value) -> Value {
         loop {
-            value =
-                self.region.function.access(value).expect("only `element` makes a pointer").base();
+            value = self.function.access(value).expect("only `element` makes a pointer").base();
             if self.region.is_invariant(value) {
                 return value;
             }
         }
     }
 
-    fn add_array(&mut self, base: Value, members: &[Value]) -> Option<()> {
-        let function = self.region.function;
-        let element = |&value: &Value| {
-            function
-                .type_of(match function.operation(value) {
-                    Some((Store, &[stored, ..])) => stored,
-                    _ => value,
-                })
-                .scalar
-        };
-        let scalar = element(&members[0]);
-        members.iter().all(|member| element(member) == scalar).then_some(())?;
+    fn add_array(&mut self, group @ &Group { base, ref members }: &Group) -> Result<(), Refusal> {
+        let (region, function) = (self.region, self.function);
+        let element = accessed_type(function, members[0]).scalar;
         let is_flat =
-            members.iter().all(|&member| function.access(member).is_some_and(|it| it.rank() == 1));
-        let (inner_extents, indices) = match is_flat {
-            true => self.flattened(members).or_else(|| self.as_written(base, members))?,
-            false => self.as_written(base, members).or_else(|| self.flattened(members))?,
+            |&member: &Value| function.access(member).is_some_and(|access| access.rank() == 1);
+        let dimensions = match members.iter().all(is_flat) {
+            _ if members
+                .iter()
+                .any(|&member| accessed_type(function, member).scalar != element) =>
+            {
+                None
+            }
+            true => self.flattened(members).or_else(|| self.as_written(group)),
+            false => self.as_written(group).or_else(|| self.flattened(members)),
         };
-        let forms = indices.iter().flatten().flatten().chain(&inner_extents);
+        let Some((inner_extents, all_subscripts)) = dimensions else {
+            let name = region.name(base, "an array");
+            let reason = format!("it reaches `{name}` in shapes that cannot be compared");
+            return refuse(function[members[0]].location, reason);
+        };
+        let forms = all_subscripts.iter().flatten().flatten().chain(&inner_extents);
         forms.for_each(|form| self.guard.demand_modest(function, form));
-        let array = self.found.arrays.len();
-        for (&member, indices) in members.iter().zip(indices) {
-            let is_proved = indices.iter().all(Result::is_ok) && self.is_proved(member);
-            self.found.cells.insert(member, Located { array, indices, is_proved });
+        let name = region.name(base, &region.name(root_pointer(function, base), "array"));
+        let memory = Memory::Given { base, inner_extents };
+        let array = self.found.arrays.push(Array { name, element, memory });
+        for (&member, subscripts) in members.iter().zip(all_subscripts) {
+            let is_proved = subscripts.iter().all(Result::is_ok) && self.is_proved(member);
+            self.found.cells.insert(member, Located { array, subscripts, is_proved });
         }
-        let name = self.region.name(base, &self.region.name(self.region.object(base), "array"));
-        self.found.arrays.push(Array {
-            name,
-            element: scalar,
-            memory: Memory::Given { base, inner_extents },
-        });
-        Some(())
+        Ok(())
     }
 
-    /// The extents and subscripts that the accesses have, if all agree on the extents.
-    fn as_written(
-        &mut self,
-        base: Value,
-        members: &[Value],
-    ) -> Option<(Vec<Affine>, Vec<Vec<Index>>)> {
-        let function = self.region.function;
-        let (mut agreed, mut all_indices) = (None, Vec::new());
+    /// The dimensions that the accesses have, if all agree on them.
+    fn as_written(&mut self, Group { base, members }: &Group) -> Option<Dimensions> {
+        let (mut agreed, mut all_subscripts) = (None, Vec::new());
         for &member in members {
-            let (access, scope) =
-                (function.access(member).filter(|it| it.base() == base)?, self.scope(member));
-            let extents =
-                access.inner().map(|it| self.affine(it.extent, scope).filter(Affine::is_invariant));
+            let access = self.function.access(member).filter(|access| access.base() == *base)?;
+            let domain = self.domain(member);
+            let extents = access
+                .inner()
+                .map(|inner| self.affine(inner.extent, domain).filter(Affine::is_invariant));
             let shape = (access.rank(), extents.collect::<Option<Vec<_>>>()?);
-            (*agreed.get_or_insert(shape.clone()) == shape).then_some(())?;
-            all_indices.push(
-                access.indices().map(|index| self.affine(index, scope).ok_or(index)).collect(),
-            );
+            if *agreed.get_or_insert(shape.clone()) != shape {
+                return None;
+            }
+            all_subscripts
+                .push(access.indices().map(|at| self.affine(at, domain).ok_or(at)).collect());
         }
-        Some((agreed?.1, all_indices))
+        agreed.map(|(_, inner_extents)| (inner_extents, all_subscripts))
     }
 
-    fn affine(&mut self, value: Value, scope: &Scope) -> Option<Affine> {
-        let form = self.forms.of(value).filter(|form| form.lies_in(&scope.loops))?;
+    fn affine(&mut self, value: Value, domain: &Domain) -> Option<Affine> {
+        let form = self.forms.of(value).filter(|form| form.lies_in(&domain.loops))?;
         let affine = form.polynomial.as_affine()?;
-        self.guard.demand(self.region.function, &form.needs, &scope.domain()).then_some(affine)
+        self.guard.demand(self.function, &form.needs, &domain.polyhedron()).ok().map(|()| affine)
     }
 
-    /// The extents and subscripts that can be recovered from the accesses' distances from the base.
-    fn flattened(&mut self, members: &[Value]) -> Option<(Vec<Affine>, Vec<Vec<Index>>)> {
-        let function = self.region.function;
+    /// The dimensions that can be recovered from the accesses' distances from the base.
+    fn flattened(&mut self, members: &[Value]) -> Option<Dimensions> {
         let (mut trial, mut flat) = (self.guard.clone(), Vec::new());
         for &member in members {
-            let scope = self.scope(member);
-            let form = self.distance(member).filter(|form| form.lies_in(&scope.loops))?;
-            trial.demand(function, &form.needs, &scope.domain()).then_some(())?;
-            flat.push((form.polynomial, scope.domain()));
+            let (loops, iterations) =
+                (&self.domain(member).loops, self.domain(member).polyhedron());
+            let form = self.distance(member).filter(|form| form.lies_in(loops))?;
+            trial.demand(self.function, &form.needs, &iterations).ok()?;
+            flat.push((form.polynomial, iterations));
         }
-        let found = subscripts::recover(function, &flat, &mut trial)?;
+        let (inner_extents, forms) = delinearize(self.function, &flat, &mut trial)?;
         *self.guard = trial;
-        Some((
-            found.inner_extents,
-            found.subscripts.into_iter().map(|all| all.into_iter().map(Ok).collect()).collect(),
-        ))
+        let all_subscripts = forms.into_iter().map(|forms| forms.into_iter().map(Ok).collect());
+        Some((inner_extents, all_subscripts.collect()))
     }
 
     /// How many elements past its base an access lies.
     fn distance(&mut self, value: Value) -> Option<Form> {
-        let access = self.region.function.access(value)?;
+        let access = self.function.access(value)?;
         let mut form =
             access.first().map_or(Some(Form::default()), |first| self.forms.of(first))?;
         for subscript in access.inner() {
-            form = self
-                .forms
-                .product(form, subscript.extent)?
-                .plus_multiple(1, self.forms.of(subscript.index)?)?;
+            let rows = self.forms.product(form, subscript.extent)?;
+            form = rows.plus_multiple(1, self.forms.of(subscript.index)?)?;
         }
         match self.region.is_invariant(access.base()) {
             true => Some(form),
@@ -236,109 +243,65 @@ impl<'b> Finder<'_, 'b> {
         }
     }
 
-    /// Whether the access is safe wherever its scope's constraints hold.
+    /// Whether the access is safe wherever the constraints of its domain hold.
     fn is_proved(&self, member: Value) -> bool {
-        let (function, scope) = (self.region.function, self.scope(member));
-        let access = function.access(member).expect("it is a load or store");
+        let access = self.function.access(member).expect("it is a load or store");
         if access.rank() == 0 {
             return self.region.is_named(access.base());
         }
-        let is_vouched =
-            |check: &Value| self.found.guarded.contains(check) && self.scope(*check).covers(scope);
-        let checks =
-            access.indices().flat_map(|index| self.region.checks_of(CheckBounds, index, member));
+        let is_vouched = |&check: &Value| {
+            self.found.guarded.contains(&check) && self.domain(check).covers(self.domain(member))
+        };
+        let checks = access.indices().flat_map(|at| self.region.checks_of(CheckBounds, at, member));
         let checks: Vec<_> = checks.filter(is_vouched).collect();
-        is_covered_by(function, &self.region.around.module.globals, member, &checks)
-    }
-
-    /// A check that stays may be what makes an operation without [one of its own](super::own_checks)
-    /// safe, and no dependence would keep the two in order.
-    fn refuse_distant_checks(&self) -> Result<(), Obstacle> {
-        let (region, function) = (self.region, self.region.function);
-        let stays = |value: &Value| {
-            function.opcode(*value).is_some_and(|opcode| opcode.shape() == Shape::Check)
-                && !self.found.guarded.contains(value)
-        };
-        let Some(check) = region.instructions().find(stays) else { return Ok(()) };
-        let Some(bare) = region.instructions().find(|&value| region.lacks_own_check(value)) else {
-            return Ok(());
-        };
-        let what = if function.access(bare).is_some() { "subscript" } else { "division" };
-        let reason = format!("a {what} may rely on a check that is not its own");
-        Obstacle::at(function[check].location, reason)
+        is_covered_by(self.function, &self.region.around.module.globals, member, &checks)
     }
 
     /// Makes the guard demand that no array that is written overlaps another.
-    fn keep_apart(&mut self, groups: &[(Value, Vec<Value>)]) -> Result<(), Obstacle> {
-        let function = self.region.function;
-        let is_written =
-            |array: usize| groups[array].1.iter().any(|&it| function.opcode(it) == Some(Store));
-        for second in 0..groups.len() {
-            for first in (0..second).filter(|&first| is_written(first) || is_written(second)) {
-                let elements: [Scalar; 2] =
-                    [first, second].map(|array| self.found.arrays[array].element);
-                if elements[0] != elements[1]
-                    || self.are_distinct(groups[first].0, groups[second].0)
+    fn keep_apart(&mut self, groups: &PrimaryMap<ArrayId, Group>) -> Result<(), Refusal> {
+        let is_store = |&member: &Value| self.function.opcode(member) == Some(Store);
+        for second in groups.keys() {
+            for first in groups.keys().take_while(|&first| first < second) {
+                let [a, b] = [first, second].map(|array| self.found.arrays[array].clone());
+                if groups[first].members.iter().chain(&groups[second].members).any(is_store)
+                    && a.element == b.element
+                    && self.region.may_overlap(groups[first].base, groups[second].base)
                 {
-                    continue;
+                    let [Some(a), Some(b)] = [first, second].map(|id| self.span(id, &groups[id]))
+                    else {
+                        let reason = format!(
+                            "there is no telling whether `{}` and `{}` overlap",
+                            a.name, b.name
+                        );
+                        return refuse(Location::UNKNOWN, reason);
+                    };
+                    self.guard.add(Clause::Apart([a, b].into()));
                 }
-                let [Some(own), Some(other)] =
-                    [first, second].map(|array| self.span(array, &groups[array]))
-                else {
-                    let [own, other] = [first, second].map(|array| &self.found.arrays[array].name);
-                    return Obstacle::at(
-                        Location::UNKNOWN,
-                        format!("there is no telling whether `{own}` and `{other}` overlap"),
-                    );
-                };
-                self.guard.add(Clause::Apart([own, other].into()));
             }
         }
         Ok(())
     }
 
-    fn are_distinct(&self, first: Value, second: Value) -> bool {
-        let function = self.region.function;
-        let [first, second] = [first, second].map(|pointer| self.region.object(pointer));
-        let is_local = |object: Value| {
-            matches!(function[object].definition, Definition::Slot { .. })
-                || matches!(function.opcode(object), Some(Allocate(_)))
-        };
-        let is_whole = |object: Value| is_local(object) || self.region.is_named(object);
-        // What the caller passed existed before this function's own arrays did.
-        let predates =
-            |given: Value, own: Value| function.parameters().contains(&given) && is_local(own);
-        first != second
-            && (is_whole(first) && is_whole(second)
-                || predates(first, second)
-                || predates(second, first))
-    }
-
-    fn span(&mut self, array: usize, (base, members): &(Value, Vec<Value>)) -> Option<Span> {
-        let function = self.region.function;
+    fn span(&mut self, array: ArrayId, Group { base, members }: &Group) -> Option<Span> {
         let (mut firsts, mut lasts) = (Vec::new(), Vec::new());
         for &member in members {
-            let (scope, zero) = (self.scope(member), Ok(Affine::default()));
-            let (first, last) =
-                match self.found.cells[&member].indices.first().unwrap_or(&zero).clone() {
-                    Ok(form) if scope.domain().is_empty() && !form.is_invariant() => continue,
-                    Ok(form) => (
-                        Formula::floor_of(&form, &scope.domain())?,
-                        Formula::ceiling_of(&form, &scope.domain())?,
-                    ),
-                    Err(index) => {
-                        let (low, high) = self.extent_of_first(*base, index, member)?;
-                        (low.into(), (high - 1).into())
-                    }
-                };
-            [&first, &last]
-                .into_iter()
-                .flat_map(Formula::forms)
-                .for_each(|it| self.guard.demand_modest(function, it));
+            let domain = self.domain(member).polyhedron();
+            let subscript = self.found.cells[&member].subscripts.first().cloned();
+            let [first, last] = match subscript.unwrap_or(Ok(Affine::default())) {
+                Ok(form) if domain.is_empty() && !form.is_invariant() => continue,
+                Ok(form) => {
+                    [Formula::floor_of(&form, &domain)?, Formula::ceiling_of(&form, &domain)?]
+                }
+                Err(index) => self.range_of_first(*base, index, member)?.map(Formula::from),
+            };
+            for form in [first.forms(), last.forms()].concat() {
+                self.guard.demand_modest(self.function, form);
+            }
             firsts.push(first);
             lasts.push(last);
         }
-        (!firsts.is_empty()).then(|| Span {
+        let is_touched = !firsts.is_empty();
+        is_touched.then(|| Span {
             array,
             first: Formula::least(firsts),
             last: Formula::greatest(lasts),
@@ -346,20 +309,16 @@ impl<'b> Finder<'_, 'b> {
     }
 
     /// Bounds on a first subscript that is not affine: those of the array, or of any check on it.
-    fn extent_of_first(
-        &mut self,
-        base: Value,
-        index: Value,
-        member: Value,
-    ) -> Option<(Affine, Affine)> {
-        let outside = Scope::outside(self.region.loops[0].preheader);
+    fn range_of_first(&mut self, base: Value, index: Value, member: Value) -> Option<[Affine; 2]> {
         let Some(&check) = self.region.checks_of(CheckBounds, index, member).first() else {
-            let count =
-                element_count(self.region.function, &self.region.around.module.globals, base);
-            let count = count.filter(|_| self.found.cells[&member].indices.len() == 1)?;
-            return Some((0.into(), Some(Affine::from(count as i64)).filter(Affine::is_modest)?));
+            let count = element_count(self.function, &self.region.around.module.globals, base)?;
+            let (count, rank) =
+                (Affine::from(count as i64), self.found.cells[&member].subscripts.len());
+            return (rank == 1 && count.is_modest()).then(|| [0.into(), count - 1]);
         };
-        let operands = self.region.function.operands(check);
-        self.affine(operands[1], &outside).zip(self.affine(operands[2], &outside))
+        let outside = Domain::outside(self.region.loops[LoopId::OUTERMOST].preheader);
+        let [low, high] =
+            [1, 2].map(|end| self.affine(self.function.operands(check)[end], &outside));
+        Some([low?, high? - 1])
     }
 }

@@ -13,6 +13,7 @@ use loupec_ir::Opcode::{self, CheckBounds, CheckDivisor, Load, Store};
 use loupec_ir::Value;
 
 use super::region::Region;
+use super::{Refusal, refuse};
 use crate::analysis::row_count;
 
 impl Region<'_> {
@@ -22,13 +23,23 @@ impl Region<'_> {
         let is_wanted = |&check: &Value| {
             matches!(self.function.operation(check), Some((opcode, &[tested, ..]))
                 if opcode == kind && tested == operand)
-                && self.around.dominators.dominates(block(check), block(user))
+                && self.dominates(block(check), block(user))
         };
         self.instructions().take_while(|&value| value != user).filter(is_wanted).collect()
     }
 
+    /// A `check` that stays in the nest may be what makes an operation without one of its own safe.
+    pub(super) fn require_own_checks(&self, check: Value) -> Result<(), Refusal> {
+        let Some(bare) = self.instructions().find(|&value| self.lacks_own_check(value)) else {
+            return Ok(());
+        };
+        let what = if self.function.access(bare).is_some() { "subscript" } else { "division" };
+        let reason = format!("a {what} may rely on a check that is not its own");
+        refuse(self.function[check].location, reason)
+    }
+
     /// Whether `instruction` may be safe only thanks to what an earlier iteration has checked.
-    pub(super) fn lacks_own_check(&self, instruction: Value) -> bool {
+    fn lacks_own_check(&self, instruction: Value) -> bool {
         match self.function.operation(instruction) {
             Some((Load | Store, _)) => !self.has_checked_subscripts(instruction),
             Some((opcode, &[_, divisor])) if opcode.is_division() => {

@@ -1,12 +1,15 @@
 //! The shape of a nest: a tree of loops that test at the top, and that do nothing but compute.
+//! The literature calls such a region a static control part, or SCoP.
 
+use cranelift_entity::PrimaryMap;
 use loupec_ir::{
-    Block, Definition, Edge, Function, Location, LoopMark, Opcode, Shape, Terminator, Value,
+    Block, Definition, Edge, Function, Location, LoopMark, Opcode, Shape, Terminator, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
-use super::{Obstacle, Surroundings};
-use crate::analysis::Loop;
+use super::{Refusal, Surroundings, refuse};
+use crate::analysis::{Induction, Loop, LoopData, object_of, root_pointer};
+use crate::loops::math::LoopId;
 
 /// The budget of one nest. The work of analysis grows faster than any of these.
 const MOST_INSTRUCTIONS: usize = 1200;
@@ -18,7 +21,7 @@ const GREATEST_DEPTH: usize = 8;
 pub(super) type EdgeId = (Block, usize);
 
 pub(super) struct LoopShape {
-    pub(super) id: Loop,
+    pub(super) natural: Loop,
     pub(super) header: Block,
     pub(super) preheader: Block,
     pub(super) back_edges: Vec<EdgeId>,
@@ -28,131 +31,113 @@ pub(super) struct LoopShape {
     pub(super) body: Vec<Block>,
 }
 
+impl LoopShape {
+    pub(super) fn entry(&self) -> EdgeId {
+        (self.preheader, 0)
+    }
+
+    pub(super) fn exit(&self) -> EdgeId {
+        (self.header, usize::from(self.test.1))
+    }
+}
+
 pub(super) struct Region<'a> {
     pub(super) around: &'a Surroundings<'a>,
     pub(super) function: &'a Function,
+    root: Loop,
     /// In source order.
-    pub(super) loops: Vec<LoopShape>,
+    pub(super) loops: PrimaryMap<LoopId, LoopShape>,
     /// The instructions whose results are the same in every iteration, operands first.
     pub(super) invariants: Vec<Value>,
     is_invariant: FxHashSet<Value>,
 }
 
 impl<'a> Region<'a> {
-    pub(super) fn new(around: &'a Surroundings<'a>, root: Loop) -> Result<Self, Obstacle> {
-        let function = around.function;
-        let (loops, invariants, is_invariant) = Default::default();
-        let mut region = Self { around, function, loops, invariants, is_invariant };
-        let blocks = &around.forest[root].blocks;
-        let size = || blocks.iter().map(|&block| function[block].instructions.len()).sum::<usize>();
-        if blocks.len() > MOST_BLOCKS || size() > MOST_INSTRUCTIONS {
-            return Obstacle::at(
-                Location::UNKNOWN,
-                "it is larger than the loop optimizer's budget",
-            );
+    pub(super) fn new(around: &'a Surroundings<'a>, root: Loop) -> Result<Self, Refusal> {
+        let (function, (loops, invariants, is_invariant)) = (around.function, Default::default());
+        let mut region = Self { around, function, root, loops, invariants, is_invariant };
+        let blocks = &around.induction.forest[root].blocks;
+        if blocks.len() > MOST_BLOCKS || region.instructions().count() > MOST_INSTRUCTIONS {
+            return refuse(Location::UNKNOWN, "it is larger than the loop optimizer's budget");
         }
         region.add_loop(root, 1)?;
-        for &block in blocks {
-            let data = &function[block];
-            data.parameters
-                .iter()
-                .chain(&data.instructions)
-                .try_for_each(|&value| region.admit(value))?;
-        }
+        let mut values = blocks.iter().flat_map(|&block| region.defined_in(block));
+        values.try_for_each(|value| region.admit(value))?;
         region.find_invariants();
         Ok(region)
     }
 
-    fn add_loop(&mut self, id: Loop, depth: usize) -> Result<(), Obstacle> {
-        let (function, forest) = (self.function, &self.around.forest);
-        let header = forest[id].header;
-        let location = function[header].location;
+    fn add_loop(&mut self, natural: Loop, depth: usize) -> Result<(), Refusal> {
+        let (function, Induction { forest, graph, .. }) = (self.function, &self.around.induction);
+        let LoopData { header, ref blocks, ref children, .. } = forest[natural];
+        let at = function[header].location;
         if depth > GREATEST_DEPTH || self.loops.len() == MOST_LOOPS {
-            return Obstacle::at(location, "it has more loops than the loop optimizer's budget");
+            return refuse(at, "it has more loops than the loop optimizer's budget");
+        } else if function[header].mark != LoopMark::None {
+            return refuse(at, "the order of a loop inside it is settled already");
         }
-        if function[header].mark != LoopMark::None {
-            return Obstacle::at(location, "the order of a loop inside it is settled already");
-        }
-        let exits = forest.exits(id, function);
-        let test = match (&function[header].terminator, &exits[..]) {
-            (Terminator::Branch { condition, edges, .. }, &[(from, to)]) if from == header => {
-                (*condition, edges[1].target == to)
+        let exits = forest.exits(natural, function);
+        let Some(&(from, to)) = exits.last() else { return refuse(at, "a loop never ends") };
+        let test = match function[from].terminator {
+            Terminator::Branch { location, .. } if exits.len() > 1 => {
+                return refuse(location, "a loop has a second way out");
             }
-            (_, []) => return Obstacle::at(location, "a loop never ends"),
-            (_, [_]) => {
-                return Obstacle::at(
-                    location,
-                    "a loop does not test at its top, as `for` and `while` do",
-                );
+            Terminator::Branch { condition, ref edges, .. } if from == header => {
+                (condition, edges[1].target == to)
             }
-            (_, [.., (last, _)]) => {
-                let Terminator::Branch { location, .. } = function[*last].terminator else {
-                    unreachable!()
-                };
-                return Obstacle::at(location, "a loop has a second way out");
-            }
+            _ => return refuse(at, "a loop does not test at its top, as `for` and `while` do"),
         };
-        let preheader =
-            forest.preheader(id, function, &self.around.graph).expect("preheaders were added");
+        let preheader = forest.preheader(natural, function, graph).expect("preheaders were added");
         let mut back_edges = self.edges_into(header);
         back_edges.retain(|&(from, _)| from != preheader);
-        let is_direct = |&block: &Block| {
-            let inner = forest.headed_by(block);
-            inner.map_or(forest.innermost(block), |inner| forest[inner].parent) == Some(id)
-        };
-        let body: Vec<_> = forest[id].blocks.iter().copied().filter(is_direct).collect();
-        let children: Vec<_> = body.iter().filter_map(|&block| forest.headed_by(block)).collect();
-        self.loops.push(LoopShape { id, header, preheader, back_edges, test, body });
-        children.into_iter().try_for_each(|child| self.add_loop(child, depth + 1))
+        let owner =
+            |block| forest.headed_by(block).map_or(forest.innermost(block), |id| forest[id].parent);
+        let body = blocks.iter().copied().filter(|&block| owner(block) == Some(natural)).collect();
+        self.loops.push(LoopShape { natural, header, preheader, back_edges, test, body });
+        children.iter().try_for_each(|&child| self.add_loop(child, depth + 1))
     }
 
-    fn admit(&self, value: Value) -> Result<(), Obstacle> {
+    fn admit(&self, value: Value) -> Result<(), Refusal> {
+        use Opcode::*;
         let function = self.function;
-        let opcode = function.opcode(value);
         let mut involved = function.operands(value).iter().chain([&value]);
-        let reason = match opcode.map(|opcode| (opcode, opcode.shape())) {
-            Some((Opcode::Call(callee) | Opcode::Parallel(callee), _)) => {
-                format!("it calls `{}`", self.around.module.functions[callee].source_name())
+        let reason = match function.opcode(value) {
+            Some(Call(callee) | Parallel(callee)) => {
+                &format!("it calls `{}`", self.around.module.functions[callee].source_name())
             }
-            Some((Opcode::Exit, _)) => "it may `exit`".into(),
-            Some((_, Shape::InputOutput)) => {
-                "it does input or output, whose order must stay".into()
+            Some(Exit) => "it may `exit`",
+            Some(opcode) if opcode.shape() == Shape::InputOutput => {
+                "it does input or output, whose order must stay"
             }
-            Some((Opcode::Zero(_) | Opcode::Allocate(_) | Opcode::Release, _)) => {
-                "it declares an array; declare that ahead of the nest".into()
+            Some(Zero(_) | Allocate(_) | Release) => {
+                "it declares an array; declare that ahead of the nest"
             }
             _ if involved.any(|&value| function.type_of(value).is_vector()) => {
-                "it has vectors already".into()
+                "it has vectors already"
             }
-            Some((Opcode::Element(_), _)) => return Ok(()),
-            _ if function.type_of(value) == loupec_ir::Type::POINTER
-                || opcode == Some(Opcode::Address) =>
-            {
-                "it computes with addresses".into()
+            Some(Element(_)) => return Ok(()),
+            opcode if opcode == Some(Address) || function.type_of(value) == Type::POINTER => {
+                "it computes with addresses"
             }
             _ => return Ok(()),
         };
-        Obstacle::at(function[value].location, reason)
+        refuse(function[value].location, reason)
     }
 
     /// A scalar in memory counts as invariant unless the nest names it in a store. The guard rules
     /// out stores under another name.
     fn find_invariants(&mut self) {
         let function = self.function;
-        let stores =
-            self.instructions().filter(|&value| function.opcode(value) == Some(Opcode::Store));
-        let written: FxHashSet<_> =
-            stores.filter_map(|store| Some(self.object(function.access(store)?.base()))).collect();
-        for value in self.instructions().collect::<Vec<_>>() {
+        let written = |value| match function.operation(value) {
+            Some((Opcode::Store, &[_, base, ..])) => Some(root_pointer(function, base)),
+            _ => None,
+        };
+        let written: FxHashSet<_> = self.instructions().filter_map(written).collect();
+        for value in self.instructions() {
+            let mut operands = function.operands(value).iter();
             let is_invariant = match function.operation(value) {
                 Some((Opcode::Load, &[base])) => self.is_named(base) && !written.contains(&base),
-                _ => {
-                    function.is_speculatable(value)
-                        && function
-                            .operands(value)
-                            .iter()
-                            .all(|&operand| self.is_invariant(operand))
-                }
+                _ => function.is_speculatable(value) && operands.all(|&x| self.is_invariant(x)),
             };
             if is_invariant {
                 self.invariants.push(value);
@@ -162,15 +147,23 @@ impl<'a> Region<'a> {
     }
 
     pub(super) fn instructions(&self) -> impl Iterator<Item = Value> + use<'a> {
-        let function = self.function;
-        let blocks = &self.around.forest[self.loops[0].id].blocks;
+        let (function, blocks) = (self.function, &self.around.induction.forest[self.root].blocks);
         blocks.iter().flat_map(move |&block| function[block].instructions.iter().copied())
+    }
+
+    /// The parameters and instructions of `block`.
+    pub(super) fn defined_in(&self, block: Block) -> impl Iterator<Item = Value> + use<'a> {
+        self.function[block].parameters.iter().chain(&self.function[block].instructions).copied()
     }
 
     /// The block that defines `value`, if that is in the nest.
     pub(super) fn block_of(&self, value: Value) -> Option<Block> {
-        self.around.blocks[value]
-            .filter(|&block| self.around.forest.contains(self.loops[0].id, block))
+        let induction = &self.around.induction;
+        induction.home(value).filter(|&block| induction.forest.contains(self.root, block))
+    }
+
+    pub(super) fn dominates(&self, above: Block, below: Block) -> bool {
+        self.around.induction.tree.dominates(above, below)
     }
 
     pub(super) fn is_invariant(&self, value: Value) -> bool {
@@ -182,37 +175,36 @@ impl<'a> Region<'a> {
         matches!(self.function[pointer].definition, Definition::Global(_) | Definition::Slot { .. })
     }
 
-    /// The pointer that `pointer` was derived from by subscripts.
-    pub(super) fn object(&self, mut pointer: Value) -> Value {
-        while let Some((Opcode::Element(_), &[base, ..])) = self.function.operation(pointer) {
-            pointer = base;
-        }
-        pointer
+    pub(super) fn may_overlap(&self, first: Value, second: Value) -> bool {
+        object_of(self.function, first).may_overlap(object_of(self.function, second))
     }
 
     /// The loop of the nest that `block` is the header of.
-    pub(super) fn headed_by(&self, block: Block) -> Option<usize> {
-        self.loops.iter().position(|shape| shape.header == block)
+    pub(super) fn headed_by(&self, block: Block) -> Option<LoopId> {
+        self.loops.keys().find(|&id| self.loops[id].header == block)
+    }
+
+    /// The loop of the nest in whose header `value` is defined.
+    pub(super) fn header_defining(&self, value: Value) -> Option<LoopId> {
+        self.headed_by(self.block_of(value)?)
     }
 
     pub(super) fn edges_into(&self, block: Block) -> Vec<EdgeId> {
-        let edges = |&from: &Block| {
-            (0..self.function[from].terminator.edges().len()).map(move |at| (from, at))
-        };
-        let all = self.around.graph.predecessors(block).iter().flat_map(edges);
+        let count = |from: Block| self.function[from].terminator.edges().len();
+        let sources = self.around.induction.graph.predecessors(block).iter();
+        let all = sources.flat_map(|&from| (0..count(from)).map(move |position| (from, position)));
         all.filter(|&edge| self.edge(edge).target == block).collect()
     }
 
-    pub(super) fn edge(&self, (from, position): EdgeId) -> &'a Edge {
+    fn edge(&self, (from, position): EdgeId) -> &'a Edge {
         &self.function[from].terminator.edges()[position]
     }
 
     /// What `edge` passes for `parameter`, which belongs to its target.
     pub(super) fn argument(&self, edge: EdgeId, parameter: Value) -> Value {
-        let edge = self.edge(edge);
-        let position =
-            self.function[edge.target].parameters.iter().position(|&own| own == parameter);
-        edge.arguments[position.expect("the parameter belongs to the edge's target")]
+        let Edge { target, arguments } = self.edge(edge);
+        let position = self.function[*target].parameters.iter().position(|&x| x == parameter);
+        arguments[position.expect("the parameter belongs to the edge's target")]
     }
 
     /// The source's name for `value`, or else `otherwise`.

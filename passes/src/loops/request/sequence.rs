@@ -1,74 +1,72 @@
 //! Making one nest of several that follow each other, so that a request can fuse them.
 //!
 //! A loop that runs once is put around them. The result is raised like any nest, and then
-//! [loses that loop](crate::loops::model::Nest::drop_outermost_loop) again.
+//! loses that loop again.
 
 use loupec_ir::{
     Block, Builder, Constant, ControlFlowGraph, Edge, Function, Opcode, Terminator, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
-use crate::analysis::LoopForest;
+use crate::analysis::{LoopForest, uses_in};
+use crate::edit::{copy_parameter, replace_uses};
+use crate::loops::math::{LoopId, Polyhedron};
+use crate::loops::model::Nest;
+
+/// Takes the loop away from the model. It stays the first of the nest's loops, for its header.
+pub(super) fn drop_one_trip_loop(nest: &mut Nest) {
+    for statement in nest.statements.values_mut() {
+        statement.loops.remove(0);
+        let kept = statement.domain.constraints().filter(|form| !form.mentions(LoopId::OUTERMOST));
+        statement.domain = Polyhedron::new(kept);
+    }
+    for variable in nest.variables.values_mut() {
+        variable.private_to.retain(|&id| id != LoopId::OUTERMOST);
+    }
+}
 
 /// Wraps everything from the end of `preheader` to the exit of the loop that `last` heads, and
 /// returns the new header. There is none unless every way to `last` passes through `preheader`.
-pub(super) fn wrap_in_one_trip(
+pub(super) fn add_one_trip_loop(
     function: &mut Function,
     preheader: Block,
     last: Block,
 ) -> Option<Block> {
     let (graph, forest) = (ControlFlowGraph::new(function), LoopForest::of(function));
-    let mut inside = vec![last];
-    for next in 0.. {
-        let Some(&block) = inside.get(next) else { break };
-        (block != function.entry()).then_some(())?;
-        let new = graph
-            .predecessors(block)
-            .iter()
-            .filter(|&&it| it != preheader && !inside.contains(&it));
-        inside.extend(new.collect::<Vec<_>>());
+    let (mut inside, mut pending) = (Vec::new(), vec![last]);
+    while let Some(block) = pending.pop() {
+        if block == function.entry() && block != preheader {
+            return None;
+        } else if block != preheader && !inside.contains(&block) {
+            inside.push(block);
+            pending.extend(graph.predecessors(block));
+        }
     }
 
     let entry = function[preheader].terminator.clone();
     let location = function[entry.edges()[0].target].location;
     let [header, body, latch, exit] =
         ["once.head", "once.body", "once.step", "once.exit"].map(|label| function.add_block(label));
-    let own = forest.headed_by(last)?;
-    let way_out = function[last]
-        .terminator
-        .edges_mut()
-        .iter_mut()
-        .find(|edge| !forest.contains(own, edge.target))?;
+    let (id, edges) = (forest.headed_by(last)?, function[last].terminator.edges_mut());
+    let way_out = edges.iter_mut().find(|edge| !forest.contains(id, edge.target))?;
     let onward = std::mem::replace(way_out, Edge::new(latch, &[]));
     (function[body].terminator, function[exit].terminator) = (entry, Terminator::Jump(onward));
 
     // What the code after the loops uses must go round the new loop, as its header's parameters.
     let trip = function.add_parameter(header, Type::I32, Some("once"));
-    let (blocks, mut escaping, mut parameters) =
-        (function.defining_blocks(), Vec::new(), FxHashMap::default());
-    for block in function.layout.clone().into_iter().filter(|block| !inside.contains(block)) {
-        let (mut terminator, instructions) =
-            (function[block].terminator.clone(), function[block].instructions.clone());
-        let mut replace = |function: &mut Function, value: Value| match blocks[value] {
-            Some(block) if inside.contains(&block) => {
-                *parameters.entry(value).or_insert_with(|| {
-                    escaping.push(value);
-                    let stem = function[value].name().stem.clone();
-                    function.add_parameter(header, function.type_of(value), stem.as_deref())
-                })
-            }
-            _ => value,
-        };
-        for value in instructions {
-            let mut instruction = function.instruction(value)?.clone();
-            instruction
-                .operands
-                .iter_mut()
-                .for_each(|operand| *operand = replace(function, *operand));
-            *function.instruction_mut(value)? = instruction;
+    let blocks = function.defining_blocks();
+    let outside: Vec<_> =
+        function.layout.iter().copied().filter(|block| !inside.contains(block)).collect();
+    let (mut escaping, mut parameters) = (Vec::new(), FxHashMap::default());
+    for value in Vec::from_iter(outside.iter().flat_map(|&block| uses_in(function, block))) {
+        if blocks[value].is_some_and(|block| inside.contains(&block)) && !escaping.contains(&value)
+        {
+            escaping.push(value);
+            parameters.insert(value, copy_parameter(function, value, header));
         }
-        terminator.map_uses(|value| replace(function, value));
-        function[block].terminator = terminator;
+    }
+    for block in outside {
+        replace_uses(function, block, |value| parameters.get(&value).copied().unwrap_or(value));
     }
 
     function[header].location = location;

@@ -1,298 +1,221 @@
 //! What each step of a request does to a schedule. Only the composite is tested for legality.
 
+use std::collections::BTreeSet;
+
 use super::RequestError::{self, Refused, Usage};
-use super::syntax::Step;
-use crate::loops::math::{Affine, Matrix};
+use super::syntax::{Step, Transformation};
+use crate::loops::math::{Affine, Matrix, unimodular};
 use crate::loops::plan::Plan;
-use crate::loops::schedule::{Level, Manner, Path, Rows, Schedule, components, isolated};
+use crate::loops::schedule::{LoopKind, LoopNode, Path, Schedule, components};
 
 /// A row that grows past this could overflow the new bounds.
 const LARGEST_COEFFICIENT: i64 = 1 << 16;
+const GREATEST_DEPTH: usize = 16;
 
 /// The schedule that `steps` make of the plan's.
-pub(super) fn composed<'a>(
-    plan: &Plan,
-    steps: impl Iterator<Item = &'a Step>,
-) -> Result<Schedule, RequestError> {
-    let mut editor = Editor { plan, schedule: plan.schedule.clone() };
-    for step in steps {
-        editor.apply(step)?;
-        let levels = editor.schedule.paths().into_iter().map(|path| editor.schedule.at(&path));
-        let is_small = |row: &Affine| {
-            row.terms().iter().all(|term| term.1.abs() <= LARGEST_COEFFICIENT) && row.is_modest()
-        };
-        if !levels.flat_map(|level| level.rows.values()).all(is_small)
-            || editor.schedule.paths().iter().any(|path| path.len() > 16)
-        {
-            return Err(Usage("the transformation's numbers grow too large".into()));
+pub(super) fn composed(plan: &Plan, steps: &[Transformation]) -> Result<Schedule, RequestError> {
+    let mut composer = Composer { plan, schedule: plan.schedule.clone() };
+    let is_small = |row: &Affine| {
+        row.is_modest() && row.terms().iter().all(|(_, factor)| factor.abs() <= LARGEST_COEFFICIENT)
+    };
+    let fits = |(path, level): &(Path, &LoopNode)| {
+        path.len() <= GREATEST_DEPTH && level.rows.values().all(is_small)
+    };
+    for Transformation(step) in steps {
+        composer.apply(step)?;
+        if !composer.schedule.loops().iter().all(fits) {
+            return Err(too_large());
         }
     }
-    Ok(editor.schedule)
+    Ok(composer.schedule)
 }
 
-struct Editor<'a> {
+fn too_large() -> RequestError {
+    Usage("the transformation's numbers grow too large".into())
+}
+
+struct Composer<'a> {
     plan: &'a Plan,
     schedule: Schedule,
 }
 
-impl Editor<'_> {
+impl Composer<'_> {
     fn apply(&mut self, step: &Step) -> Result<(), RequestError> {
         match step {
-            Step::Interchange(first, second) => self.interchange(first, second)?,
-            Step::Reverse(name) => {
-                for path in self.named(name)? {
-                    self.schedule
-                        .at_mut(&path)
-                        .rows
-                        .values_mut()
-                        .for_each(|row| *row = -row.clone());
-                }
+            Step::Interchange(first, second) => self.interchange(first, second),
+            Step::Reverse(name) => self.reverse(name),
+            Step::Skew(name, by, factor) => self.skew(name, by, *factor),
+            Step::Matrix(matrix) => self.multiply(matrix),
+            Step::Tile(sizes) => self.tile(sizes),
+            Step::Shift(label, name, by) => self.shift(label, name, *by),
+            Step::Fuse(first, second) => self.fuse(first, second),
+            Step::Distribute(name) => self.distribute(name),
+        }
+    }
+
+    /// Exchanges two loops, first distributing the outer one if they are not perfectly nested.
+    fn interchange(&mut self, first: &str, second: &str) -> Result<(), RequestError> {
+        for index in (0..self.nested(first, second)?.len()).rev() {
+            let [outer, inner] = self.nested(first, second)?.swap_remove(index);
+            let band = self.schedule.isolate(&outer, &inner);
+            self.schedule.interchange(&band, inner.len() - outer.len());
+        }
+        Ok(())
+    }
+
+    fn reverse(&mut self, name: &str) -> Result<(), RequestError> {
+        for path in self.named(name)? {
+            self.schedule.transform(&[path], &unimodular::reversal(1, 0));
+        }
+        Ok(())
+    }
+
+    fn skew(&mut self, name: &str, by: &str, factor: i64) -> Result<(), RequestError> {
+        let named = self.named(name)?;
+        for pair in self.nested(name, by)? {
+            let (skewed, added) = if named.contains(&pair[1]) { (1, 0) } else { (0, 1) };
+            let is_outside = |&id: &_| !self.schedule.at(&pair[added]).contains(id);
+            if let Some(statement) = self.schedule.at(&pair[skewed]).statements().find(is_outside) {
+                let label = self.plan.nest.label(statement);
+                return Err(Usage(format!("{label} is in `{name}` but not in `{by}`")));
             }
-            Step::Skew(own, other, factor) => self.skew(own, other, *factor)?,
-            Step::Matrix(matrix) => self.multiply(matrix)?,
-            Step::Tile(sizes) => {
-                let paths = self.tileable(sizes.len())?;
-                let tiles: Vec<_> = paths
-                    .iter()
-                    .map(|path| {
-                        (self.schedule.at(path).origin, self.schedule.at(path).rows.clone())
-                    })
-                    .collect();
-                for ((origin, rows), &size) in tiles.into_iter().zip(sizes).rev() {
-                    self.schedule.wrap(&paths[0], origin, rows, Manner::Tiles(size));
-                }
+            self.schedule.transform(&pair, &unimodular::skewing(2, skewed, added, factor));
+        }
+        Ok(())
+    }
+
+    fn multiply(&mut self, matrix: &Matrix) -> Result<(), RequestError> {
+        let band = self.band(matrix.rows.len(), "the matrix")?;
+        let determinant = unimodular::determinant(matrix).map_err(|_| too_large())?;
+        let harm = match determinant {
+            1 | -1 => {
+                self.schedule.transform(&band, matrix);
+                return Ok(());
             }
-            Step::Shift(label, name, by) => {
-                let nest = &self.plan.nest;
-                let statement = (0..nest.statements.len())
-                    .find(|&it| nest.label(it).eq_ignore_ascii_case(label));
-                let statement = statement.ok_or_else(|| {
-                    Usage(format!("the nest has no statement `{label}`; `loupec deps` lists them"))
-                })?;
-                let path = self
-                    .named(name)?
-                    .into_iter()
-                    .find(|path| self.schedule.at(path).rows.contains_key(&statement));
-                let path =
-                    path.ok_or_else(|| Usage(format!("{label} is not in the loop `{name}`")))?;
-                self.schedule
-                    .at_mut(&path)
-                    .rows
-                    .entry(statement)
-                    .and_modify(|row| row.constant += by);
+            0 => "give several iterations the same place",
+            _ => "leave holes between the iterations",
+        };
+        let flaw = format!("has determinant {determinant}, not 1 or -1");
+        Err(Refused(format!("the matrix {matrix} {flaw}, so it would {harm}")))
+    }
+
+    fn tile(&mut self, sizes: &[i64]) -> Result<(), RequestError> {
+        let band = self
+            .band(sizes.len(), "`tile`")
+            .or_else(|error| self.deepest_band(sizes.len()).ok_or(error))?;
+        let point_loops: Vec<_> = band.iter().map(|path| self.schedule.at(path).clone()).collect();
+        for (level, &size) in point_loops.into_iter().zip(sizes).rev() {
+            self.schedule.wrap(&band[0], level.origin, level.rows, LoopKind::Tiles(size));
+        }
+        Ok(())
+    }
+
+    fn shift(&mut self, label: &str, name: &str, by: i64) -> Result<(), RequestError> {
+        let nest = &self.plan.nest;
+        let statement =
+            nest.statements.keys().find(|&id| nest.label(id).eq_ignore_ascii_case(label));
+        let unknown = format!("the nest has no statement `{label}`; `loupec deps` lists them");
+        let statement = statement.ok_or(Usage(unknown))?;
+        let path =
+            self.named(name)?.into_iter().find(|path| self.schedule.at(path).contains(statement));
+        let path = path.ok_or(Usage(format!("{label} is not in the loop `{name}`")))?;
+        self.schedule.shift(&path, &[statement], by);
+        Ok(())
+    }
+
+    fn fuse(&mut self, first: &str, second: &str) -> Result<(), RequestError> {
+        for [earlier, mut later] in self.pairs(first, second)? {
+            let (depth, (sequence, start)) =
+                (earlier.len() - 1, self.schedule.sequence_of(&earlier));
+            let are_siblings = later.len() == earlier.len() && later[..depth] == earlier[..depth];
+            // Only plain statements, such as the start of a sum, may lie between the two.
+            if are_siblings
+                && let Some(between) = sequence.get(start + 1..later[depth])
+                && between.iter().all(|node| node.as_loop().is_none())
+            {
+                sequence[start..later[depth]].rotate_left(1);
+                later[depth] -= 1;
+                self.schedule.fuse(&later);
+                return Ok(());
             }
-            Step::Fuse(first, second) => self.fuse(first, second)?,
-            Step::Distribute(name) => {
-                self.named(name)?.iter().rev().try_for_each(|path| self.distribute(path, name))?
+        }
+        let advice = "fuse the loops around them first";
+        Err(Usage(format!("`{first}` and `{second}` do not follow each other; {advice}")))
+    }
+
+    fn distribute(&mut self, name: &str) -> Result<(), RequestError> {
+        let paths = self.named(name)?;
+        if paths.len() == 1 && self.schedule.at(&paths[0]).rows.len() == 1 {
+            let problem = "has only one statement, so there is nothing to distribute";
+            return Err(Usage(format!("`{name}` {problem}")));
+        }
+        for path in paths.iter().rev() {
+            let mut edges = self.schedule.unsatisfied(path, &self.plan.dependences);
+            edges.retain(|rest| !rest.pairs().is_empty() && !rest.dependence.is_reorderable());
+            let statements = self.schedule.node(path).statements();
+            let mut parts = components(&statements, &edges, &[]);
+            // Split a cycle all the same: the test of legality will name the dependence that it breaks.
+            if parts.len() == 1 {
+                parts = statements.chunks(1).map(Vec::from).collect();
             }
+            self.schedule.distribute(path, &parts);
         }
         Ok(())
     }
 
     /// The loops with this name: several, if it has been distributed.
     fn named(&self, name: &str) -> Result<Vec<Path>, RequestError> {
-        let nest = &self.plan.nest;
-        let mut paths = self.schedule.paths();
-        paths.retain(|path| self.schedule.at(path).manner.visits_points());
+        let all = self.schedule.paths(|_, level| level.kind.is_point_loop());
+        let mut paths = all.clone();
+        paths.retain(|path| self.plan.nest.is_named(self.schedule.at(path).origin, name));
         let names = |paths: &[Path]| {
-            let mut origins: Vec<_> =
+            let origins: BTreeSet<_> =
                 paths.iter().map(|path| self.schedule.at(path).origin).collect();
-            origins.sort_unstable();
-            origins.dedup();
-            origins
-                .into_iter()
-                .map(|origin| format!("`{}`", nest.loop_name(origin)))
-                .collect::<Vec<_>>()
+            Vec::from_iter(origins.iter().map(|&id| format!("`{}`", self.plan.nest.loop_name(id))))
         };
-        let all = names(&paths).join(", ");
-        paths.retain(|path| nest.is_named(self.schedule.at(path).origin, name));
-        match &names(&paths)[..] {
-            [] => Err(Usage(format!("the nest has no loop `{name}`; its loops are {all}"))),
-            [_] => Ok(paths),
-            several => Err(Usage(format!("`{name}` could be any of {}", several.join(", ")))),
+        let (found, all) = (names(&paths), names(&all).join(", "));
+        match found.len() {
+            0 => Err(Usage(format!("the nest has no loop `{name}`; its loops are {all}"))),
+            1 => Ok(paths),
+            _ => Err(Usage(format!("`{name}` could be any of {}", found.join(", ")))),
         }
     }
 
-    /// The pairs of a loop with one of the names and a loop inside it with the other.
-    fn nested(&self, first: &str, second: &str) -> Result<Vec<(Path, Path)>, RequestError> {
-        let (firsts, seconds) = (self.named(first)?, self.named(second)?);
-        let pairs = firsts
-            .iter()
-            .flat_map(|own| seconds.iter().flat_map(move |other| [(own, other), (other, own)]));
-        let pairs =
-            pairs.filter(|(outer, inner)| inner.len() > outer.len() && inner.starts_with(outer));
-        let pairs: Vec<_> = pairs.map(|(outer, inner)| (outer.clone(), inner.clone())).collect();
-        if pairs.is_empty() {
-            return Err(Usage(format!(
-                "neither of `{first}` and `{second}` lies inside the other"
-            )));
+    /// Each loop with one of the names and each with the other, both ways round.
+    fn pairs(&self, first: &str, second: &str) -> Result<Vec<[Path; 2]>, RequestError> {
+        let (firsts, seconds, mut pairs) = (self.named(first)?, self.named(second)?, Vec::new());
+        for (a, b) in firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b))) {
+            pairs.extend([[a.clone(), b.clone()], [b.clone(), a.clone()]]);
         }
         Ok(pairs)
     }
 
-    /// Exchanges two loops, first distributing the outer one if they are not perfectly nested.
-    fn interchange(&mut self, first: &str, second: &str) -> Result<(), RequestError> {
-        for index in (0..self.nested(first, second)?.len()).rev() {
-            let (outer, inner) = self.nested(first, second)?.swap_remove(index);
-            let band = isolated(&mut self.schedule, &outer, &inner);
-            self.schedule.interchange(&band, inner.len() - outer.len());
-        }
-        Ok(())
+    /// Those pairs of which the second loop lies inside the first.
+    fn nested(&self, first: &str, second: &str) -> Result<Vec<[Path; 2]>, RequestError> {
+        let mut pairs = self.pairs(first, second)?;
+        pairs.retain(|[outer, inner]| inner.len() > outer.len() && inner.starts_with(outer));
+        let apart = format!("neither of `{first}` and `{second}` lies inside the other");
+        if pairs.is_empty() { Err(Usage(apart)) } else { Ok(pairs) }
     }
 
-    fn skew(&mut self, own: &str, other: &str, factor: i64) -> Result<(), RequestError> {
-        let skewed = self.named(own)?;
-        for (outer, inner) in self.nested(own, other)? {
-            let (changed, added) =
-                if skewed.contains(&inner) { (inner, outer) } else { (outer, inner) };
-            let added = self.schedule.at(&added).rows.clone();
-            for (statement, row) in &mut self.schedule.at_mut(&changed).rows {
-                let lacking = || {
-                    Usage(format!(
-                        "{} is in `{own}` but not in `{other}`",
-                        self.plan.nest.label(*statement)
-                    ))
-                };
-                *row = row.clone() + added.get(statement).ok_or_else(lacking)?.clone() * factor;
-            }
-        }
-        Ok(())
+    /// The outermost `depth` of the loops that all statements share, tiles aside.
+    fn band(&self, depth: usize, what: &str) -> Result<Vec<Path>, RequestError> {
+        let mut band = self.schedule.common_band();
+        band.retain(|path| self.schedule.at(path).kind.is_point_loop());
+        let name = |path: &Path| self.plan.nest.loop_name(self.schedule.at(path).origin);
+        let names = Vec::from_iter(band.iter().map(name)).join("`, `");
+        let shared = if band.is_empty() { "none" } else { &format!("only `{names}`") };
+        let shared = format!("of the loops the nest's statements share {shared}");
+        let too_shallow = Usage(format!("{what} needs a depth of {depth}, but {shared}"));
+        band.get(..depth).map(Vec::from).ok_or(too_shallow)
     }
 
-    /// The outermost `count` of the loops that all statements share, tiles aside.
-    fn band(&self, count: usize, what: &str) -> Result<Vec<Path>, RequestError> {
-        let shared = self.schedule.shared();
-        let points = (0..shared.len()).filter(|&depth| shared[depth].manner.visits_points());
-        let paths: Vec<_> = points.map(|depth| vec![0; depth + 1]).collect();
-        paths.get(..count).map(<[_]>::to_vec).ok_or_else(|| {
-            let names: Vec<_> = paths
-                .iter()
-                .map(|path| {
-                    format!("`{}`", self.plan.nest.loop_name(self.schedule.at(path).origin))
-                })
-                .collect();
-            let shared =
-                if names.is_empty() { "none".into() } else { format!("only {}", names.join(", ")) };
-            Usage(format!(
-                "{what} needs a depth of {count}, but of the loops the nest's statements share {shared}"
-            ))
-        })
+    /// The loops around the one body that lies `depth` deep, once it is distributed into a perfect
+    /// nest of its own.
+    fn deepest_band(&mut self, depth: usize) -> Option<Vec<Path>> {
+        let [inner] = &self.schedule.paths(|path, _| path.len() == depth)[..] else { return None };
+        let is_untiled = self.schedule.along(inner).into_iter().all(LoopNode::is_sequential);
+        let outer = is_untiled.then(|| self.schedule.isolate(&inner[..1], inner))?;
+        Some((0..depth).map(|inward| [&outer[..], &vec![0; inward]].concat()).collect())
     }
-
-    /// The loops to tile. Past those that all statements share, they are the ones around the one
-    /// body that lies so deep, which is distributed into a perfect nest of its own.
-    fn tileable(&mut self, count: usize) -> Result<Vec<Path>, RequestError> {
-        self.band(count, "`tile`").or_else(|too_shallow| {
-            let mut deepest = self.schedule.paths();
-            deepest.retain(|path| path.len() == count);
-            let is_plain =
-                |path| self.schedule.along(path).iter().all(|it| it.manner == Manner::Plain);
-            let inner = match &deepest[..] {
-                [only] if is_plain(only) => only,
-                _ => return Err(too_shallow),
-            };
-            let outer = isolated(&mut self.schedule, &inner[..1], inner);
-            Ok((0..count).map(|depth| [&outer[..], &vec![0; depth]].concat()).collect())
-        })
-    }
-
-    fn multiply(&mut self, matrix: &Matrix) -> Result<(), RequestError> {
-        let paths = self.band(matrix.rows.len(), "the matrix")?;
-        match matrix.determinant() {
-            Some(1 | -1) => {}
-            Some(other) => {
-                let harm = if other == 0 {
-                    "give several iterations the same place"
-                } else {
-                    "leave holes between the iterations"
-                };
-                return Err(Refused(format!(
-                    "the matrix {matrix} has determinant {other}, not 1 or -1, so it would {harm}"
-                )));
-            }
-            None => return Err(Usage("the transformation's numbers grow too large".into())),
-        }
-        let old: Vec<Level> = paths.iter().map(|path| self.schedule.at(path).clone()).collect();
-        for ((path, row), heir) in paths.iter().zip(&matrix.rows).zip(heirs(matrix)) {
-            let combined = |statement| {
-                row.iter()
-                    .zip(&old)
-                    .map(|(&factor, level)| level.rows[&statement].clone() * factor)
-                    .sum()
-            };
-            let rows: Rows =
-                old[0].statements().map(|statement| (statement, combined(statement))).collect();
-            let level = self.schedule.at_mut(path);
-            (level.rows, level.origin) = (rows, old[heir].origin);
-        }
-        Ok(())
-    }
-
-    fn fuse(&mut self, first: &str, second: &str) -> Result<(), RequestError> {
-        let (firsts, seconds) = (self.named(first)?, self.named(second)?);
-        let mut pairs = firsts
-            .iter()
-            .flat_map(|own| seconds.iter().flat_map(move |other| [(own, other), (other, own)]));
-        // Only plain statements, such as the start of a sum, may lie between the two.
-        let found = pairs.find_map(|(own, next)| {
-            let ((&position, outer), (&next, its_outer)) =
-                own.split_last().zip(next.split_last())?;
-            let between = self
-                .schedule
-                .body_mut(outer)
-                .get(position + 1..next)
-                .filter(|_| outer == its_outer)?;
-            between.iter().all(|node| node.level().is_none()).then_some((outer, position, next))
-        });
-        let apart = || {
-            Usage(format!(
-                "`{first}` and `{second}` do not follow each other; fuse the loops around them first"
-            ))
-        };
-        let (outer, position, next) = found.ok_or_else(apart)?;
-        self.schedule.body_mut(outer)[position..next].rotate_left(1);
-        self.schedule.fuse(&[outer, &[next - 1]].concat());
-        Ok(())
-    }
-
-    fn distribute(&mut self, path: &[usize], name: &str) -> Result<(), RequestError> {
-        let level = self.schedule.at(path);
-        let mut statements: Vec<_> =
-            self.schedule.placements().into_iter().map(|placement| placement.0).collect();
-        statements.retain(|statement| level.rows.contains_key(statement));
-        let mut open = self.plan.judge().open_at(&self.schedule, path);
-        open.retain(|open| {
-            !open.pairs().is_empty() && !self.plan.judge().may_reorder(open.dependence)
-        });
-        let parts = match components(&statements, &open, &[]) {
-            _ if statements.len() == 1 && self.named(name)?.len() == 1 => {
-                return Err(Usage(format!(
-                    "`{name}` has only one statement, so there is nothing to distribute"
-                )));
-            }
-            // Split a cycle all the same: the test of legality will name the dependence that it breaks.
-            parts if parts.len() == 1 => {
-                statements.iter().map(|&statement| vec![statement]).collect()
-            }
-            parts => parts,
-        };
-        self.schedule.distribute(path, &parts);
-        Ok(())
-    }
-}
-
-/// For each row of a matrix, the old loop whose name the new one gets. A row that is just one old
-/// loop keeps that name, so `j + 2i` under `i` is still `j`.
-fn heirs(matrix: &Matrix) -> Vec<usize> {
-    let size = matrix.rows.len();
-    let mut order: Vec<_> = (0..size).collect();
-    order.sort_by_key(|&row| matrix.rows[row].iter().filter(|&&entry| entry != 0).count());
-    let mut heirs = vec![size; size];
-    for row in order {
-        let free = (0..size).filter(|column| !heirs.contains(column));
-        heirs[row] = free
-            .min_by_key(|&column| (matrix.rows[row][column] == 0, column != row))
-            .expect("the matrix is square");
-    }
-    heirs
 }

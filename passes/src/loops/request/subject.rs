@@ -1,56 +1,41 @@
 //! Finding the nest that a request is about.
 
-use loupec_ir::Module;
-
 use super::Request;
 use super::RequestError::{self, Usage};
-use super::sequence::wrap_in_one_trip;
+use super::sequence::{add_one_trip_loop, drop_one_trip_loop};
 use super::syntax::Step;
-use crate::loops::plan::{Plan, Plans};
-use crate::loops::raise::Refusal;
-use crate::scalar::{fold, if_convert, inline, simplify, simplify_cfg, ssa};
-use crate::{Context, Options, Pass};
-
-/// The program with its nests as they were written: in SSA, with constants known and small
-/// helpers inlined, but with no load or store moved or removed.
-pub(in crate::loops) fn as_written(module: &Module) -> Module {
-    let (mut module, mut context) = (module.clone(), Context::new(Options::default()));
-    let helpers = Pass::new("inline", "", inline::inline_helpers);
-    let tidying = [&simplify::PASS, &simplify_cfg::PASS];
-    // A bound such as `MIN(n, m)` is a branch until it has been converted.
-    let bounds = [&if_convert::SELECTS_ONLY, &simplify::PASS, &simplify_cfg::PASS];
-    for pass in [&[&ssa::PASS, &helpers, &ssa::PASS, &fold::PASS][..], &tidying, &bounds].concat() {
-        pass.run(&mut module, &mut context);
-    }
-    module
-}
+use crate::loops::driver::{FunctionPlans, Plans, location_of};
+use crate::loops::math::LoopId;
+use crate::loops::model::Nest;
+use crate::loops::plan::Plan;
+use crate::loops::written::Written;
 
 impl Request {
-    /// Plans with just the nest of `module` that this is about.
-    pub(in crate::loops) fn subject(&self, module: &mut Module) -> Result<Plans, RequestError> {
-        let mut plans = Plans::new(module, &mut Default::default());
-        let (function, position) = match self.nests_to_fuse(&plans) {
-            None => self.find(&plans)?,
+    /// Plans with just the nest that this is about.
+    pub(crate) fn subject(&self, written: &mut Written) -> Result<Plans, RequestError> {
+        let mut plans = written.plans();
+        let to_fuse = |(function, plans)| Some((function, self.nests_to_fuse(plans)?));
+        let (function, position) = match plans.functions.iter().enumerate().find_map(to_fuse) {
+            None => self.find(&plans, written)?,
             Some((function, [first, last])) => {
-                let own = &mut plans.functions[function];
-                let header = wrap_in_one_trip(
-                    &mut own.baseline,
-                    first.nest.preheader,
-                    last.nest.loops[0].header,
-                );
                 let apart =
                     || Usage("the loops to fuse do not always run one after the other".into());
+                let FunctionPlans { id, baseline, .. } = &plans.functions[function];
+                let (joined, location) = (&mut written.module.functions[*id], first.location());
+                joined.clone_from(baseline);
+                let header = add_one_trip_loop(joined, first.preheader, last.outermost().header);
                 let header = header.ok_or_else(apart)?;
-                module.functions[own.id] = own.baseline.clone();
-                plans = Plans::new(module, &mut Default::default());
-                let line = first.nest.location().line;
+                plans = written.plans();
                 let nests = &mut plans.functions[function].nests;
-                let position =
-                    nests.iter().position(|nest| first_line(nest) == line).ok_or_else(apart)?;
-                if let Ok(plan) = &mut nests[position] {
-                    (plan.nest.loops[0].header == header).then_some(()).ok_or_else(apart)?;
-                    plan.nest.drop_outermost_loop();
-                    *plan = Plan::new(plan.nest.clone());
+                let position = nests.iter().position(|nest| location_of(nest) == location);
+                let position = position.ok_or_else(apart)?;
+                match &mut nests[position] {
+                    Ok(plan) if plan.nest.outermost().header != header => return Err(apart()),
+                    Ok(plan) => {
+                        drop_one_trip_loop(&mut plan.nest);
+                        *plan = Plan::new(plan.nest.clone());
+                    }
+                    Err(_) => {}
                 }
                 (function, position)
             }
@@ -60,59 +45,50 @@ impl Request {
         Ok(plans)
     }
 
-    /// The position of a function, and the first and last of its nests, if steps fuse several.
-    fn nests_to_fuse(&self, plans: &Plans) -> Option<(usize, [Plan; 2])> {
-        let names = self.steps.iter().flat_map(|step| match &step.0 {
-            Step::Fuse(first, second) => vec![first, second],
-            _ => Vec::new(),
-        });
-        plans.functions.iter().enumerate().find_map(|(position, own)| {
-            let all = own
-                .nests
-                .iter()
-                .flatten()
-                .filter(|plan| self.line.is_none_or(|line| plan.nest.location().line >= line));
-            let named = |name: &String| all.clone().find(|plan| plan.nest.is_named(0, name));
-            let found: Vec<_> = names.clone().filter_map(named).collect();
-            let [first, last] = [
-                found.iter().min_by_key(|it| it.nest.location())?,
-                found.iter().max_by_key(|it| it.nest.location())?,
-            ];
-            let starts_there = self.line.is_none_or(|line| line == first.nest.location().line);
-            (starts_there && !std::ptr::eq(*first, *last))
-                .then(|| (position, [(*first).clone(), (*last).clone()]))
-        })
+    /// The first and last of a function's nests, if steps fuse several.
+    fn nests_to_fuse<'a>(&self, plans: &'a FunctionPlans) -> Option<[&'a Nest; 2]> {
+        let nests = plans.nests.iter().flatten().map(|plan| &plan.nest);
+        let nests = nests.filter(|nest| self.line.is_none_or(|line| nest.location().line >= line));
+        let mut found = Vec::new();
+        for step in &self.steps {
+            let Step::Fuse(first, second) = &step.0 else { continue };
+            for name in [first, second] {
+                found.extend(nests.clone().find(|nest| nest.is_named(LoopId::OUTERMOST, name)));
+            }
+        }
+        found.sort_by_key(|nest| nest.location());
+        let (&first, &last) = found.first().zip(found.last())?;
+        let starts_there = self.line.is_none_or(|line| line == first.location().line);
+        (starts_there && !std::ptr::eq(first, last)).then_some([first, last])
     }
 
-    /// The positions, in `plans`, of the function and the nest.
-    fn find(&self, plans: &Plans) -> Result<(usize, usize), RequestError> {
+    /// The positions, in `plans`, of the function and the nest. With no line to go by, one nest must
+    /// stand out: by having a model, and then by having no loops but its function's own.
+    fn find(&self, plans: &Plans, written: &Written) -> Result<(usize, usize), RequestError> {
         let mut all = Vec::new();
-        for (function, own) in plans.functions.iter().enumerate() {
-            all.extend(
-                own.nests
-                    .iter()
-                    .enumerate()
-                    .map(|(position, nest)| (first_line(nest), nest.is_ok(), (function, position))),
-            );
+        for (function, FunctionPlans { id, nests, .. }) in plans.functions.iter().enumerate() {
+            let has_inlined = |plan: &Plan| {
+                plan.nest.loops.values().any(|source| written.is_inlined(*id, source.location))
+            };
+            for (position, nest) in nests.iter().enumerate() {
+                let demerits = (nest.is_err(), nest.as_ref().is_ok_and(has_inlined));
+                all.push((demerits, location_of(nest).line, (function, position)));
+            }
         }
-        all.sort_by_key(|&(line, is_modelled, _)| (line, !is_modelled));
-        let lines: Vec<_> = all.iter().map(|nest| nest.0.to_string()).collect();
-        let lines = format!(
-            "nests start on line{} {}",
-            if all.len() == 1 { "" } else { "s" },
-            lines.join(", ")
-        );
-        let modelled: Vec<_> = all.iter().filter(|nest| nest.1).collect();
-        match (self.line, &all[..], &modelled[..]) {
-            (_, [], _) => Err(Usage("the program has no loop".into())),
-            (None, [only], _) | (None, _, &[only]) => Ok(only.2),
-            (None, ..) => Err(Usage(format!("choose a nest with `--nest LINE`; {lines}"))),
-            (Some(line), ..) => (all.iter().find(|nest| nest.0 == line).map(|nest| nest.2))
-                .ok_or_else(|| Usage(format!("no nest starts on line {line}; {lines}"))),
+        let mut lines: Vec<_> = all.iter().map(|(_, line, _)| *line).collect();
+        lines.sort_unstable();
+        let lines = Vec::from_iter(lines.iter().map(u32::to_string)).join(", ");
+        let lines = format!("nests start on line{} {lines}", if all.len() == 1 { "" } else { "s" });
+        all.sort_unstable();
+        let on_line = |wanted| all.iter().find(|(_, line, _)| *line == wanted);
+        match (self.line, &all[..]) {
+            (_, []) => Err(Usage("the program has no loop".into())),
+            (Some(line), _) if let Some(&(.., found)) = on_line(line) => Ok(found),
+            (Some(line), _) => Err(Usage(format!("no nest starts on line {line}; {lines}"))),
+            (None, [(best, ..), (next, ..), ..]) if best == next => {
+                Err(Usage(format!("choose a nest with `--nest LINE`; {lines}")))
+            }
+            (None, [(.., found), ..]) => Ok(*found),
         }
     }
-}
-
-fn first_line(nest: &Result<Plan, Refusal>) -> u32 {
-    nest.as_ref().map_or_else(|refusal| refusal.nest, |plan| plan.nest.location()).line
 }

@@ -62,8 +62,8 @@ impl FromStr for Transformation {
             (_, arguments) if arguments.contains(&"") => return Err(misshapen()),
             ("interchange", &[first, second]) => Step::Interchange(first.into(), second.into()),
             ("reverse", &[only]) => Step::Reverse(only.into()),
-            ("skew", &[own, other]) => Step::Skew(own.into(), other.into(), 1),
-            ("skew", &[own, other, by]) => Step::Skew(own.into(), other.into(), factor(by)?),
+            ("skew", &[name, other]) => Step::Skew(name.into(), other.into(), 1),
+            ("skew", &[name, other, by]) => Step::Skew(name.into(), other.into(), factor(by)?),
             ("shift", &[statement, along, by]) => {
                 Step::Shift(statement.into(), along.into(), factor(by)?)
             }
@@ -73,11 +73,9 @@ impl FromStr for Transformation {
                 sizes.iter().map(|size| number(size, 1, LARGEST_TILE)).collect::<Result<_, _>>()?,
             ),
             ("matrix", _) => {
-                let rows = inside
-                    .strip_prefix("[[")
-                    .and_then(|rest| rest.strip_suffix("]]"))
-                    .ok_or_else(misshapen)?;
-                let rows = rows.split("],[").map(|row| row.split(',').map(factor).collect());
+                let rows = inside.strip_prefix("[[").and_then(|rest| rest.strip_suffix("]]"));
+                let rows = rows.ok_or_else(misshapen)?.split("],[");
+                let rows = rows.map(|row| row.split(',').map(factor).collect());
                 let rows: Vec<Vec<_>> = rows.collect::<Result<_, _>>()?;
                 if rows.iter().any(|row| row.len() != rows.len()) {
                     return Err(wrong("the matrix must be square".into()));

@@ -1,318 +1,250 @@
-//! The one test of legality, for the user's schedules and the optimizer's.
+//! The legality of any schedule, the user's or the optimizer's.
 //!
-//! Follow a dependence down the loops around both of its statements. At each, its *distance* is
-//! the later instance's row less the earlier one's; for a unimodular T that is an entry of T·v. A
-//! negative distance would run the later instance first. A positive one settles the order, so only
-//! the pairs at distance zero stay open for the next loop. What is open at the end is ordered by the
-//! statements' places. That is the rule that T·v be lexicographically non-negative.
+//! This extends [the rule for a matrix](unimodular), that T·v be lexicographically non-negative.
+//! Read an entry at a time, that rule says: in each loop, no pair that the loops around it have left
+//! [unsatisfied](Unsatisfied) may have a negative distance. In this form it needs no T and no v:
 //!
-//! A loop that takes several values at a time (a tile, a vector) settles nothing within them.
+//! - each statement may have rows of its own, as after a shift or a fusion;
+//! - what is unsatisfied at the end must be in order by the places of the statements;
+//! - a loop on threads allows no positive distance either;
+//! - two updates of a reduction may run in either order, but only at once on separate accumulators.
 
 use std::cmp::Ordering;
 
-use super::{Level, Manner, Rows, Schedule};
-use crate::loops::math::{Affine, Interval, Search, Symbol, System};
-use crate::loops::model::{
-    Combiner, Dependence, DependenceKind, Nest, Place, Reduction, difference,
+use super::{LoopKind, LoopNode, Placement, Schedule, Unsatisfied};
+use crate::loops::dependence::{
+    Dependence, DependenceId, DependenceKind, Dependences, distance_in,
 };
-
-/// The pairs of a dependence that some outer loops have not put in order.
-#[derive(Clone)]
-pub(crate) struct Open<'a> {
-    pub(crate) dependence: &'a Dependence,
-    /// The dependence's vector, where the narrowings are known to have made an entry zero.
-    vector: Vec<Interval>,
-    /// Forms in both instances, each with the values that it is confined to.
-    narrowings: Vec<(Affine, Interval)>,
-}
+use crate::loops::math::{
+    Affine, DependenceVector, Interval, LoopId, Matrix, Point, Polyhedron, Search, unimodular,
+};
 
 /// A dependence that a schedule may reverse.
 #[derive(Clone, Debug)]
 pub(crate) struct Violation {
-    pub(crate) dependence: usize,
-    /// Two instances that are reversed, if some were found: their vector, and their distance in
-    /// each loop that the schedule has around both.
-    pub(crate) witness: Option<(Vec<i64>, Vec<i64>)>,
-    /// The source loop, and the manner, in which it goes wrong. None if the statements' order is.
-    pub(crate) level: Option<(usize, Manner)>,
+    pub(crate) dependence: DependenceId,
+    /// Two instances that are reversed, if some were found: their v, and their T·v.
+    pub(crate) witness: Option<[DependenceVector; 2]>,
+    /// The loop in which it goes wrong. None if the order of the statements is what does.
+    pub(crate) culprit: Option<(LoopId, LoopKind)>,
 }
 
-impl<'a> Open<'a> {
-    fn new(dependence: &'a Dependence) -> Self {
-        Self { dependence, vector: dependence.vector.clone(), narrowings: Vec::new() }
-    }
+/// How hard to look for pairs of instances that are out of order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    Elimination,
+    /// A search for integer points too, which settles more cases and finds a witness.
+    Search,
+}
 
-    /// The later instance's row less the earlier one's.
-    fn gap(&self, rows: &Rows) -> Affine {
-        rows[&self.dependence.to.statement].later() - rows[&self.dependence.from.statement].clone()
-    }
+/// Where a schedule puts the two statements of a dependence.
+struct Meeting<'a> {
+    /// The loops around both.
+    levels: Vec<&'a LoopNode>,
+    /// How the place of the earlier instance's statement compares with that of the later one's.
+    order: Ordering,
+}
 
-    /// The open pairs, in `Symbol::Iteration` and `Symbol::Later`.
-    pub(crate) fn pairs(&self) -> System {
-        let mut system = self.dependence.pairs.clone();
-        for (form, range) in &self.narrowings {
-            match (range.distance(), range.low.zip(range.high)) {
-                (Some(exact), _) => system.equate(form.clone() - exact),
-                (None, Some((low, high))) => [form.clone() - low, -form.clone() + high]
-                    .into_iter()
-                    .for_each(|it| system.require(it)),
-                (None, None) => {}
-            }
-        }
-        system
-    }
-
-    /// An interval that holds the distance of every open pair, or none if no pair is open.
-    pub(crate) fn distance(&self, rows: &Rows) -> Option<Interval> {
-        let gap = self.gap(rows);
-        let quick = self
-            .distance_by_vector(&gap)
-            .filter(|range| range.is_at_least(0) || range.distance().is_some());
-        quick.or_else(|| self.pairs().range(&gap))
-    }
-
-    /// A row of T times the vector, where both statements have that row.
-    fn distance_by_vector(&self, gap: &Affine) -> Option<Interval> {
-        let (mut rest, mut range) = (gap.clone(), Interval::ZERO);
-        for (&index, &entry) in self.dependence.loops.iter().zip(&self.vector) {
-            let factor = gap.coefficient(Symbol::Later(index));
-            if factor != 0 {
-                rest = rest - difference(index) * factor;
-                range = range + entry * factor;
-            }
-        }
-        Some(range + Interval::exactly(rest.as_constant()?))
-    }
-
-    /// The pairs that may fall into one iteration of `level`.
-    fn within(mut self, level: &Level, distance: Interval) -> Option<Self> {
-        let reach = level.manner.width() - 1;
-        if level.manner == Manner::Threads || distance == Interval::ZERO {
-            return Some(self);
-        }
-        if distance.is_at_least(reach + 1) || distance.is_at_most(-reach - 1) {
+/// The dependences that `schedule` may reverse. Those that it treats just as `known` does, which
+/// is legal, are not looked at again.
+pub(crate) fn violations<'a>(
+    dependences: &'a Dependences,
+    schedule: &'a Schedule,
+    known: &'a Schedule,
+    effort: Effort,
+) -> impl Iterator<Item = Violation> + 'a {
+    let [placements, known] = [schedule, known].map(Schedule::placements);
+    // A flow dependence is the one to name, since no renaming could remove it.
+    let mut by_kind: Vec<_> = dependences.iter().collect();
+    by_kind.sort_by_key(|(_, dependence)| dependence.kind());
+    by_kind.into_iter().filter_map(move |(id, dependence)| {
+        let meeting = Meeting::new(&placements, dependence)?;
+        let is_known =
+            Meeting::new(&known, dependence).is_some_and(|old| meeting.is_like(&old, dependence));
+        if is_known || meeting.is_legal_matrix(dependence) {
             return None;
         }
-        let gap = self.gap(&level.rows);
-        let entry = self.dependence.loops.iter().position(|&index| gap == difference(index));
-        if let Some(entry) = entry.filter(|_| reach == 0) {
-            self.vector[entry] = Interval::ZERO;
-        }
-        self.narrowings.push((gap, Interval::between(-reach, reach)));
-        Some(self)
-    }
+        meeting.violation(id, dependence, effort)
+    })
 }
 
-/// Answers questions about the schedules of one nest.
-#[derive(Clone, Copy)]
-pub(crate) struct Judge<'a> {
-    pub(crate) nest: &'a Nest,
-    pub(crate) dependences: &'a [Dependence],
-    /// Whether the updates of a reduction may change places.
-    pub(crate) reorders: bool,
-    /// Whether to search for integer points, which settles more cases and finds a witness.
-    pub(crate) is_thorough: bool,
-}
+impl<'a> Meeting<'a> {
+    fn new(placements: &[Placement<'a>], dependence: &Dependence) -> Option<Self> {
+        let position = |statement| placements.iter().position(|(id, _)| *id == statement);
+        let [Some(from), Some(to)] = dependence.statements().map(position) else { return None };
+        let around = placements[from].1.iter().copied();
+        let is_common = |level: &&LoopNode| level.contains(dependence.to.statement);
+        Some(Self { levels: around.take_while(is_common).collect(), order: from.cmp(&to) })
+    }
 
-impl<'a> Judge<'a> {
-    /// The dependences among the statements of the loop at `path` that the loops around it leave open.
-    pub(crate) fn open_at(self, schedule: &Schedule, path: &[usize]) -> Vec<Open<'a>> {
-        let levels = schedule.along(path);
-        let (own, around) = levels.split_last().expect("the path is not empty");
-        let is_inside = |it: &&Dependence| {
-            [it.from.statement, it.to.statement].iter().all(|end| own.rows.contains_key(end))
+    fn is_like(&self, other: &Self, dependence: &Dependence) -> bool {
+        let is_alike = |(new, old): (&&LoopNode, &&LoopNode)| {
+            (new.kind, &new.accumulators) == (old.kind, &old.accumulators)
+                && dependence.statements().iter().all(|id| new.rows[id] == old.rows[id])
         };
-        let narrow = |open: Open<'a>, level: &&Level| {
-            let distance = open.distance(&level.rows)?;
-            open.within(level, distance)
+        (self.order, self.levels.len()) == (other.order, other.levels.len())
+            && self.levels.iter().zip(&other.levels).all(is_alike)
+    }
+
+    /// Whether the loops are just a matrix T, and the textbook's rule is enough to accept that.
+    /// Where T·v is zero, the statements must be in order as well.
+    fn is_legal_matrix(&self, dependence: &Dependence) -> bool {
+        let row = |level: &&LoopNode| {
+            let [from, to] = dependence.statements().map(|statement| &level.rows[&statement]);
+            (level.is_sequential() && from == to).then(|| to.as_row(&dependence.loops))
         };
-        let inside = self.dependences.iter().filter(is_inside);
-        inside
-            .filter_map(|dependence| around.iter().try_fold(Open::new(dependence), narrow))
-            .collect()
+        let Some(rows) = self.levels.iter().map(row).collect() else { return false };
+        self.order.is_le() && unimodular::is_legal(&Matrix { rows }, &dependence.vector)
     }
 
-    pub(crate) fn may_reorder(self, dependence: &Dependence) -> bool {
-        self.reorders && dependence.is_reorderable()
-    }
-
-    /// Whether a loop with these rows would carry none of `open`, reductions aside.
-    pub(crate) fn is_parallel(self, open: &[Open], rows: &Rows) -> bool {
-        let is_free =
-            |open: &Open| open.distance(rows).is_none_or(|distance| distance == Interval::ZERO);
-        open.iter().all(|open| self.may_reorder(open.dependence) || is_free(open))
-    }
-
-    /// The places that the loop only ever updates as one reduction, and that stay the same in it.
-    pub(crate) fn accumulators(self, level: &Level, allows_cells: bool) -> Vec<(Place, Combiner)> {
-        let nest = self.nest;
-        let mut found: Vec<(Place, Combiner)> = Vec::new();
-        for index in level.statements().filter(|_| self.reorders) {
-            let (statement, place) = (&nest.statements[index], &nest.statements[index].target);
-            let Some(reduction) = Reduction::of(nest, statement).filter(|it| it.is_reorderable)
-            else {
-                continue;
+    /// The general rule.
+    fn violation(
+        &self,
+        id: DependenceId,
+        dependence: &Dependence,
+        effort: Effort,
+    ) -> Option<Violation> {
+        // The violation that these pairs are, unless it is proved that there are none.
+        let reversal = |pairs: Polyhedron, culprit: Option<&LoopNode>| {
+            let witness = match (effort == Effort::Search).then(|| pairs.search()) {
+                Some(Search::Empty) => return None,
+                Some(Search::Found(point)) => Some(self.witness(dependence, &point)),
+                _ if pairs.is_empty() => return None,
+                _ => None,
             };
-            let is_one_place = match place {
-                Place::Variable(variable) => {
-                    let private_to = &nest.variables[*variable].private_to;
-                    nest.users_of(*variable).iter().any(|user| !level.rows.contains_key(user))
-                        || private_to.is_empty()
-                }
-                Place::Cell(_) => {
-                    allows_cells
-                        && level.is_innermost()
-                        && level.direction(index).is_some_and(|it| !nest.varies_with(place, it))
-                }
+            let culprit = culprit.map(|level| (level.origin, level.kind));
+            Some(Violation { dependence: id, witness, culprit })
+        };
+        let is_reorderable = dependence.is_reorderable();
+        let (mut rest, mut across_lanes) = (Unsatisfied::new(dependence), None);
+        for (depth, &level) in self.levels.iter().enumerate() {
+            let (distances, distance) = (rest.distances(&level.rows)?, rest.distance(&level.rows));
+            let this_and_parent = &self.levels[depth.saturating_sub(1)..=depth];
+            let is_wavefront = |level: &&LoopNode| matches!(level.kind, LoopKind::Wavefront(_));
+            let (bars_backward, bars_forward) = match level.kind {
+                _ if is_reorderable && level.accumulates(&dependence.from.place) => (false, false),
+                LoopKind::Threads => (true, true),
+                LoopKind::Vector(_) => (true, is_reorderable),
+                _ => (!is_reorderable || this_and_parent.iter().any(is_wavefront), false),
             };
-            let only_updates =
-                level.statements().map(|other| &nest.statements[other]).all(|other| {
-                    let mut touched = nest
-                        .places(other)
-                        .into_iter()
-                        .filter(|it| it.shares_storage(place))
-                        .peekable();
-                    let is_at_hand = other.after_checks.is_empty() || place.cell().is_none();
-                    let is_update = other.target == *place
-                        && Reduction::of(nest, other) == Some(reduction)
-                        && is_at_hand;
-                    touched.peek().is_none() || is_update && touched.all(|it| it == place)
-                });
-            // `x = x && c` makes 1 of 5, so its partial results must each have had an update.
-            let always_updates = statement.loops.len() == 1 && level.rows.len() == 1
-                || level.is_innermost() && allows_cells;
-            let is_combinable =
-                always_updates || !matches!(reduction.combiner, Combiner::Logical(_));
-            if is_one_place
-                && only_updates
-                && is_combinable
-                && found.iter().all(|known| known.0 != *place)
-            {
-                found.push((place.clone(), reduction.combiner));
-            }
-        }
-        found
-    }
-
-    /// The dependences that `schedule` may reverse. Those that it treats just as `known` does, which
-    /// is legal, are not looked at again.
-    pub(crate) fn violations<'b>(
-        self,
-        schedule: &'b Schedule,
-        known: &'b Schedule,
-    ) -> impl Iterator<Item = Violation> + use<'a, 'b> {
-        let [placements, known] = [schedule, known].map(Schedule::placements);
-        // A flow dependence is the one to name, since no renaming could remove it.
-        let mut indices: Vec<_> = (0..self.dependences.len()).collect();
-        indices.sort_by_key(|&index| self.dependences[index].kind());
-        indices.into_iter().filter_map(move |index| {
-            let ends = [&self.dependences[index].from, &self.dependences[index].to]
-                .map(|end| end.statement);
-            let (levels, order) = meeting(&placements, ends)?;
-            let is_alike = |(own, old): (&&Level, &Level)| {
-                let same_rows = ends.iter().all(|end| own.rows[end] == old.rows[end]);
-                same_rows && own.manner == old.manner && own.accumulators == old.accumulators
-            };
-            let is_known = meeting(&known, ends).is_some_and(|(old, old_order)| {
-                old_order == order
-                    && old.len() == levels.len()
-                    && levels.iter().zip(old).all(is_alike)
-            });
-            if is_known { None } else { self.violation(index, &levels, order) }
-        })
-    }
-
-    fn violation(self, index: usize, levels: &[&Level], order: Ordering) -> Option<Violation> {
-        let dependence = &self.dependences[index];
-        let may_reorder = self.may_reorder(dependence);
-        let mut open = Open::new(dependence);
-        let mut vector_level = None;
-        let mut is_in_wavefront = false;
-        for &level in levels {
-            let distance = open.distance(&level.rows)?;
-            let is_accumulated =
-                may_reorder && level.accumulators.iter().any(|it| it.0 == dependence.from.place);
-            let is_diagonal = std::mem::replace(
-                &mut is_in_wavefront,
-                matches!(level.manner, Manner::Wavefront(_)),
-            ) || is_in_wavefront;
-            let (bars_backward, bars_forward) = match level.manner {
-                _ if is_accumulated => (false, false),
-                Manner::Threads => (true, true),
-                Manner::Vector(_) => (true, may_reorder),
-                _ => (is_diagonal || !may_reorder, false),
-            };
-            let gap = open.gap(&level.rows);
-            let backward = (bars_backward && !distance.is_at_least(0)).then(|| gap.opposite());
-            let forward = (bars_forward && !distance.is_at_most(0)).then(|| gap.clone() - 1);
-            for wrong in backward.into_iter().chain(forward) {
-                if let Some(violation) =
-                    self.confirm(index, &open.pairs().and(wrong), levels, Some(level))
-                {
+            let (may_go_back, may_go_on) = (!distances.is_at_least(0), !distances.is_at_most(0));
+            let backward = (bars_backward && may_go_back).then(|| distance.opposite());
+            let forward = (bars_forward && may_go_on).then(|| distance.clone() - 1);
+            for barred in backward.into_iter().chain(forward) {
+                if let Some(violation) = reversal(rest.pairs().and(barred), Some(level)) {
                     return Some(violation);
                 }
             }
-            if matches!(level.manner, Manner::Vector(_)) && !distance.is_at_most(0) {
-                vector_level = Some((level, gap));
+            if level.kind.is_vector() && may_go_on {
+                across_lanes = Some((level, distance - 1));
             }
-            open = open.within(level, distance)?;
+            rest = rest.within(level, distances)?;
         }
-        match (order, vector_level) {
-            _ if may_reorder => None,
-            (Ordering::Greater, _) => self.confirm(index, &open.pairs(), levels, None),
+        match (self.order, across_lanes) {
+            _ if is_reorderable => None,
+            (Ordering::Greater, _) => reversal(rest.pairs(), None),
             // All the lanes of a statement read before any of them writes.
-            (Ordering::Equal, Some((level, gap))) if dependence.kind() != DependenceKind::Anti => {
-                self.confirm(index, &open.pairs().and(gap - 1), levels, Some(level))
+            (Ordering::Equal, Some((level, apart)))
+                if dependence.kind() != DependenceKind::Anti =>
+            {
+                reversal(rest.pairs().and(apart), Some(level))
             }
             _ => None,
         }
     }
 
-    /// The violation that `reversed` is, unless it is proved to have no pairs.
-    fn confirm(
-        self,
-        index: usize,
-        reversed: &System,
-        levels: &[&Level],
-        level: Option<&Level>,
-    ) -> Option<Violation> {
-        let dependence = &self.dependences[index];
-        let witness = match self.is_thorough.then(|| reversed.search()) {
-            Some(Search::Empty) => return None,
-            Some(Search::Found(point)) => {
-                let value = |symbol| {
-                    Some(point.iter().find(|it| it.0 == symbol).map_or(0, |it| it.1).into())
-                };
-                let at_point = |form: Affine| form.substituted(value).constant;
-                let rows = levels.iter().filter(|level| level.manner.visits_points());
-                let distances = rows.map(|level| at_point(Open::new(dependence).gap(&level.rows)));
-                Some((
-                    dependence.loops.iter().map(|&it| at_point(difference(it))).collect(),
-                    distances.collect(),
-                ))
-            }
-            _ if reversed.is_empty() => return None,
-            _ => None,
-        };
-        Some(Violation {
-            dependence: index,
-            witness,
-            level: level.map(|level| (level.origin, level.manner)),
-        })
+    /// v and T·v for the pair of instances at `point`.
+    fn witness(&self, dependence: &Dependence, point: &Point) -> [DependenceVector; 2] {
+        let value = |symbol| Some(point.get(&symbol).copied().unwrap_or(0).into());
+        let at_point = |form: Affine| Interval::exactly(form.substituted(value).constant);
+        let (whole, levels) = (Unsatisfied::new(dependence), self.levels.iter());
+        let point_loops = levels.filter(|level| level.kind.is_point_loop());
+        let before = dependence.loops.iter().map(|&id| at_point(distance_in(id))).collect();
+        [before, point_loops.map(|level| at_point(whole.distance(&level.rows))).collect()]
     }
 }
 
-/// The loops around both of two statements, and which of them comes first in the innermost.
-fn meeting<'a>(
-    placements: &[(usize, Vec<&'a Level>)],
-    statements: [usize; 2],
-) -> Option<(Vec<&'a Level>, Ordering)> {
-    let [from, to] = statements
-        .map(|statement| placements.iter().position(|placement| placement.0 == statement));
-    let shared = placements[from?]
-        .1
-        .iter()
-        .zip(&placements[to?].1)
-        .take_while(|(own, its)| std::ptr::eq(**own, **its));
-    Some((shared.map(|pair| *pair.0).collect(), from.cmp(&to)))
+#[cfg(test)]
+mod tests {
+    use cranelift_entity::EntityRef;
+
+    use super::super::{Node, Rows};
+    use super::*;
+    use crate::loops::dependence::StaticAccess;
+    use crate::loops::model::{Place, StatementId, VariableId};
+
+    const DEPTH: usize = 3;
+
+    /// A dependence of one statement on itself, in a nest with no bounds.
+    fn dependence(vector: DependenceVector) -> Dependence {
+        let loops: Vec<_> = (0..DEPTH).map(LoopId::new).collect();
+        let mut pairs = Polyhedron::default();
+        for (&id, entry) in loops.iter().zip(&vector.entries) {
+            pairs.extend(entry.low.map(|low| distance_in(id) - low));
+            pairs.extend(entry.high.map(|high| -distance_in(id) + high));
+        }
+        let (statement, place) = (StatementId::new(0), Place::Variable(VariableId::new(0)));
+        let access = StaticAccess { statement, place, is_write: true };
+        Dependence { from: access.clone(), to: access, loops, vector, pairs, reduction: None }
+    }
+
+    fn perfect_nest() -> Schedule {
+        let statement = StatementId::new(0);
+        let mut nodes = vec![Node::Statement(statement)];
+        for id in (0..DEPTH).rev().map(LoopId::new) {
+            let level =
+                LoopNode::new(id, Rows::from([(statement, id.into())]), LoopKind::Sequential);
+            nodes = vec![Node::Loop(LoopNode { body: nodes, ..level })];
+        }
+        Schedule { nodes }
+    }
+
+    /// On distance vectors the two rules are one. On direction vectors, T·v forgets how its entries
+    /// are related, so the general rule may accept more, but never less.
+    #[test]
+    fn the_general_rule_extends_the_rule_for_matrices() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let (mut legal, mut illegal) = (0, 0);
+        for _ in 0..3000 {
+            let mut entry = || match (random.u8(..6), random.i64(-2..=2)) {
+                (0, low) => Interval { low: Some(low), high: None },
+                (1, high) => Interval { low: None, high: Some(high) },
+                (_, distance) => Interval::exactly(distance),
+            };
+            let vector: DependenceVector = (0..DEPTH).map(|_| entry()).collect();
+            if !vector.is_lexicographically_non_negative() {
+                continue;
+            }
+            let mut schedule = perfect_nest();
+            for _ in 0..random.usize(1..=4) {
+                let first = random.usize(..DEPTH);
+                let second = (first + random.usize(1..DEPTH)) % DEPTH;
+                let step = match random.u8(..3) {
+                    0 => unimodular::interchange(DEPTH, first, second),
+                    1 => unimodular::reversal(DEPTH, first),
+                    _ => unimodular::skewing(DEPTH, first, second, random.i64(-2..=2)),
+                };
+                schedule.transform(&schedule.common_band(), &step);
+            }
+
+            let dependence = dependence(vector);
+            let meeting = Meeting::new(&schedule.placements(), &dependence).unwrap();
+            let by_matrix = meeting.is_legal_matrix(&dependence);
+            let violation = meeting.violation(DependenceId::new(0), &dependence, Effort::Search);
+            if by_matrix || dependence.vector.entries.iter().all(|entry| entry.distance().is_some())
+            {
+                assert_eq!(
+                    violation.is_none(),
+                    by_matrix,
+                    "{} under {schedule:?}",
+                    dependence.vector
+                );
+                *(if by_matrix { &mut legal } else { &mut illegal }) += 1;
+            }
+            if let Some([_, image]) = violation.and_then(|violation| violation.witness) {
+                assert!(!image.is_lexicographically_non_negative());
+            }
+        }
+        assert!(legal > 100 && illegal > 100);
+    }
 }

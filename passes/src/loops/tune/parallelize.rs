@@ -2,26 +2,23 @@
 
 use loupec_ir::{Function, Global, Opcode, Value};
 
-use super::cost::{self, LEAST_TASK_CYCLES, Stride};
 use super::partition::partition;
-use super::tile::{level_within, rows_within, skewed};
-use super::{Tuner, for_each_nest};
-use crate::Pass;
+use super::skewing::skewed;
 use crate::analysis::element_count;
-use crate::loops::model::{Cell, Combiner, Memory, Place};
-use crate::loops::plan::Expansion;
-use crate::loops::schedule::{Judge, Level, Manner, Rows, Schedule};
+use crate::loops::cost::{self, LEAST_TASK_CYCLES};
+use crate::loops::driver::PlanEditor;
+use crate::loops::model::{Accumulator, ArrayCell, Memory, Nest, Place};
+use crate::loops::plan::{Expansion, Plan, Rejection};
+use crate::loops::reason::{Reason, require};
+use crate::loops::schedule::{LoopKind, LoopNode, Rows, Schedule, Unsatisfied};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "parallelize",
     summary: "Runs the independent parts of a loop nest on threads",
     explanation: include_str!("parallelize.md"),
-    level: Some(crate::Level::O2),
-    transform: |module, context| {
-        for_each_nest(module, context, |tuner| {
-            share_below(tuner, &[]);
-        })
-    },
+    level: Some(Level::O2),
+    action: Action::EditPlan(|editor| _ = share_below(editor, &[])),
 };
 
 /// A loop with less work than this many tasks' worth gains less than threads take to start.
@@ -39,205 +36,183 @@ const WAVEFRONT_TILE: [i64; 2] = [128, 256];
 const DEEP_WAVEFRONT_TILE: [i64; 2] = [8, 16];
 
 /// Shares out the outermost loops in the body at `outer` that allow it. Says whether any did.
-fn share_below(tuner: &mut Tuner, outer: &[usize]) -> bool {
+fn share_below(editor: &mut PlanEditor, outer: &[usize]) -> bool {
     let mut is_any_shared = false;
-    for path in tuner.plan.schedule.paths().iter().filter(|path| path[..path.len() - 1] == *outer) {
-        let (level, notes) = (tuner.at(path), tuner.not_done.len());
-        let (cycles, name) = (expected_cycles(tuner, path), tuner.name(level));
-        if matches!(level.manner, Manner::Plain | Manner::Tiles(_))
-            && cycles >= LEAST_TASKS * LEAST_TASK_CYCLES
-        {
-            let is_shared = in_ranges(tuner, path)
-                .or_else(|| by_diagonals(tuner, path, tuner.plan.schedule.clone()))
-                .is_some()
-                || share_below(tuner, path)
-                || in_new_tiles(tuner, path).is_some();
-            if is_shared {
-                tuner.not_done.truncate(notes);
+    for path in &editor.plan.schedule.paths_within(outer) {
+        let (level, earlier_misses) = (editor.at(path), editor.not_done.len());
+        let (cycles, name) = (expected_cycles(editor, level), editor.name(level));
+        let is_free = matches!(level.kind, LoopKind::Sequential | LoopKind::Tiles(_));
+        if is_free && cycles >= LEAST_TASKS * LEAST_TASK_CYCLES {
+            let (is_sequential, outcome) = (level.is_sequential(), in_ranges(editor, path));
+            if is_sequential && let Err(Rejection::Reverses(dependence, _)) = &outcome {
+                editor.missed(|editor| {
+                    format!("{name} carries {}", dependence.text(&editor.speller()))
+                });
             }
-            is_any_shared |= is_shared;
+            if outcome.is_ok()
+                || by_diagonals(editor, path, editor.plan.schedule.clone()).is_ok()
+                || share_below(editor, path)
+                || in_new_tiles(editor, path).is_ok()
+            {
+                editor.not_done.truncate(earlier_misses);
+                is_any_shared = true;
+            }
         } else if outer.is_empty() {
-            let nest = &tuner.plan.nest;
-            let is_known = level.statements().all(|statement| {
-                let directions = cost::directions(level, statement);
-                directions.iter().all(|&it| cost::known_trips(nest, statement, it).is_some())
-            });
-            tuner.did_not(|_| match is_known {
-                true => {
-                    format!("{name} takes about {cycles:.0} cycles, too few to pay for threads")
-                }
-                false => format!(
-                    "{name} is of unknown length, and likely does too little to pay for threads"
-                ),
+            editor.missed(|editor| match cost::knows_trips(&editor.plan.nest, editor.at(path), 0) {
+                true => format!("{name} takes about {cycles:.0} cycles, too few to pay for threads"),
+                false => name + " is of unknown length, and likely does too little to pay for threads",
             });
         }
     }
     is_any_shared
 }
 
-/// The work of the loop at `path`. A lone loop of unknown length may be as long as its arrays allow;
-/// the number of tasks follows its real length.
-fn expected_cycles(tuner: &Tuner, path: &[usize]) -> f64 {
-    let (nest, level) = (&tuner.plan.nest, tuner.at(path));
+/// The work of a loop. A lone loop of unknown length may be as long as its arrays allow; the number
+/// of tasks follows its real length.
+fn expected_cycles(editor: &PlanEditor, level: &LoopNode) -> f64 {
+    let nest = &editor.plan.nest;
     let (cycles, statement) = (cost::loop_cycles(nest, level), cost::heaviest(nest, level));
-    let is_lone = nest.loops.len() == 1;
     let is_open =
-        |&direction: &_| is_lone && cost::known_trips(nest, statement, direction).is_none();
-    let Some(direction) = level.direction(statement).filter(is_open) else { return cycles };
-    let length = |cell: &Cell| match nest.arrays[cell.array].memory {
-        Memory::Given { base, .. } if cost::stride(nest, cell, direction) != Stride::Along(0) => {
-            Some(most_elements(tuner, base))
+        |&id: &_| nest.loops.len() == 1 && cost::known_trips(nest, statement, id).is_none();
+    let Some(along) = level.source_loop(statement).filter(is_open) else { return cycles };
+    let length = |cell: &ArrayCell| match nest.arrays[cell.array].memory {
+        Memory::Given { base, .. } if cost::moves(nest, cell, Some(along)) => {
+            most_elements(editor, base)
         }
-        _ => None,
+        _ => u64::MAX,
     };
     let cells = level.statements().flat_map(|statement| cost::cells(nest, statement));
-    let longest = cells.filter_map(length).min().unwrap_or(u64::MAX);
-    let each = cycles / cost::trips(nest, statement, direction);
-    let writes = level.statements().any(|it| nest.statements[it].target.cell().is_some());
+    let longest = cells.map(length).min().unwrap_or(u64::MAX);
+    let each = cycles / cost::trips(nest, statement, along);
+    let writes = level.statements().any(|id| nest.statements[id].target.cell().is_some());
     if writes && each < LEAST_WRITER_CYCLES { cycles } else { each * longest as f64 }
 }
 
 /// The length of the array at `base`, or else of the longest that the program is known to have.
-fn most_elements(tuner: &Tuner, base: Value) -> u64 {
+fn most_elements(PlanEditor { module, function, .. }: &PlanEditor, base: Value) -> u64 {
     let count = |function: &Function, value: Value| match function.opcode(value) {
         Some(Opcode::Allocate(_)) => Some(u64::MAX),
-        _ => element_count(function, &tuner.module.globals, value),
+        _ => element_count(function, &module.globals, value),
     };
-    count(tuner.function, base).unwrap_or_else(|| {
-        let globals = tuner.module.globals.values().map(Global::count);
-        let locals = tuner.module.functions.values().flat_map(|function| {
-            let values = function.slots.iter().copied().chain(function.instructions());
-            values.filter_map(|value| count(function, value))
-        });
-        globals.chain(locals).max().unwrap_or(u64::MAX)
-    })
+    let locals = module.functions.values().flat_map(|function| {
+        let values = function.slots.iter().copied().chain(function.instructions());
+        values.filter_map(|value| count(function, value))
+    });
+    let all = module.globals.values().map(Global::count).chain(locals);
+    count(function, base).or_else(|| all.max()).unwrap_or(u64::MAX)
 }
 
-/// The partial results that tasks need, unless the loop leaves any other variable for later code.
-fn accumulators(tuner: &Tuner, level: &Level) -> Option<Vec<(Place, Combiner)>> {
-    let (nest, found) = (&tuner.plan.nest, tuner.plan.judge().accumulators(level, false));
-    let stays_inside = |statement: usize| match nest.statements[statement].target {
-        Place::Variable(variable) if found.iter().all(|it| it.0 != Place::Variable(variable)) => {
-            !nest.variables[variable].private_to.is_empty()
-                && nest.users_of(variable).iter().all(|user| level.rows.contains_key(user))
-        }
-        _ => true,
+/// The partial results that tasks need.
+fn accumulators(nest: &Nest, level: &LoopNode) -> Result<Vec<Accumulator>, Reason> {
+    let found = level.possible_accumulators(nest, false);
+    for variable in level.statements().filter_map(|id| nest.statements[id].target.variable()) {
+        let is_accumulated = found.iter().any(|known| known.place == Place::Variable(variable));
+        let stays_inside = !nest.variables[variable].private_to.is_empty()
+            && nest.users_of(variable).into_iter().all(|user| level.contains(user));
+        require(is_accumulated || stays_inside, "it leaves a variable for later code")?;
+    }
+    Ok(found)
+}
+
+/// A loop to put around the one at `path`, whose rows carry nothing: those of a loop in its band, or
+/// else an affine partition. Says which too.
+fn thread_loop(plan: &Plan, path: &[usize]) -> Result<(LoopNode, bool), Rejection> {
+    let (nest, level) = (&plan.nest, plan.schedule.at(path));
+    let heaviest = cost::heaviest(nest, level);
+    let innermost = *cost::source_loops(level, heaviest).last().ok_or("it is skewed")?;
+    let is_long = |rows: &Rows| {
+        let least = if rows[&heaviest].mentions(innermost) { LEAST_STREAM } else { 2.0 };
+        let mut moved = nest.loops.keys().filter(|&id| rows[&heaviest].mentions(id));
+        moved.any(|along| cost::trips(nest, heaviest, along) >= least)
     };
-    level.statements().all(stays_inside).then_some(found)
+    // Two tasks must not update one cell, so a reduction into cells counts like any dependence.
+    let (accumulators, mut binding) = (accumulators(nest, level), plan.unsatisfied(path));
+    binding.retain(|Unsatisfied { dependence, .. }| {
+        let mut accumulated = accumulators.iter().flatten().map(|known| &known.place);
+        !(dependence.is_reorderable() && accumulated.any(|place| *place == dependence.from.place))
+    });
+    let is_parallel = |rows: &Rows| !binding.iter().any(|rest| rest.is_carried_by(rows));
+
+    let mut point_loops = level.band().filter(|inner| inner.kind.is_point_loop());
+    let parallel = point_loops.find(|inner| is_long(&inner.rows) && is_parallel(&inner.rows));
+    let rows = parallel.map(|inner| inner.rows.clone()).or_else(|| {
+        let is_untiled = plan.schedule.around(path).into_iter().all(LoopNode::is_sequential);
+        partition(level, &binding).ok().filter(|rows| is_long(rows) && is_untiled)
+    });
+    if let (Some(rows), Ok(accumulators)) = (rows, accumulators) {
+        let new = LoopNode::new(parallel.unwrap_or(level).origin, rows, LoopKind::Threads);
+        return Ok((LoopNode { accumulators, ..new }, parallel.is_none()));
+    }
+    let carried = binding.iter().filter(|rest| rest.is_carried_by(&level.rows));
+    let culprit = carried.map(|rest| rest.dependence).min_by_key(|dependence| dependence.kind());
+    let culprit = culprit.ok_or("no loop is long enough")?.clone();
+    Err(Rejection::Reverses(culprit.into(), Some(LoopKind::Threads)))
 }
 
 /// Gives each task a range of some parallel row, which it goes through in the present order.
-fn in_ranges(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
-    let (nest, level, judge) = (&tuner.plan.nest, tuner.at(path), tuner.plan.judge());
-    let (open, heaviest) = (judge.open_at(&tuner.plan.schedule, path), cost::heaviest(nest, level));
-    let innermost = *cost::directions(level, heaviest).last()?;
-    let is_long = |rows: &Rows| {
-        let least = if rows[&heaviest].mentions(innermost) { LEAST_STREAM } else { 2.0 };
-        rows[&heaviest].symbols().any(|direction| cost::trips(nest, heaviest, direction) >= least)
-    };
-    // Two tasks must not update one cell, so a reduction into cells counts like any dependence.
-    let accumulators = accumulators(tuner, level);
-    let is_accumulated = |place: &Place| accumulators.iter().flatten().any(|it| it.0 == *place);
-    let binding: Vec<_> = open
-        .into_iter()
-        .filter(|it| {
-            !(judge.may_reorder(it.dependence) && is_accumulated(&it.dependence.from.place))
-        })
-        .collect();
-    let strict = Judge { reorders: false, ..judge };
-
-    let mut loops = level.band().into_iter().filter(|own| own.manner.visits_points());
-    let own_row = loops.find(|own| is_long(&own.rows) && strict.is_parallel(&binding, &own.rows));
-    let found = own_row.map(|own| (own.rows.clone(), own.origin)).or_else(|| {
-        let is_tiled = tuner
-            .plan
-            .schedule
-            .along(path)
-            .iter()
-            .rev()
-            .skip(1)
-            .any(|outer| outer.manner != Manner::Plain);
-        Some((
-            partition(strict, level, &binding).filter(|rows| is_long(rows) && !is_tiled)?,
-            level.origin,
-        ))
-    });
-    let (name, is_own_row) = (tuner.name(own_row.unwrap_or(level)), own_row.is_some());
-    let (Some((rows, origin)), Some(accumulators)) = (found, accumulators) else {
-        let carried =
-            binding.iter().filter(|it| !strict.is_parallel(std::slice::from_ref(it), &level.rows));
-        let carried = carried.min_by_key(|it| it.dependence.kind());
-        let dependence = carried.filter(|_| level.manner == Manner::Plain)?.dependence.clone();
-        tuner
-            .did_not(|tuner| format!("{name} carries {}", tuner.speller().dependence(&dependence)));
-        return None;
-    };
-
-    let mut schedule = tuner.plan.schedule.clone();
-    schedule.wrap(path, origin, rows.clone(), Manner::Threads);
-    schedule.at_mut(path).accumulators = accumulators.clone();
-    tuner.adopt(schedule, Expansion::Never).ok()?;
-    tuner.did(|tuner| {
-        let (nest, speller) = (&tuner.plan.nest, tuner.speller());
-        let maps: Vec<_> = rows
-            .iter()
-            .map(|(&statement, row)| {
-                format!("P = {} for {}", speller.form(row), nest.label(statement))
-            })
-            .collect();
-        let headline = match is_own_row {
-            true => format!("{name} carries no dependence, so threads take ranges of it"),
-            false => format!(
-                "affine partition: no dependence crosses {}, so threads take ranges of P",
-                maps.join(", ")
-            ),
+fn in_ranges(editor: &mut PlanEditor, path: &[usize]) -> Result<(), Rejection> {
+    let (new, is_partition) = thread_loop(editor.plan, path)?;
+    editor.propose(|schedule| {
+        schedule.wrap(path, new.origin, new.rows.clone(), new.kind);
+        schedule.at_mut(path).accumulators = new.accumulators.clone();
+    })?;
+    editor.applied(|editor| {
+        let (speller, partials) = (editor.speller(), editor.partial_results(&new.accumulators));
+        let map = |(&id, row)| format!("P = {} for {}", speller.form(row), speller.nest.label(id));
+        let (name, maps) = (editor.name(&new), Vec::from_iter(new.rows.iter().map(map)).join(", "));
+        let (finding, row) = match is_partition {
+            true => (format!("affine partition: no dependence crosses {maps}"), "P"),
+            false => (format!("{name} carries no dependence"), "it"),
         };
-        headline + &tuner.partial_results(&accumulators)
+        format!("{finding}, so threads take ranges of {row}{partials}")
     });
-    Some(())
+    Ok(())
 }
 
 /// Runs the tiles of each diagonal on threads, where `schedule` has two loops of tiles at `path`.
-fn by_diagonals(tuner: &mut Tuner, path: &[usize], mut schedule: Schedule) -> Option<()> {
-    let level = schedule.at(path);
-    let inner = level.only_child()?;
-    let (Manner::Tiles(size), Manner::Tiles(inner_size)) = (level.manner, inner.manner) else {
-        return None;
+fn by_diagonals(
+    editor: &mut PlanEditor,
+    path: &[usize],
+    mut schedule: Schedule,
+) -> Result<(), Rejection> {
+    let (level, inner_path) = (schedule.at(path), [path, &[0]].concat());
+    let kinds: Vec<_> = level.band().map(|inner| inner.kind).collect();
+    let [LoopKind::Tiles(size), LoopKind::Tiles(inner_size), ..] = kinds[..] else {
+        return Err("it is not tiled in two dimensions".into());
     };
-    let (accumulators, names) =
-        (accumulators(tuner, level)?, [level, inner].map(|level| tuner.name(level)));
+    let accumulators = accumulators(&editor.plan.nest, level)?;
+    let [outer, inner] = [level, schedule.at(&inner_path)].map(|level| editor.name(level));
     let level = schedule.at_mut(path);
-    (level.manner, level.accumulators) = (Manner::Wavefront(size), accumulators.clone());
-    schedule.at_mut(&[path, &[0]].concat()).accumulators = accumulators;
-    tuner.adopt(schedule, Expansion::Never).ok()?;
-    tuner.did(|_| {
-        let [outer, inner] = names;
+    (level.kind, level.accumulators) = (LoopKind::Wavefront(size), accumulators.clone());
+    schedule.at_mut(&inner_path).accumulators = accumulators;
+    editor.plan.adopt(schedule, Expansion::InPlace)?;
+    editor.applied(|_| {
         format!(
             "wavefront: {outer} and {inner} both carry dependences, but the {size} × {inner_size} \
              tiles of one diagonal do not, and run on threads"
         )
     });
-    Some(())
+    Ok(())
 }
 
 /// Tiles two loops that both carry dependences, skewing the inner one if need be, for a wavefront.
-fn in_new_tiles(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
-    let (nest, level) =
-        (&tuner.plan.nest, Some(tuner.at(path)).filter(|level| level.manner == Manner::Plain)?);
-    let (heaviest, open) =
-        (cost::heaviest(nest, level), tuner.plan.judge().open_at(&tuner.plan.schedule, path));
-    let (rows, _) = skewed(level, &rows_within(level, 1)?, &open).ok()?;
-    let inner = level_within(level, heaviest, 1);
-    let trips = [level, inner].map(|own| {
-        own.direction(heaviest).map_or(1.0, |direction| cost::trips(nest, heaviest, direction))
-    });
-    let sizes = if inner.is_innermost() { WAVEFRONT_TILE } else { DEEP_WAVEFRONT_TILE };
-    let tiles = [0, 1].map(|side| trips[side] / sizes[side] as f64);
-    let is_worthwhile = cost::loop_cycles(nest, level) / (tiles[0] * tiles[1]) >= LEAST_TASK_CYCLES;
-    (is_worthwhile && tiles.iter().all(|&count| count >= 3.0)).then_some(())?;
+fn in_new_tiles(editor: &mut PlanEditor, path: &[usize]) -> Result<(), Rejection> {
+    let (nest, level) = (&editor.plan.nest, editor.at(path));
+    require(level.is_sequential(), "it is tiled already")?;
+    let (rows, _) = skewed(level, 1, &editor.plan.unsatisfied(path))?;
+    let heaviest = cost::heaviest(nest, level);
+    let inner = level.toward(heaviest).nth(1).expect("its rows were found");
+    let trips = |level: &LoopNode| {
+        level.source_loop(heaviest).map_or(1.0, |id| cost::trips(nest, heaviest, id))
+    };
+    let [height, width] = if inner.is_innermost() { WAVEFRONT_TILE } else { DEEP_WAVEFRONT_TILE };
+    let (down, across) = (trips(level) / height as f64, trips(inner) / width as f64);
+    require(down >= 3.0 && across >= 3.0, "it would have too few tiles")?;
+    let each = cost::loop_cycles(nest, level) / (down * across);
+    require(each >= LEAST_TASK_CYCLES, "a tile would do too little")?;
 
-    let mut schedule = tuner.plan.schedule.clone();
-    schedule.wrap(path, inner.origin, rows, Manner::Tiles(sizes[1]));
-    schedule.wrap(path, level.origin, level.rows.clone(), Manner::Tiles(sizes[0]));
-    by_diagonals(tuner, path, schedule)
+    let mut schedule = editor.plan.schedule.clone();
+    schedule.wrap(path, inner.origin, rows, LoopKind::Tiles(width));
+    schedule.wrap(path, level.origin, level.rows.clone(), LoopKind::Tiles(height));
+    by_diagonals(editor, path, schedule)
 }

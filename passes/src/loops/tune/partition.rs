@@ -1,79 +1,76 @@
 //! Affine partitioning: splitting a nest into chains of instances that never depend on each other.
 //!
 //! Give each statement an unknown affine map to a partition number P. Every dependence demands
-//! that both of its instances have the same P, which is a linear equation in the maps' coefficients.
-//! Any solution but a constant one is a parallel loop. See Lim and Lam, "Maximizing Parallelism and
-//! Minimizing Synchronization with Affine Transforms" (1997).
+//! that both of its instances have the same P, which is a linear equation in the maps' coefficients:
+//! a space-partition constraint. Any solution but a constant one is a parallel loop. See Lim and Lam,
+//! "Maximizing Parallelism and Minimizing Synchronization with Affine Transforms" (1997), and Aho,
+//! Lam, Sethi and Ullman, "Compilers", second edition, section 11.7.
 
-use super::cost;
-use crate::loops::math::{Affine, Matrix, Symbol};
-use crate::loops::schedule::{Judge, Level, Open, Rows};
+use std::collections::BTreeSet;
+
+use crate::loops::cost;
+use crate::loops::math::{Affine, Matrix};
+use crate::loops::model::StatementId;
+use crate::loops::reason::{Reason, TOO_LARGE, require};
+use crate::loops::schedule::{LoopNode, Rows, Unsatisfied};
 
 /// The work grows as the cube of this.
 const MOST_UNKNOWNS: usize = 32;
 
-/// A row for each statement of `level` along which none of `open` has a distance.
-pub(super) fn partition(judge: Judge, level: &Level, open: &[Open]) -> Option<Rows> {
-    // A coefficient for each loop of each statement, and a constant, which has no symbol.
-    let own = |statement| {
-        cost::directions(level, statement)
-            .into_iter()
-            .map(Some)
-            .chain([None])
-            .map(move |it| (statement, it))
-    };
-    let unknowns: Vec<(usize, Option<Symbol>)> = level.statements().flat_map(own).collect();
-    (unknowns.len() <= MOST_UNKNOWNS).then_some(())?;
+/// A coefficient of a statement's map, by what it multiplies: an iteration, or 1.
+type Unknown = (StatementId, Affine);
 
-    let mut demands: Vec<Vec<i64>> = Vec::new();
-    for open in open.iter().filter(|open| !judge.may_reorder(open.dependence)) {
-        let (from, to, pairs) =
-            (open.dependence.from.statement, open.dependence.to.statement, open.pairs());
-        let mut symbols: Vec<_> =
-            pairs.constraints().flat_map(|form| form.symbols().collect::<Vec<_>>()).collect();
-        symbols.sort_unstable();
-        symbols.dedup();
-        let coefficients = |form: &Affine| {
-            symbols.iter().map(|&symbol| form.coefficient(symbol)).chain([form.constant]).collect()
-        };
-        let equations: Vec<_> = pairs.equations().iter().map(coefficients).collect();
-
-        // Every pair is a combination of these, so P agrees on all pairs if it does on them.
-        for pair in Matrix::orthogonal_to(symbols.len() + 1, &equations)? {
-            let entry = |form: Affine| {
-                coefficients(&form)
-                    .iter()
-                    .zip(&pair)
-                    .map(|(own, its): (&i64, _)| own * its)
-                    .sum::<i64>()
-            };
-            let demand = unknowns.iter().map(|&(statement, symbol)| {
-                let form = symbol.map_or(Affine::from(1), Affine::from);
-                i64::from(statement == to) * entry(form.later())
-                    - i64::from(statement == from) * entry(form)
-            });
-            let demand = demand.collect();
-            demands.extend((!demands.contains(&demand)).then_some(demand));
+/// A row for each statement of `level` along which none of `dependences` has a distance.
+pub(super) fn partition(level: &LoopNode, dependences: &[Unsatisfied]) -> Result<Rows, Reason> {
+    let mut unknowns: Vec<Unknown> = Vec::new();
+    for statement in level.statements() {
+        let iterations = cost::source_loops(level, statement).into_iter().map(Affine::from);
+        unknowns.extend(iterations.chain([1.into()]).map(|term| (statement, term)));
+    }
+    require(unknowns.len() <= MOST_UNKNOWNS, "it has too many statements")?;
+    let mut constraints: Vec<Vec<i64>> = Vec::new();
+    for dependence in dependences {
+        for constraint in constraints_of(dependence, &unknowns)? {
+            constraints.extend((!constraints.contains(&constraint)).then_some(constraint));
         }
     }
 
     // Statements that share no data have solutions of their own, which add up.
-    let mut rows: Rows =
-        level.statements().map(|statement| (statement, Affine::default())).collect();
-    for solution in Matrix::orthogonal_to(unknowns.len(), &demands)? {
-        let terms = || unknowns.iter().zip(&solution).filter(|term| *term.1 != 0);
-        let mut moved = terms().filter(|term| term.0.1.is_some()).peekable();
-        let sign = moved.peek().map_or(0, |term| term.1.signum());
-        if moved.all(|term| rows[&term.0.0].terms().is_empty()) {
-            for (&(statement, symbol), &factor) in terms() {
-                let row = rows.get_mut(&statement)?;
-                *row = row.clone() + symbol.map_or(Affine::from(1), Affine::from) * (sign * factor);
+    let mut rows: Rows = level.statements().map(|id| (id, Affine::default())).collect();
+    for solution in Matrix::orthogonal_to(unknowns.len(), &constraints)?.rows {
+        let terms = || unknowns.iter().zip(&solution).filter(|(_, factor)| **factor != 0);
+        let mut moving = terms().filter(|((_, term), _)| !term.is_invariant()).peekable();
+        let sign = moving.peek().map_or(0, |(_, factor)| factor.signum());
+        if moving.all(|((statement, _), _)| rows[statement].is_invariant()) {
+            for ((statement, term), factor) in terms() {
+                rows.insert(*statement, rows[statement].clone() + term.clone() * (sign * factor));
             }
         }
     }
-    let first = rows.values().next()?.constant;
+    let first = rows.values().next().map_or(0, |row| row.constant);
     rows.values_mut().for_each(|row| row.constant -= first);
-    let is_small = |row: &Affine| row.terms().iter().all(|term| term.1.abs() <= 4);
-    (!rows[&cost::heaviest(judge.nest, level)].terms().is_empty() && rows.values().all(is_small))
-        .then_some(rows)
+    let mut terms = rows.values().flat_map(Affine::terms);
+    require(terms.all(|(_, factor)| factor.abs() <= 4), TOO_LARGE)?;
+    Ok(rows)
+}
+
+/// Equations in the unknowns, which say that P is the same at both ends of each pair.
+fn constraints_of(rest: &Unsatisfied, unknowns: &[Unknown]) -> Result<Vec<Vec<i64>>, Reason> {
+    let ([from, to], pairs) = (rest.dependence.statements(), rest.pairs());
+    let mut symbols = BTreeSet::new();
+    pairs.constraints().for_each(|form| symbols.extend(form.symbols()));
+    let coefficients = |form: &Affine| -> Vec<i64> {
+        symbols.iter().map(|&symbol| form.coefficient(symbol)).chain([form.constant]).collect()
+    };
+    let equations: Vec<_> = pairs.equations().iter().map(coefficients).collect();
+    // Every pair is a combination of these, so P agrees on all pairs if it does on them.
+    let basis = Matrix::orthogonal_to(symbols.len() + 1, &equations)?.rows;
+    let constraint = |pair: &Vec<i64>| {
+        let at = |form| coefficients(&form).iter().zip(pair).map(|(a, x)| a * x).sum::<i64>();
+        let factor = |(id, term): &Unknown| {
+            i64::from(*id == to) * at(term.later()) - i64::from(*id == from) * at(term.clone())
+        };
+        unknowns.iter().map(factor).collect()
+    };
+    Ok(basis.iter().map(constraint).collect())
 }

@@ -1,20 +1,21 @@
 //! Vectorization: neighbouring iterations in the lanes of a register. See `vectorize.md`.
 
-use loupec_ir::Type;
+use loupec_ir::Target;
 
-use super::cost::{self, Stride};
-use super::{Tuner, for_each_nest};
-use crate::Pass;
-use crate::loops::model::{Kind, Nest};
-use crate::loops::plan::Expansion;
-use crate::loops::schedule::{Level, Manner, Schedule, components};
+use crate::loops::cost::{self, Stride};
+use crate::loops::driver::PlanEditor;
+use crate::loops::model::{ExpressionId, Kind, Nest, StatementId};
+use crate::loops::plan::Rejection;
+use crate::loops::reason::{Attempt, require};
+use crate::loops::schedule::{LoopKind, LoopNode, components};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "vectorize",
     summary: "Runs neighbouring iterations of a loop in the lanes of vectors",
     explanation: include_str!("vectorize.md"),
-    level: Some(crate::Level::O2),
-    transform: |module, context| for_each_nest(module, context, vectorize),
+    level: Some(Level::O2),
+    action: Action::EditPlan(vectorize),
 };
 
 /// Vectors must be estimated to be this many times as fast.
@@ -29,117 +30,96 @@ const LEAST_SHARE: f64 = 0.4;
 /// An innermost loop this short is mostly leftovers.
 const SHORT: i64 = 12;
 
-fn vectorize(tuner: &mut Tuner) {
-    for statement in tuner.innermost_statements() {
-        let Some(path) = tuner.path_of(statement) else { continue };
-        let (nest, along) = (&tuner.plan.nest, tuner.plan.schedule.along(&path));
-        if along.iter().any(|level| matches!(level.manner, Manner::Vector(_) | Manner::Jammed(_))) {
-            continue;
-        }
-        let (innermost, name) = (along[path.len() - 1], tuner.name(along[path.len() - 1]));
-        let trips = innermost
-            .direction(statement)
-            .and_then(|direction| cost::known_trips(nest, statement, direction));
-        if trips.is_some_and(|trips| trips < SHORT)
-            && outer_loop(tuner, &path, "is too short").is_some()
+fn vectorize(editor: &mut PlanEditor) {
+    for statement in editor.innermost_statements() {
+        let Some(path) = editor.path_of(statement) else { continue };
+        let (nest, innermost) = (&editor.plan.nest, editor.at(&path));
+        let trips =
+            innermost.source_loop(statement).and_then(|id| cost::known_trips(nest, statement, id));
+        let name = editor.name(innermost);
+        if editor.plan.schedule.along(&path).iter().any(|level| level.kind.is_strip_mined())
+            || trips.is_some_and(|trips| trips < SHORT) && outer_loop(editor, &path, "is too short")
         {
             continue;
         }
-        if let Err(reason) = attempt(tuner, tuner.plan.schedule.clone(), &path, "")
-            && in_parts(tuner, &path).is_none()
+        if let Err(rejection) = attempt(editor, &path, "")
+            && in_parts(editor, &path).is_err()
         {
-            outer_loop(tuner, &path, "stays scalar");
-            tuner.did_not(|_| format!("{name} stays scalar: {reason}"));
+            editor.missed(|editor| format!("{name} stays scalar: {}", editor.reason(&rejection)));
+            outer_loop(editor, &path, "stays scalar");
         }
     }
 }
 
-/// Why lanes cannot run a statement.
-fn obstacle(nest: &Nest, statement: usize) -> Option<&'static str> {
-    let own = &nest.statements[statement];
-    let has_bound = || {
-        nest.expressions
-            .parts(&own.roots())
-            .iter()
-            .any(|&part| matches!(nest.expressions[part].kind, Kind::Bound(_)))
-    };
-    if cost::cells(nest, statement).iter().any(|cell| cell.forms().is_none()) {
-        Some("a subscript is not affine")
-    } else if nest.is_check(statement) || !own.after_checks.is_empty() {
-        Some("it has a check that the guard cannot take over")
-    } else if own.condition.is_some() && !own.is_speculatable {
-        Some("a statement under an `if` could fault in the lanes where the condition is false")
-    } else {
-        has_bound().then_some("it uses the value at which an inner loop's counter stopped")
-    }
+/// Whether lanes can run a statement.
+fn admit(nest: &Nest, id: StatementId) -> Attempt {
+    let statement = &nest.statements[id];
+    require(cost::cells(nest, id).all(|cell| cell.forms().is_some()), "a subscript is not affine")?;
+    let is_unchecked = !nest.is_check(id) && statement.after_checks.is_empty();
+    require(is_unchecked, "it has a check that the guard cannot take over")?;
+    let is_safe = statement.condition.is_none() || statement.is_speculatable;
+    require(
+        is_safe,
+        "a statement under an `if` could fault in the lanes where the condition is false",
+    )?;
+    let is_bound = |part: ExpressionId| matches!(nest.expressions[part].kind, Kind::Bound(_));
+    let has_bound = nest.expressions.parts(&statement.roots()).into_iter().any(is_bound);
+    require(!has_bound, "it uses the value at which an inner loop's counter stopped")
 }
 
 /// The number of lanes for `level`, and how many times as fast they are estimated to be.
-fn estimate(nest: &Nest, level: &Level) -> Result<(u8, f64), String> {
+fn estimate(nest: &Nest, level: &LoopNode, target: Target) -> Result<(u8, f64), Rejection> {
     // A check comes before the access that it is for, which says more.
-    if let Some(reason) = level.statements().filter_map(|it| obstacle(nest, it)).last() {
-        return Err(reason.into());
-    }
+    level.rows.keys().rev().try_for_each(|&statement| admit(nest, statement))?;
     let heaviest = cost::heaviest(nest, level);
-    let depth = |statement: usize| cost::directions(level, statement).len();
-    let hot = level.statements().filter(|&statement| depth(statement) == depth(heaviest));
-    let hot: Vec<_> = hot
-        .map(|it| Some((it, level.direction(it)?)))
-        .collect::<Option<_>>()
-        .ok_or("it is skewed")?;
-    let places = hot.iter().flat_map(|it| nest.places(&nest.statements[it.0]));
-    let widths: Vec<_> = places.map(|place| nest.element_type(place).scalar.bytes() * 8).collect();
-    let (narrowest, widest) =
-        widths.iter().fold((64, 8), |(least, most), &bits| (bits.min(least), bits.max(most)));
+    let depth = |statement| cost::source_loops(level, statement).len();
+    let source_loop = |statement| level.source_loop(statement).ok_or("it is skewed");
+    let (mut hot, mut narrowest, mut widest, mut gathers) = (Vec::new(), 64, 8, false);
+    for statement in level.statements().filter(|&statement| depth(statement) == depth(heaviest)) {
+        let along = source_loop(statement)?;
+        for bits in nest.places(statement).map(|place| nest.element_type(place).scalar.bytes() * 8)
+        {
+            (narrowest, widest) = (bits.min(narrowest), bits.max(widest));
+        }
+        let mut strides = cost::cells(nest, statement).map(|cell| cost::stride(nest, cell, along));
+        gathers |= strides.any(|stride| !matches!(stride, Stride::Along(0 | 1)));
+        hot.push((statement, along.into()));
+    }
 
     // An outer loop's lanes are what keeps the machine busy while each waits for its own last result.
-    let gathers = hot.iter().any(|it| {
-        cost::cells(nest, it.0)
-            .iter()
-            .any(|cell| !matches!(cost::stride(nest, cell, it.1), Stride::Along(0 | 1)))
-    });
-    let registers = if level.is_innermost() || gathers { 2 } else { 4 };
-    let mut lanes = (Type::REGISTER_BITS * registers / widest)
-        .max(Type::REGISTER_BITS / narrowest)
-        .min(Type::REGISTER_BITS * 4 / widest)
-        .min(16);
-    let trips = cost::trips(nest, heaviest, level.direction(heaviest).ok_or("it is skewed")?);
-    while lanes * widest > Type::REGISTER_BITS && f64::from(lanes) * 4.0 > trips {
+    let (bits, registers) =
+        (target.vector_bits, if level.is_innermost() || gathers { 2 } else { 4 });
+    let mut lanes =
+        (bits * registers / widest).max(bits / narrowest).min(bits * 4 / widest).min(16) as u8;
+    let trips = cost::trips(nest, heaviest, source_loop(heaviest)?);
+    while u32::from(lanes) * widest > bits && f64::from(lanes) * 4.0 > trips {
         lanes /= 2;
     }
-    let lanes = lanes as u8;
-    let scalar: f64 = hot.iter().map(|it| cost::instance_cycles(nest, it.0)).sum();
-    let vector: f64 = hot.iter().map(|it| cost::cycles(nest, it.0, it.1, lanes)).sum();
-    let gain = scalar.max(if level.is_innermost() { 0.0 } else { RECURRENCE_CYCLES })
-        * f64::from(lanes)
-        / vector.max(0.1);
-    match gain >= WORTHWHILE {
-        _ if trips < 2.0 * f64::from(lanes) => Err("it is too short".into()),
-        true => Ok((lanes, gain)),
-        false => {
-            Err(format!("{lanes} lanes would be only {gain:.1} times as fast, by the cost table"))
-        }
+    require(trips >= 2.0 * f64::from(lanes), "it is too short")?;
+    let scalar: f64 = hot.iter().map(|&(id, _)| cost::instance_cycles(nest, id)).sum();
+    let vector: f64 =
+        hot.iter().map(|&(id, along)| cost::cycles(nest, id, along, lanes, target)).sum();
+    let least = if level.is_innermost() { 0.0 } else { RECURRENCE_CYCLES };
+    let gain = scalar.max(least) * f64::from(lanes) / vector.max(0.1);
+    if gain < WORTHWHILE {
+        let reason =
+            format!("{lanes} lanes would be only {gain:.1} times as fast, by the cost table");
+        return Err(Rejection::Because(reason.into()));
     }
+    Ok((lanes, gain))
 }
 
-/// Vectorizes the loop at `path` of `schedule`, and adopts that.
-fn attempt(
-    tuner: &mut Tuner,
-    mut schedule: Schedule,
-    path: &[usize],
-    context: &str,
-) -> Result<(), String> {
-    let level = schedule.at(path);
-    let ((lanes, gain), name) = (estimate(&tuner.plan.nest, level)?, tuner.name(level));
-    let accumulators = tuner.plan.judge().accumulators(level, true);
-    let level = schedule.at_mut(path);
-    (level.manner, level.accumulators) = (Manner::Vector(lanes), accumulators.clone());
-    let outcome = tuner.adopt(schedule, Expansion::Never);
-    outcome.map_err(
-        |rejection| if tuner.wants_remarks { tuner.reason(&rejection) } else { String::new() },
-    )?;
-    tuner.did(|tuner| {
-        let partials = tuner.partial_results(&accumulators);
+/// Vectorizes the loop at `path`. The remark starts with `context`.
+fn attempt(editor: &mut PlanEditor, path: &[usize], context: &str) -> Result<(), Rejection> {
+    let (nest, level) = (&editor.plan.nest, editor.at(path));
+    let ((lanes, gain), name) = (estimate(nest, level, editor.options.target)?, editor.name(level));
+    let accumulators = level.possible_accumulators(nest, true);
+    editor.propose(|schedule| {
+        let level = schedule.at_mut(path);
+        (level.kind, level.accumulators) = (LoopKind::Vector(lanes), accumulators.clone());
+    })?;
+    editor.applied(|editor| {
+        let partials = editor.partial_results(&accumulators);
         let estimate = format!("about {gain:.1} times as fast, by the cost table");
         format!("{context}{name} runs in {lanes} lanes{partials}: {estimate}")
     });
@@ -148,58 +128,51 @@ fn attempt(
 
 /// Distributes an innermost loop over the strongly connected components of its dependences, if
 /// most of the work can then be vectorized (Allen and Kennedy, 1987).
-fn in_parts(tuner: &mut Tuner, path: &[usize]) -> Option<()> {
-    let (nest, level) = (&tuner.plan.nest, tuner.at(path));
-    let statements: Vec<_> = level.body.iter().flat_map(|node| node.statements()).collect();
-    let private = (0..nest.variables.len())
-        .filter(|&variable| nest.variables[variable].private_to.contains(&level.origin));
-    let glued: Vec<_> = private.map(|variable| nest.users_of(variable)).collect();
-    let open = tuner.plan.judge().open_at(&tuner.plan.schedule, path);
+fn in_parts(editor: &mut PlanEditor, path: &[usize]) -> Result<(), Rejection> {
+    let (nest, origin) = (&editor.plan.nest, editor.at(path).origin);
+    let private =
+        nest.variables.iter().filter(|(_, variable)| variable.private_to.contains(&origin));
+    let glued: Vec<_> = private.map(|(variable, _)| nest.users_of(variable)).collect();
+    let (statements, edges) =
+        (editor.plan.schedule.node(path).statements(), editor.plan.unsatisfied(path));
     // A scalar can join two parts only if it has a cell to live in.
-    let parts = [&glued[..], &[]].into_iter().map(|glued| components(&statements, &open, glued));
-    let parts = parts.into_iter().find(|parts| (2..=4).contains(&parts.len()))?;
-    let cycles = |part: &[usize]| part.iter().map(|&it| cost::instance_cycles(nest, it)).sum();
-    let shares: Vec<f64> = parts.iter().map(|part| cycles(part)).collect();
+    let mut choices =
+        [&glued[..], &[]].into_iter().map(|glued| components(&statements, &edges, glued));
+    let parts = choices
+        .find(|parts| (2..=4).contains(&parts.len()))
+        .ok_or("it has one part, or too many")?;
+    let cycles = |part: &Vec<_>| part.iter().map(|&id| cost::instance_cycles(nest, id)).sum();
+    let shares: Vec<f64> = parts.iter().map(cycles).collect();
 
-    let mut schedule = tuner.plan.schedule.clone();
-    schedule.distribute(path, &parts);
-    let (before, notes) = ((tuner.plan.clone(), tuner.has_changed), tuner.done.len());
-    tuner.adopt(schedule, Expansion::Never).ok()?;
+    let (before, earlier_lines) = (editor.plan.clone(), editor.done.len());
+    editor.propose(|schedule| schedule.distribute(path, &parts))?;
     let mut vectorized = 0.0;
     for (part, share) in parts.iter().zip(&shares) {
-        let Some(path) = part.iter().find_map(|&it| tuner.path_of(it)) else { continue };
-        let labels: Vec<_> = part.iter().map(|&it| tuner.plan.nest.label(it)).collect();
-        let context = format!("distribution: for {}, ", labels.join(", "));
-        if attempt(tuner, tuner.plan.schedule.clone(), &path, &context).is_ok() {
+        let labels: Vec<_> = part.iter().map(|&id| editor.plan.nest.label(id)).collect();
+        if let Some(path) = part.iter().find_map(|&id| editor.path_of(id))
+            && attempt(editor, &path, &format!("distribution: for {}, ", labels.join(", "))).is_ok()
+        {
             vectorized += share;
         }
     }
     if vectorized < LEAST_SHARE * shares.iter().sum::<f64>() {
-        (*tuner.plan, tuner.has_changed) = before;
-        tuner.done.truncate(notes);
-        return None;
+        *editor.plan = before;
+        editor.done.truncate(earlier_lines);
+        return Err("most of its work would stay scalar".into());
     }
-    Some(())
+    Ok(())
 }
 
-/// Vectorizes the most promising of the loops around the innermost one at `path`.
-fn outer_loop(tuner: &mut Tuner, path: &[usize], why: &str) -> Option<()> {
-    let along = tuner.plan.schedule.along(path);
-    let context = format!("{} {why}, so the outer loop ", tuner.name(along[path.len() - 1]));
-    let is_untouched = |depth: &usize| {
-        let mut inside = tuner
-            .plan
-            .schedule
-            .paths()
-            .into_iter()
-            .filter(|other| other.starts_with(&path[..=*depth]));
-        inside.all(|other| tuner.at(&other).manner == Manner::Plain)
+/// Vectorizes the most promising of the loops around the innermost one at `path`, and says whether.
+fn outer_loop(editor: &mut PlanEditor, path: &[usize], why: &str) -> bool {
+    let context = format!("{} {why}, so the outer loop ", editor.name(editor.at(path)));
+    let touched = editor.plan.schedule.paths(|_, level| !level.is_sequential());
+    let is_untouched = |outer: &&[usize]| !touched.iter().any(|other| other.starts_with(outer));
+    let rate = |outer| {
+        Some((estimate(&editor.plan.nest, editor.at(outer), editor.options.target).ok()?.1, outer))
     };
-    let rate = |depth: usize| Some((depth, estimate(&tuner.plan.nest, along[depth]).ok()?.1));
-    let mut candidates: Vec<_> =
-        (0..path.len() - 1).rev().take_while(is_untouched).filter_map(rate).collect();
-    candidates.sort_by(|left, right| right.1.total_cmp(&left.1));
-    candidates.into_iter().find_map(|(depth, _)| {
-        attempt(tuner, tuner.plan.schedule.clone(), &path[..=depth], &context).ok()
-    })
+    let around = (1..path.len()).rev().map(|length| &path[..length]);
+    let mut candidates: Vec<_> = around.take_while(is_untouched).filter_map(rate).collect();
+    candidates.sort_by(|(left, _), (right, _)| right.total_cmp(left));
+    candidates.into_iter().any(|(_, outer)| attempt(editor, outer, &context).is_ok())
 }

@@ -11,14 +11,14 @@ use loupec_ir::{Function, FunctionId, Module, Type};
 use super::self_inline::own_calls;
 use crate::analysis::{CallGraph, Effects, Summary, Wording};
 use crate::edit::FreshNames;
-use crate::{Context, Level, Pass};
+use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "tabulate",
     summary: "Gives a pure function whose recursive calls overlap a table of its results",
     explanation: include_str!("tabulate.md"),
     level: Some(Level::O1),
-    transform: run,
+    action: Action::Transform(run),
 };
 
 /// The most arguments that may vary from call to call.

@@ -12,23 +12,19 @@ use loupec_ir::{
 
 use crate::analysis::{LoopForest, is_always_in_bounds};
 use crate::edit::{Scope, each_function};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "if-convert",
     summary: "Computes both arms of a short branch, and selects between them",
     explanation: include_str!("if-convert.md"),
     level: Some(Level::O1),
-    transform: |module, context| {
+    action: Action::Transform(|module, context| {
         each_function(module, context, |function, scope| {
             stores::sink_stores(function, scope) | convert(function, scope)
         })
-    },
+    }),
 };
-
-/// The same with every store left where it is.
-pub(crate) static SELECTS_ONLY: Pass =
-    Pass::new("if-convert", "", |module, context| each_function(module, context, convert));
 
 /// The most cycles that both arms and their selects may take: about what a branch costs that is
 /// mispredicted half of the time.

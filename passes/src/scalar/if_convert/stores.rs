@@ -19,7 +19,9 @@ pub(super) fn sink_stores(function: &mut Function, scope: &mut Scope) -> bool {
     for join in function.layout.clone().into_iter().filter(|&block| !is_header[block]) {
         let arms = graph.predecessors(join);
         let stores: Option<Vec<_>> = arms.iter().map(|&arm| closing_store(function, arm)).collect();
-        if let Some(stores) = stores.filter(|stores| have_one_target(function, stores)) {
+        if let Some(stores) = stores.filter(|stores| have_one_target(function, stores))
+            && !scope.options.pins(function, stores[0])
+        {
             scope.applied(function, stores[0], |words| {
                 format!("the {} stores to `{}` become one", arms.len(), words.expression(stores[0]))
             });

@@ -14,14 +14,14 @@ use smallvec::SmallVec;
 use super::fold::always_passes;
 use crate::analysis::use_counts;
 use crate::edit::{Outcome, Scope, all_functions, rewrite_repeatedly};
-use crate::{Level, Pass};
+use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "simplify",
     summary: "Applies algebraic identities, such as x * 1 = x",
     explanation: include_str!("simplify.md"),
     level: Some(Level::O1),
-    transform: |module, context| all_functions(module, context, run),
+    action: Action::Transform(|module, context| all_functions(module, context, run)),
 };
 
 /// The name of the rule that applies, and the value that it gives. A rule that merely puts an

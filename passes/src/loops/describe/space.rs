@@ -3,8 +3,11 @@
 //! It has the loops around every statement, on which a matrix acts. Inner loops and run-time values
 //! are projected away, so a point is in it if some values of theirs put it there.
 
-use super::math::{Affine, Interval, Symbol, System};
-use super::model::{Dependence, Nest, Statement, difference};
+use cranelift_entity::EntityRef;
+
+use crate::loops::dependence::{Dependence, distance_in};
+use crate::loops::math::{Affine, CounterId, Interval, Polyhedron, Symbol};
+use crate::loops::model::{Nest, StatementId};
 
 /// Inequalities. Each is a coefficient for every unknown and then a constant, and says that their
 /// sum is not negative.
@@ -40,34 +43,38 @@ pub struct Pairs {
 }
 
 impl Space {
-    pub(super) fn new<'a>(
-        nest: &'a Nest,
-        statements: impl Iterator<Item = &'a Statement> + Clone,
-        dependences: impl Iterator<Item = &'a Dependence>,
+    pub(super) fn new(
+        nest: &Nest,
+        statements: &[StatementId],
+        dependences: &[&Dependence],
     ) -> Self {
-        let loops = nest.shared_loops();
-        let symbols = |kind: fn(usize) -> Symbol| Vec::from_iter(loops.iter().copied().map(kind));
-        let (earlier, later) = (symbols(Symbol::Iteration), symbols(Symbol::Later));
+        let loops = nest.common_loops();
+        let earlier: Vec<_> = loops.iter().copied().map(Symbol::Iteration).collect();
+        let both: Vec<_> =
+            earlier.iter().copied().chain(loops.iter().copied().map(Symbol::Later)).collect();
+        let distances: Vec<_> =
+            (0..loops.len()).map(|depth| CounterId::new(depth).into()).collect();
+        let domains = || statements.iter().map(|&id| &nest.statements[id].domain);
         let range = |&symbol: &Symbol| {
-            let ranges = statements.clone().filter_map(|it| it.domain.range(&symbol.into()));
+            let ranges = domains().filter_map(|domain| domain.range(&symbol.into()));
             bounds(ranges.reduce(Interval::hull).unwrap_or(Interval::ANY))
         };
-        let pairs = |dependence: &Dependence| {
-            let mut with_distances = dependence.pairs.clone();
-            for &index in loops {
-                with_distances.equate(difference(index) - Symbol::Generated(index));
+        let pairs = |Dependence { pairs, vector, .. }: &Dependence| {
+            let mut with_distances = pairs.clone();
+            for (&id, &distance) in loops.iter().zip(&distances) {
+                with_distances.equate(distance_in(id) - distance);
             }
             Pairs {
-                iterations: shadow(&dependence.pairs, &[&earlier[..], &later].concat()),
-                distances: shadow(&with_distances, &symbols(Symbol::Generated)),
-                bounds: dependence.vector[..loops.len()].iter().copied().map(bounds).collect(),
+                iterations: shadow(pairs, &both),
+                distances: shadow(&with_distances, &distances),
+                bounds: vector.entries[..loops.len()].iter().copied().map(bounds).collect(),
             }
         };
         Self {
             bounds: earlier.iter().map(range).collect(),
-            steps: loops.iter().map(|&index| nest.loops[index].step).collect(),
-            domains: statements.map(|statement| shadow(&statement.domain, &earlier)).collect(),
-            dependences: dependences.map(pairs).collect(),
+            steps: loops.iter().map(|&id| nest.loops[id].step).collect(),
+            domains: domains().map(|domain| shadow(domain, &earlier)).collect(),
+            dependences: dependences.iter().copied().map(pairs).collect(),
         }
     }
 }
@@ -76,11 +83,10 @@ fn bounds(range: Interval) -> Bounds {
     (range.low, range.high)
 }
 
-fn shadow(system: &System, unknowns: &[Symbol]) -> Constraints {
-    let projected = system.clone().projected(|symbol| unknowns.contains(&symbol));
-    let is_within = |form: &Affine| form.symbols().all(|symbol| unknowns.contains(&symbol));
+fn shadow(polyhedron: &Polyhedron, unknowns: &[Symbol]) -> Constraints {
+    let projected = polyhedron.clone().projected(|symbol| unknowns.contains(&symbol));
     let row = |form: Affine| {
         unknowns.iter().map(|&symbol| form.coefficient(symbol)).chain([form.constant]).collect()
     };
-    projected.constraints().filter(is_within).map(row).collect()
+    projected.constraints().map(row).collect()
 }

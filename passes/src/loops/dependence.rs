@@ -1,0 +1,233 @@
+//! Data dependence analysis: which statement instances must stay in order.
+//!
+//! Two instances depend on each other if they touch the same cell and one of them writes it. For
+//! each pair of accesses that is a polyhedron: both instances lie in their iteration domains, their
+//! subscripts are equal, and the first runs earlier. "Earlier" is a choice of the loop that carries
+//! the dependence, so a pair has one polyhedron for each loop around both, and one more for "in the
+//! same iteration". One that is not proved empty is a loop-carried or a loop-independent dependence,
+//! and the range of each loop's distance over it is an entry of its [vector](DependenceVector).
+//!
+//! Every access that is executed counts, whatever its value. `a[i] *= 1` leaves its cell as it was,
+//! yet out of order it would undo another statement's write.
+//!
+//! See Allen and Kennedy, "Optimizing Compilers for Modern Architectures" (2001), chapters 2 and 3.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::loops::math::{Affine, DependenceVector, Interval, LoopId, Polyhedron, Symbol};
+use crate::loops::model::{Nest, Place, Reduction, Speller, StatementId};
+
+/// An access, by its place in the order of the source.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct AccessId(u32);
+entity_impl!(AccessId, "access");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct DependenceId(u32);
+entity_impl!(DependenceId, "dependence");
+
+/// The edges of the dependence graph, whose nodes are the statements.
+pub(crate) type Dependences = PrimaryMap<DependenceId, Dependence>;
+
+/// Which of the two accesses of a dependence write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum DependenceKind {
+    /// A write, then a read.
+    Flow,
+    /// A read, then a write.
+    Anti,
+    /// A write, then another.
+    Output,
+}
+
+impl DependenceKind {
+    /// `flow`, `anti` or `output`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Flow => "flow",
+            Self::Anti => "anti",
+            Self::Output => "output",
+        }
+    }
+}
+
+/// A read or a write, as it stands in a statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct StaticAccess {
+    pub(crate) statement: StatementId,
+    pub(crate) place: Place,
+    pub(crate) is_write: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Dependence {
+    pub(crate) from: StaticAccess,
+    pub(crate) to: StaticAccess,
+    /// The loops around both, outermost first.
+    pub(crate) loops: Vec<LoopId>,
+    pub(crate) vector: DependenceVector,
+    /// The pairs of instances, in `Symbol::Iteration` and `Symbol::Later`.
+    pub(crate) pairs: Polyhedron,
+    /// The reduction, if all that this orders is two of its updates.
+    pub(crate) reduction: Option<Reduction>,
+}
+
+/// All the dependences of a nest.
+pub(crate) fn dependences(nest: &Nest) -> Dependences {
+    let (accesses, mut found) = (StaticAccess::all(nest), Dependences::new());
+    for (from_id, from) in &accesses {
+        for (to_id, to) in accesses.iter().filter(|(_, to)| from.conflicts_with(to)) {
+            split_by_carrier(nest, [from, to], from_id < to_id, &mut found);
+        }
+    }
+    found
+}
+
+fn split_by_carrier(
+    nest: &Nest,
+    [from, to]: [&StaticAccess; 2],
+    is_in_source_order: bool,
+    found: &mut Dependences,
+) {
+    let loops = nest.statements[from.statement].common_loops(&nest.statements[to.statement]);
+    let (mut pairs, reduction) = (from.meetings(to, nest), from.reduction_with(to, nest));
+    let forced: Vec<_> = loops.iter().map(|&id| forced_distance(&pairs, id)).collect();
+    let mut record = |pairs: Polyhedron, carrying_depth: usize| {
+        let entry = |depth: usize| match forced[depth] {
+            _ if depth < carrying_depth => Some(Interval::ZERO),
+            Some(distance) => Some(Interval::exactly(distance)),
+            None => pairs.range(&distance_in(loops[depth])),
+        };
+        if !pairs.is_empty()
+            && let Some(vector) = (0..loops.len()).map(entry).collect()
+        {
+            let (from, to, loops) = (from.clone(), to.clone(), loops.to_vec());
+            found.push(Dependence { from, to, loops, vector, pairs, reduction });
+        }
+    };
+    for (depth, &id) in loops.iter().enumerate() {
+        if forced[depth].is_none_or(|distance| distance > 0) {
+            record(pairs.and(distance_in(id) - 1), depth);
+        }
+        match forced[depth] {
+            None => pairs.equate(distance_in(id)),
+            Some(0) => {}
+            Some(_) => return,
+        }
+    }
+    if is_in_source_order {
+        record(pairs, loops.len());
+    }
+}
+
+/// i′ - i: how many iterations of a loop the later instance is ahead.
+pub(crate) fn distance_in(id: LoopId) -> Affine {
+    Affine::from(Symbol::Later(id)) - id
+}
+
+/// The distance that one subscript settles by itself, as `a[i + 2]` against `a[i]` does: the strong
+/// SIV test. Most are settled so, which spares an elimination.
+fn forced_distance(pairs: &Polyhedron, id: LoopId) -> Option<i64> {
+    let distance = distance_in(id);
+    pairs.equations().iter().find_map(|equation| {
+        distance.offset_from(equation).or_else(|| distance.offset_from(&-equation.clone()))
+    })
+}
+
+impl Dependence {
+    pub(crate) fn kind(&self) -> DependenceKind {
+        match (self.from.is_write, self.to.is_write) {
+            (true, false) => DependenceKind::Flow,
+            (false, _) => DependenceKind::Anti,
+            (true, true) => DependenceKind::Output,
+        }
+    }
+
+    /// The statements of the earlier and the later instance.
+    pub(crate) fn statements(&self) -> [StatementId; 2] {
+        [self.from.statement, self.to.statement]
+    }
+
+    /// The outermost loop in which the two instances differ.
+    pub(crate) fn carrier(&self) -> Option<LoopId> {
+        self.vector.carrying_depth().map(|depth| self.loops[depth])
+    }
+
+    /// Whether it merely orders two updates that can happen in either order.
+    pub(crate) fn is_reorderable(&self) -> bool {
+        self.reduction.is_some_and(|reduction| reduction.is_reorderable)
+    }
+
+    /// The advice to give if it is in the way, which ends a sentence.
+    pub(crate) fn advice(&self) -> &'static str {
+        let is_strict = self.reduction.is_some() && !self.is_reorderable();
+        if is_strict { "; `--fp reassociate` would allow it" } else { "" }
+    }
+
+    /// "the flow dependence (1, -1) from `a[i][j]` in S1 to `a[i - 1][j + 1]` in S1".
+    pub(crate) fn text(&self, speller: &Speller) -> String {
+        let [from, to] = [&self.from, &self.to].map(|end| end.text(speller));
+        let vector =
+            if self.loops.is_empty() { String::new() } else { format!(" {}", self.vector) };
+        format!("the {} dependence{vector} from {from} to {to}", self.kind().name())
+    }
+}
+
+impl StaticAccess {
+    /// Every access of the nest, by statement, with a statement's reads before its write.
+    pub(crate) fn all(nest: &Nest) -> PrimaryMap<AccessId, Self> {
+        let mut accesses = Vec::new();
+        for (statement, data) in nest.statements.iter().filter(|(_, data)| !data.never_runs()) {
+            let access =
+                |place: &Place, is_write| Self { statement, place: place.clone(), is_write };
+            accesses.extend(nest.reads(statement).map(|place| access(place, false)));
+            accesses.push(access(&data.target, true));
+        }
+        let whole = |id: StatementId| nest.statements[id].piece_of.unwrap_or(id);
+        accesses.sort_by_key(|access| whole(access.statement));
+        accesses.into()
+    }
+
+    pub(crate) fn conflicts_with(&self, other: &Self) -> bool {
+        (self.is_write || other.is_write) && self.place.shares_storage(&other.place)
+    }
+
+    /// For each affine dimension, the form that is zero when this and `later` agree in it.
+    pub(crate) fn equations(&self, later: &Self, nest: &Nest) -> Vec<Affine> {
+        let [first, second] = [self, later].map(|access| nest.access_function(&access.place));
+        let subscripts = first.into_iter().zip(second);
+        subscripts.filter_map(|(first, second)| Some(second?.later() - first?)).collect()
+    }
+
+    /// The pairs of an instance of this and an instance of `other` that touch the same cell.
+    pub(crate) fn meetings(&self, other: &Self, nest: &Nest) -> Polyhedron {
+        let mut pairs = nest.statements[self.statement].domain.clone();
+        pairs
+            .extend(nest.statements[other.statement].domain.constraints().map(|form| form.later()));
+        for equation in self.equations(other, nest) {
+            // The guard may know the sign of a run-time offset, as in `a[i] = a[i - offset]`.
+            for parameter in equation.symbols().filter(|symbol| symbol.is_parameter()) {
+                pairs.extend(nest.guard.facts_about(parameter).cloned());
+            }
+            pairs.equate(equation);
+        }
+        pairs
+    }
+
+    /// The reduction that both accesses are to the accumulator of.
+    pub(crate) fn reduction_with(&self, other: &Self, nest: &Nest) -> Option<Reduction> {
+        let reduction_of = |access: &Self| {
+            let statement = &nest.statements[access.statement];
+            statement.reduction.filter(|_| access.place == statement.target)
+        };
+        let (first, second) = (reduction_of(self)?, reduction_of(other)?);
+        let is_reorderable = first.is_reorderable && second.is_reorderable;
+        (first.combiner == second.combiner).then_some(Reduction { is_reorderable, ..first })
+    }
+
+    /// "`a[i][j]` in S1".
+    pub(crate) fn text(&self, speller: &Speller) -> String {
+        format!("`{}` in {}", speller.place(&self.place), speller.nest.label(self.statement))
+    }
+}

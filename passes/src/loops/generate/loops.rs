@@ -1,0 +1,185 @@
+//! Loops: their whole [strips](super::enclosing), and the iterations that remain.
+
+use loupec_ir::{Opcode, Value};
+
+use super::arrays::Address;
+use super::enclosing::shifted;
+use super::{Generator, Register};
+use crate::loops::math::{Formula, Symbol};
+use crate::loops::model::{Accumulator, Combiner, Place};
+use crate::loops::scan::{Code, For, Instance};
+use crate::loops::schedule::LoopKind;
+
+/// A register that lanes accumulate in, what it held before, and how to put the lanes together.
+type Total = (Register, Value, Combiner);
+
+impl<'a> Generator<'a> {
+    /// Emits the iterations of `level` within `bounds`.
+    pub(super) fn counted(&mut self, level: &'a For, bounds @ [first, last]: &[Formula; 2]) {
+        self.builder.location = self.location_of(level.counter);
+        let (length, ends) =
+            (last.offset_from(first).map(|span| span + 1), self.builder.bounds(bounds));
+        let emit = |this: &mut Self| {
+            let promoted @ [_, written] = &this.promote(level);
+            match level.kind {
+                LoopKind::Jammed(_) if this.enclosing.is_remainder => {
+                    this.one_by_one(level, ends, written)
+                }
+                LoopKind::Jammed(_) | LoopKind::Vector(_) => {
+                    this.in_strips(level, ends, length, written)
+                }
+                _ => this.one_by_one(level, ends, written),
+            }
+            this.write_back(promoted);
+        };
+        match length {
+            Some(..=0) => {}
+            Some(_) => self.assuming(&level.facts, emit),
+            None => self.when_ordered(ends, |this| this.assuming(&level.facts, emit)),
+        }
+    }
+
+    /// `cells` are the promoted ones that the loop writes.
+    fn one_by_one(&mut self, level: &'a For, ends: [Value; 2], cells: &[Register]) {
+        let carried = self.start_carrying(level, ends[0]);
+        let mut changed = self.changed(level, cells);
+        changed.extend(carried.iter().cloned().map(Register::Carried));
+        self.repeat(level.counter, ends, 1, &changed, |this| {
+            this.receive_carried(&carried);
+            this.sequence(&level.body);
+            this.pass_on_carried(&carried, level.counter);
+        });
+        self.registers.retain(|register, _| !matches!(register, Register::Carried(_)));
+    }
+
+    fn in_strips(
+        &mut self,
+        level: &'a For,
+        ends: [Value; 2],
+        length: Option<i64>,
+        cells: &[Register],
+    ) {
+        let (width, [first, last]) = (level.kind.width(), ends);
+        let starts = [first, self.builder.offset(last, 1 - width)];
+        let body = |this: &mut Self| match level.ragged_child() {
+            Some(child) => this.with_fringes(level, child),
+            None => this.sequence(&level.body),
+        };
+        self.when_ordered(starts, |this| {
+            this.settle();
+            let totals =
+                if level.kind.is_vector() { this.start_partial_results(level) } else { Vec::new() };
+            let (changed, enclosing) =
+                (this.changed(level, cells), this.enclosing.in_strips_of(level));
+            this.inside(enclosing, |this| {
+                this.repeat(level.counter, starts, width, &changed, body)
+            });
+            this.combine_lanes(totals);
+        });
+        let rest = match length {
+            Some(length) if length % width == 0 => return,
+            Some(length) => self.builder.offset(first, length - length % width),
+            None => {
+                let length = self.builder.length(ends);
+                let strips = self.builder.floor_quotient(length, width);
+                let done = self.builder.binary_with(Opcode::Multiply, strips, width);
+                self.builder.binary(Opcode::Add, first, done)
+            }
+        };
+        self.inside(self.enclosing.in_remainder_of(level), |this| {
+            this.when_ordered([rest, last], |this| this.one_by_one(level, [rest, last], cells))
+        });
+    }
+
+    /// Runs the jammed iterations together over the range of `child` that all of them have, and
+    /// one after the other before and after it.
+    fn with_fringes(&mut self, level: &'a For, child: &'a For) {
+        let of_copies = |end: &Formula| {
+            let ahead =
+                |offset| end.map_forms(&|form| shifted(form.clone(), &[(level.counter, offset)]));
+            Vec::from_iter((0..level.kind.width()).map(ahead))
+        };
+        let [first, last] = &child.bounds;
+        let common = [Formula::greatest(of_copies(first)), Formula::least(of_copies(last))];
+        // The counter is about to stand for single iterations, so a limit is computed beforehand.
+        let fixed = |this: &mut Self, limit| {
+            Formula::Affine(Symbol::Parameter(this.builder.formula(&limit)).into())
+        };
+        if first.mentions(level.counter) {
+            let end = fixed(self, common[0].plus(-1));
+            self.fringe(level, child, [first.clone(), Formula::least([last.clone(), end])]);
+        }
+        self.counted(child, &common);
+        if last.mentions(level.counter) {
+            let start = fixed(self, Formula::greatest([common[0].clone(), common[1].plus(1)]));
+            self.fringe(level, child, [Formula::greatest([first.clone(), start]), last.clone()]);
+        }
+    }
+
+    /// Runs `child` within `bounds`, for each of the jammed iterations in turn.
+    fn fringe(&mut self, level: &'a For, child: &'a For, bounds: [Formula; 2]) {
+        let start = self.builder.form(&level.counter.into());
+        let ends = [start, self.builder.offset(start, level.kind.width() - 1)];
+        self.settle();
+        self.inside(self.enclosing.in_remainder_of(level), |this| {
+            let changed = this.changed(level, &[]);
+            this.repeat(level.counter, ends, 1, &changed, |this| this.counted(child, &bounds));
+        });
+    }
+
+    /// The registers that outlive an iteration of the loop and that it may change, `cells` first.
+    fn changed(&mut self, level: &For, cells: &[Register]) -> Vec<Register> {
+        let (mut changed, copies) = (cells.to_vec(), self.enclosing.copies());
+        let targets =
+            Code::instances(&level.body).map(|run| &self.nest.statements[run.statement].target);
+        for variable in
+            targets.filter_map(Place::variable).filter(|id| !level.privates.contains(id))
+        {
+            let ty = self.variable_type(variable);
+            for copy in copies.iter().filter(|_| ty.scalar.is_element()) {
+                let register = self.register(variable, copy);
+                self.registers.entry(register.clone()).or_insert_with(|| self.builder.zero(ty));
+                changed.extend((!changed.contains(&register)).then_some(register));
+            }
+        }
+        changed
+    }
+
+    /// Replaces each accumulator by a vector of partial results.
+    fn start_partial_results(&mut self, level: &For) -> Vec<Total> {
+        let mut totals: Vec<Total> = Vec::new();
+        for Accumulator { place, combiner } in &level.accumulators {
+            let is_update = |run: &&Instance| self.nest.statements[run.statement].target == *place;
+            let Some(update) = Code::instances(&level.body).find(is_update) else { continue };
+            let ty = self.nest.element_type(place);
+            let identity = combiner.identity(ty.with_lanes(level.kind.width() as u8));
+            for copy in &self.enclosing.copies() {
+                let register = match place {
+                    Place::Variable(variable) => self.register(*variable, copy),
+                    Place::Cell(cell) => {
+                        Register::Promoted(Address::of(cell, update, copy).expect("it stays put"))
+                    }
+                };
+                if totals.iter().all(|(known, ..)| *known != register) {
+                    let (zero, identity) =
+                        (self.builder.zero(ty), self.builder.function.constant(identity));
+                    let total = self.registers.insert(register.clone(), identity);
+                    assert!(total.is_some() || place.cell().is_none(), "the cell was promoted");
+                    totals.push((register, total.unwrap_or(zero), *combiner));
+                }
+            }
+        }
+        totals
+    }
+
+    fn combine_lanes(&mut self, totals: Vec<Total>) {
+        for (register, mut total, combiner) in totals {
+            let partials = self.registers[&register];
+            for lane in 0..self.builder.type_of(partials).lanes {
+                let partial = self.builder.lane(partials, lane);
+                total = combiner.combine(&mut self.builder, total, partial);
+            }
+            self.registers.insert(register, total);
+        }
+    }
+}

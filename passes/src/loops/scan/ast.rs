@@ -1,0 +1,117 @@
+//! The syntax tree of the new loops, which can be spelled as C or turned into blocks.
+
+use cranelift_entity::PrimaryMap;
+
+use crate::loops::math::{Affine, CounterId, Formula, LoopId, Symbol};
+use crate::loops::model::{Accumulator, StatementId, VariableId};
+use crate::loops::schedule::LoopKind;
+
+/// The code for a whole nest. Its forms are in parameters and `Symbol::Generated`.
+#[derive(Clone, Debug)]
+pub(crate) struct Ast {
+    pub(crate) counters: PrimaryMap<CounterId, NewCounter>,
+    pub(crate) body: Vec<Code>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct NewCounter {
+    pub(crate) name: String,
+    /// The source loop that it comes from.
+    pub(crate) origin: LoopId,
+    /// Whether the source's counter goes down as this one goes up.
+    pub(crate) descends: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Code {
+    For(For),
+    /// Runs the body if every form is at least zero.
+    If(Vec<Affine>, Vec<Code>),
+    Threads(Threads),
+    Run(Instance),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct For {
+    pub(crate) counter: CounterId,
+    /// Its first and its last value.
+    pub(crate) bounds: [Formula; 2],
+    /// `Sequential`, `Jammed` or `Vector`.
+    pub(crate) kind: LoopKind,
+    /// Forms that are at least zero in every iteration.
+    pub(crate) facts: Vec<Affine>,
+    /// The variables that are new in each iteration.
+    pub(crate) privates: Vec<VariableId>,
+    pub(crate) accumulators: Vec<Accumulator>,
+    pub(crate) body: Vec<Code>,
+}
+
+/// Cuts what lies within `bounds` into ranges, and runs the body for each as a task.
+#[derive(Clone, Debug)]
+pub(crate) struct Threads {
+    /// The counters that hold the ends of a task's range.
+    pub(crate) ends: [CounterId; 2],
+    pub(crate) bounds: [Formula; 2],
+    /// Every range but the last is a multiple of this long.
+    pub(crate) grain: i64,
+    /// The estimated cycles of one instance, and the bounds of each of its loops.
+    pub(crate) work: (f64, Vec<[Formula; 2]>),
+    pub(crate) accumulators: Vec<Accumulator>,
+    pub(crate) body: Vec<Code>,
+}
+
+/// A statement, with its iteration of each source loop.
+#[derive(Clone, Debug)]
+pub(crate) struct Instance {
+    pub(crate) statement: StatementId,
+    pub(crate) iterations: Vec<(LoopId, Affine)>,
+}
+
+impl Instance {
+    /// A form in the source's iterations, as one in the generated counters.
+    pub(crate) fn rewritten(&self, form: &Affine) -> Affine {
+        let known = |symbol| self.iterations.iter().find(|(id, _)| Symbol::from(*id) == symbol);
+        form.substituted(|symbol| known(symbol).map(|(_, iteration)| iteration.clone()))
+    }
+}
+
+impl Code {
+    pub(crate) fn body(&self) -> &[Code] {
+        match self {
+            Self::For(For { body, .. }) | Self::Threads(Threads { body, .. }) => body,
+            Self::If(_, body) => body,
+            Self::Run(_) => &[],
+        }
+    }
+
+    /// Everything in `body`, at any depth.
+    pub(crate) fn all(body: &[Code]) -> Vec<&Code> {
+        body.iter().flat_map(|code| [code].into_iter().chain(Self::all(code.body()))).collect()
+    }
+
+    pub(crate) fn instances(body: &[Code]) -> impl Iterator<Item = &Instance> {
+        let all = Self::all(body).into_iter();
+        all.filter_map(|code| if let Self::Run(instance) = code { Some(instance) } else { None })
+    }
+
+    /// Whether `body` takes the same path whatever the value of `counter`.
+    pub(crate) fn ignores(body: &[Code], counter: CounterId) -> bool {
+        Self::all(body).into_iter().all(|code| match code {
+            Self::For(inner) => !inner.bounds.iter().any(|bound| bound.mentions(counter)),
+            Self::If(tests, _) => !tests.iter().any(|test| test.mentions(counter)),
+            Self::Threads(_) => false,
+            Self::Run(_) => true,
+        })
+    }
+}
+
+impl For {
+    /// The loop that is the whole body, if its bounds are all that depends on this loop's counter.
+    /// Neighbouring iterations can then run together in the part of it that they have in common.
+    pub(crate) fn ragged_child(&self) -> Option<&For> {
+        let [Code::For(child)] = &self.body[..] else { return None };
+        let [outside, inside] = [self, child].map(|level| Code::ignores(&level.body, self.counter));
+        let shares_privates = self.privates.iter().all(|private| child.privates.contains(private));
+        (!outside && inside && shares_privates).then_some(child)
+    }
+}

@@ -1,0 +1,55 @@
+//! The nests as their author wrote them, which `deps` describes and `--transform` changes.
+//!
+//! They go through [the optimizer's own preparation](crate::pipeline::prepare_as_written) and are
+//! raised by its driver, so what has a model there has one here.
+
+use loupec_ir::{FunctionId, Location, Module};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Remarks;
+use crate::analysis::LoopForest;
+use crate::loops::driver::{FunctionPlans, Plans, location_of};
+use crate::loops::tune::reductions;
+use crate::pipeline::prepare_as_written;
+
+pub(crate) struct Written {
+    pub(crate) module: Module,
+    /// For the place of each loop, the functions that had it before any was inlined.
+    owners: FxHashMap<Location, Vec<FunctionId>>,
+}
+
+impl Written {
+    pub(crate) fn new(module: &Module) -> Self {
+        let mut owners = FxHashMap::<_, Vec<_>>::default();
+        for (id, function) in &module.functions {
+            let forest = LoopForest::of(function);
+            for header in forest.loops().map(|id| forest[id].header) {
+                owners.entry(function[header].location).or_default().push(id);
+            }
+        }
+        Self { module: prepare_as_written(module), owners }
+    }
+
+    /// Whether the loop at `location` of `function` came there by inlining.
+    pub(crate) fn is_inlined(&self, function: FunctionId, location: Location) -> bool {
+        self.owners.get(&location).is_some_and(|owners| !owners.contains(&function))
+    }
+
+    /// Each nest in its own function. An inlined copy counts only if it has a model and the original
+    /// has none, as when the step of a loop is an argument that the caller makes constant.
+    pub(crate) fn plans(&self) -> Plans {
+        let (mut plans, mut modelled) =
+            (Plans::raise(&self.module, &mut Remarks::default()), FxHashSet::default());
+        for FunctionPlans { id, nests, .. } in &plans.functions {
+            let locations = nests.iter().flatten().map(|plan| plan.nest.location());
+            modelled.extend(locations.filter(|&location| !self.is_inlined(*id, location)));
+        }
+        for FunctionPlans { id, nests, .. } in &mut plans.functions {
+            let mut tells_more =
+                |nest: &Result<_, _>| nest.is_ok() && modelled.insert(location_of(nest));
+            nests.retain(|nest| !self.is_inlined(*id, location_of(nest)) || tells_more(nest));
+            nests.iter_mut().flatten().for_each(reductions::recognize);
+        }
+        plans
+    }
+}
