@@ -10,7 +10,8 @@
 use std::process::ExitCode;
 
 use loupec::CommandLine;
-use loupec::ir::{Function, Instruction, Module, Opcode, Value};
+use loupec::ir::{Function, Module, Opcode, Value};
+use loupec::passes::edit::{Outcome, each_function, rewrite};
 use loupec::passes::{Context, Pass};
 
 static SHIFTS: Pass = Pass::new("shifts", "Multiplies by a power of two with a shift", run);
@@ -21,21 +22,18 @@ fn main() -> ExitCode {
 
 /// Says whether the module has changed.
 fn run(module: &mut Module, context: &mut Context) -> bool {
-    let mut has_changed = false;
-    for function in module.functions.values_mut() {
-        for value in function.instructions().collect::<Vec<_>>() {
-            let Some((factor, count)) = as_shift(function, value) else { continue };
-            let message = || format!("a multiplication by {} is a shift by {count}", 1u64 << count);
-            context.remarks.applied(function, function[value].location, message);
-
-            // The instruction changes in place, so its name and all of its uses stay.
-            let count = function.integer(function.type_of(value), count.into());
-            let instruction = function.instruction_mut(value).expect("it is a multiplication");
-            *instruction = Instruction::new(Opcode::ShiftLeft, &[factor, count]);
-            has_changed = true;
-        }
-    }
-    has_changed
+    each_function(module, context, |function, scope| {
+        // The builder inserts ahead of `value`, and `rewrite` redirects the uses of what it replaces.
+        rewrite(function, |builder, value| {
+            let Some((factor, count)) = as_shift(builder.function, value) else {
+                return Outcome::Keep;
+            };
+            scope.applied(builder.function, value, |_| {
+                format!("a multiplication by {} is a shift by {count}", 1u64 << count)
+            });
+            Outcome::Replace(builder.binary_with(Opcode::ShiftLeft, factor, count.into()))
+        })
+    })
 }
 
 /// `x` and `n`, if `value` is `x` times two to the `n`. Both wrap alike, so the sign is no matter.

@@ -54,7 +54,9 @@ impl Replacements {
         if self.is_empty() {
             return;
         }
-        for operand in function.instruction_mut(value).into_iter().flat_map(|it| &mut it.operands) {
+        for operand in
+            function.instruction_mut(value).into_iter().flat_map(|data| &mut data.operands)
+        {
             *operand = self.resolve(*operand);
         }
     }

@@ -18,9 +18,10 @@ fn deps(options: &str, body: &str) -> Value {
 
 /// The dependences, each as its kind, name, statements and vector.
 fn dependences(body: &str) -> Vec<String> {
-    let text = |it: &Value| {
-        format!("{} {} {} {} {}", it["kind"], it["name"], it["from"], it["to"], it["vector"])
-            .replace('"', "")
+    let text = |dependence: &Value| {
+        let fields =
+            ["kind", "name", "from", "to", "vector"].map(|key| dependence[key].to_string());
+        fields.join(" ").replace('"', "")
     };
     let mut all: Vec<_> =
         deps("", body)["dependences"].as_array().unwrap().iter().map(text).collect();
@@ -162,6 +163,84 @@ fn transformed(steps: &str, body: &str) -> Run {
         })
         .collect();
     on_source(&format!("run --nest 3{steps}"), program(body))
+}
+
+#[test]
+fn bounds_in_macros_or_arrays_and_global_counters_are_modelled() {
+    let prelude = "#define MIN(x, y) ((x) < (y) ? (x) : (y))\nint i, j, a[40][40], length[40];";
+    for (nest, parallel) in [
+        (
+            "for (int p = 2; p < n; p++) for (int q = 1; q <= MIN(n, p - 1); q++) a[q][p - q] = a[q - 1][p - q];",
+            json!([false, true]),
+        ),
+        (
+            "for (i = 1; i < 40; i++) for (j = 0; j < 39; j++) a[i][j] = a[i - 1][j + 1];",
+            json!([false, true]),
+        ),
+        ("for (int q = 0; q < length[n]; q++) a[n][q] += q;", json!([true])),
+        // A bound that the loop may change is no bound.
+        ("for (int q = 0; q < length[n]; q++) length[q] = 1;", json!([])),
+    ] {
+        let source = format!("{prelude}\nvoid f(int n) {{ {nest} }}");
+        let found = on_source("deps --format json", source).json();
+        assert_eq!(found["nests"][0]["parallel"], parallel, "{nest}");
+    }
+}
+
+#[test]
+fn deps_keeps_the_accesses_and_scalars_that_the_optimizer_would_remove() {
+    let cases: [(&str, &[&str]); 5] = [
+        ("for (int i = 0; i < n; i++) { v[i] = i; w[i] = v[i]; }", &["flow v S1 S2 [0]"]),
+        ("for (int i = 0; i < n; i++) { v[i] = 1; v[i] = 2; }", &["output v S1 S2 [0]"]),
+        ("for (int i = 0; i < n; i++) v[0] = i;", &["output v S1 S1 [+]"]),
+        (
+            "for (int i = 0; i < n; i++) if (w[i]) v[0] = 1; else v[0] = 2;",
+            &[
+                "output v S1 S1 [+]",
+                "output v S1 S2 [+]",
+                "output v S1 S2 [0]",
+                "output v S2 S1 [+]",
+                "output v S2 S2 [+]",
+            ],
+        ),
+        ("int own[99]; for (int i = 0; i < 98; i++) own[i + 1] = own[i];", &["flow own S1 S1 [1]"]),
+    ];
+    for (body, expected) in cases {
+        assert_eq!(dependences(body), expected, "{body}");
+    }
+    let unused = deps("", "int unused = 0; for (int i = 0; i < n; i++) unused += v[i];");
+    assert_eq!(unused["reductions"][0]["name"], "unused");
+}
+
+#[test]
+fn a_nest_is_listed_in_its_own_function_and_in_a_loop_that_calls_it() {
+    let source = "int a[99];
+        static void step(int by) { for (int i = 0; i < 90; i++) a[i] += by; }
+        static void hop(int by) { for (int i = 0; i < 90; i += by) a[i] = 0; }
+        int main(void) { step(1); hop(3);
+            for (int t = 0; t < 9; t++) step(t); }";
+    let found = on_source("deps --format json", source).json();
+    let summary = |nest: &Value| {
+        format!("{} {} {}", nest["line"], nest["function"], nest["loops"]).replace('"', "")
+    };
+    let found: Vec<_> = found["nests"].as_array().unwrap().iter().map(summary).collect();
+    assert_eq!(found, ["2 step [i]", "3 hop []", "3 main [i]", "5 main [t,i]"]);
+}
+
+#[test]
+fn a_request_can_name_an_inner_loop_and_prefers_a_function_s_own_nest() {
+    let source = "int a[9][9];
+        void sweep(void) { for (int i = 0; i < 9; i++)
+            for (int j = 0; j < 9; j++) a[i][j] += j; }
+        int main(void) { for (int t = 0; t < 9; t++) sweep(); return a[1][1]; }";
+    for (option, loops) in
+        [("", json!(["i", "j"])), ("--nest 3", json!(["j"])), ("--nest 4", json!(["t", "i", "j"]))]
+    {
+        let words = format!("{option} --transform reverse(j)");
+        let found = on_source(&format!("deps --format json {words}"), source).json();
+        assert_eq!(found["nests"][0]["loops"], loops);
+        on_source(&format!("run -O0 {words}"), source).fails(9, &[]);
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The loop optimizer against brute force: seeded random nests, whose iterations are enumerated here.
 
+mod one_view;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::num::NonZeroUsize;

@@ -107,9 +107,13 @@ fn program(opcode: Opcode, ty: Type, converted: Scalar, sigil: char) -> Option<M
 fn without_avx_each_vector_operation_takes_unaligned_operands() {
     let elements = Scalar::ALL.into_iter().filter(|scalar| scalar.is_element());
     let pairs = elements.clone().flat_map(|from| elements.clone().map(move |to| (from, to)));
-    for &opcode in Opcode::PLAIN.iter().filter(|&&it| it.is_lanewise() && it != Opcode::Address) {
+    for &opcode in
+        Opcode::PLAIN.iter().filter(|&&opcode| opcode.is_lanewise() && opcode != Opcode::Address)
+    {
         let mut programs = 0;
-        for ((scalar, converted), sigil) in pairs.clone().flat_map(|it| [(it, '@'), (it, '%')]) {
+        for ((scalar, converted), sigil) in
+            pairs.clone().flat_map(|pair| [(pair, '@'), (pair, '%')])
+        {
             let ty = Type { scalar, lanes: (16 / scalar.bytes()) as u8 };
             let Some(module) = program(opcode, ty, converted, sigil) else { continue };
             let expected = output(|streams| interpret(&module, Resources::default(), streams));

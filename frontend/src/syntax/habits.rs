@@ -179,7 +179,8 @@ impl Site<'_, '_> {
             ";" => self.tokens.get(self.position + 1).copied(),
             _ => return false,
         };
-        found.span.is_from_macro() && neighbour.is_none_or(|it| it.span.start != found.span.start)
+        found.span.is_from_macro()
+            && neighbour.is_none_or(|token| token.span.start != found.span.start)
     }
 
     /// Whether the parser stopped after an expression that could be a whole statement.

@@ -30,25 +30,25 @@ pub(crate) fn is_covered_by(
 ) -> bool {
     let Some(access) = function.access(value) else { return false };
     let rows = row_count(function, globals, access);
-    let is_covered = |index: Option<Value>,
-                      length: Option<i64>,
-                      is_own: &dyn Fn(Value, Value) -> bool| {
-        let constant = index.map_or(Some(0), |index| function.as_integer(index));
-        let is_within = |low: Option<i64>, high: Option<i64>| {
-            low.zip(high)
-                .zip(length)
-                .is_some_and(|((low, high), length)| 0 <= low && high <= length)
+    let is_covered =
+        |index: Option<Value>, length: Option<i64>, is_own: &dyn Fn(Value, Value) -> bool| {
+            let constant = index.map_or(Some(0), |index| function.as_integer(index));
+            let is_within = |low: Option<i64>, high: Option<i64>| {
+                low.zip(high)
+                    .zip(length)
+                    .is_some_and(|((low, high), length)| 0 <= low && high <= length)
+            };
+            let fits = |&check: &Value| match function.operation(check) {
+                Some((CheckBounds, &[tested, low, high, _])) => {
+                    index.map_or(function.as_integer(tested) == Some(0), |index| index == tested)
+                        && (is_own(low, high)
+                            || is_within(function.as_integer(low), function.as_integer(high)))
+                }
+                _ => false,
+            };
+            is_within(constant, constant.and_then(|index| index.checked_add(1)))
+                || checks.iter().any(fits)
         };
-        let fits = |&check: &Value| match function.operation(check) {
-            Some((CheckBounds, &[tested, low, high, _])) => {
-                index.map_or(function.as_integer(tested) == Some(0), |index| index == tested)
-                    && (is_own(low, high)
-                        || is_within(function.as_integer(low), function.as_integer(high)))
-            }
-            _ => false,
-        };
-        is_within(constant, constant.and_then(|it| it.checked_add(1))) || checks.iter().any(fits)
-    };
     // With several dimensions, the bounds of the first are those in elements over the size of a row.
     let in_elements = |bound: Value| match function.operation(bound) {
         Some((SignedDivide, &[elements, _])) if access.rank() > 1 => Some(elements),

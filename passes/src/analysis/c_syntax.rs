@@ -41,7 +41,8 @@ impl Spelled {
                 format!("{} - {}", left.within(precedence), &right.text[1..])
             }
             [left, right] if precedence < PREFIX => {
-                format!("{} {symbol} {}", left.within(precedence), right.within(precedence + 1))
+                let right = right.within(precedence + u8::from(!matches!(symbol, "&&" | "||")));
+                format!("{} {symbol} {right}", left.within(precedence))
             }
             _ => {
                 let arguments: Vec<_> = operands.iter().map(|operand| &*operand.text).collect();

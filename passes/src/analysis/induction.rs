@@ -78,7 +78,7 @@ impl Induction {
             let only_argument = |is_inside| only(self.arguments(function, value, id, is_inside));
             let next = only_argument(true).filter(|_| !function.type_of(value).is_vector())?;
             let (Add, &[x, y]) = function.operation(next)? else { return None };
-            let is_step = |&(own, step): &_| own == value && self.is_invariant(id, step);
+            let is_step = |&(addend, step): &_| addend == value && self.is_invariant(id, step);
             let (_, step) = [(x, y), (y, x)].into_iter().find(is_step)?;
             Some(Counter { value, start: only_argument(false)?, step, next })
         };
@@ -99,7 +99,7 @@ impl Induction {
     fn arguments(&self, function: &Function, parameter: Value, id: Loop, inside: bool) -> Operands {
         let block = self.homes[parameter].expect("a parameter has a block");
         let position =
-            function[block].parameters.iter().take_while(|&&own| own != parameter).count();
+            function[block].parameters.iter().take_while(|&&other| other != parameter).count();
         let sources = self.graph.predecessors(block).iter();
         let sources = sources.filter(|&&from| self.forest.contains(id, from) == inside);
         let edges = sources.flat_map(|&from| function[from].terminator.edges());

@@ -1,7 +1,7 @@
 //! Values in the source's words, for remarks: `a[i + 1]` rather than `%17`.
 
-use loupec_ir::Opcode::*;
-use loupec_ir::{Definition, Function, Value};
+use loupec_ir::Opcode::{self, *};
+use loupec_ir::{Definition, Function, Shape, Value};
 
 use super::Globals;
 use super::c_syntax::Spelled;
@@ -14,11 +14,17 @@ const DEPTH: u32 = 4;
 pub struct Wording<'a> {
     function: &'a Function,
     globals: &'a Globals,
+    shows_casts: bool,
 }
 
 impl<'a> Wording<'a> {
     pub(crate) fn new(function: &'a Function, globals: &'a Globals) -> Self {
-        Self { function, globals }
+        Self { function, globals, shows_casts: false }
+    }
+
+    /// For code, which must mean what the value does. In a remark, casts would only distract.
+    pub(crate) fn with_casts(self) -> Self {
+        Self { shows_casts: true, ..self }
     }
 
     /// The variable that holds `value`, or else the expression that computes it.
@@ -74,10 +80,15 @@ impl<'a> Wording<'a> {
         }
     }
 
-    /// The start of a chain of nameless widenings, which C does not write and which may be too
-    /// long to recurse over.
-    fn unextended(self, mut value: Value) -> Value {
-        while let Some((SignExtend | ZeroExtend, &[operand])) = self.function.operation(value)
+    /// Whether `opcode` is a conversion that goes unsaid.
+    fn is_silent(self, opcode: Opcode) -> bool {
+        opcode == SignExtend || !self.shows_casts && opcode.shape() == Shape::Convert
+    }
+
+    /// The start of a chain of nameless, silent conversions, which may be too long to recurse over.
+    fn unconverted(self, mut value: Value) -> Value {
+        while let Some((opcode, &[operand])) = self.function.operation(value)
+            && self.is_silent(opcode)
             && self.function[value].name().stem.is_none()
         {
             value = operand;
@@ -96,7 +107,7 @@ impl<'a> Wording<'a> {
             return Some(Spelled::atom(text + &indices.collect::<String>()));
         }
         Some(match opcode {
-            SignExtend | ZeroExtend => self.spell(self.unextended(operands[0]), depth),
+            _ if self.is_silent(opcode) => self.spell(self.unconverted(operands[0]), depth),
             _ if opcode.is_pure() => {
                 let operands: Vec<_> = operands.iter().copied().map(part).collect();
                 Spelled::operation(opcode, self.function.type_of(value).scalar, &operands)

@@ -34,7 +34,7 @@ struct Product {
 }
 
 /// What is to be done to one loop.
-struct Plan {
+struct Rewriting {
     preheader: Block,
     header: Block,
     latch: Block,
@@ -87,7 +87,7 @@ fn plan(
     induction: &Induction,
     id: Loop,
     uses: &SecondaryMap<Value, u32>,
-) -> Option<Plan> {
+) -> Option<Rewriting> {
     let data = &induction.forest[id];
     // In an outer loop, a multiplication costs less than a register held across the inner ones.
     let (&[latch], true) = (&data.latches[..], data.children.is_empty()) else { return None };
@@ -111,7 +111,7 @@ fn plan(
         // One shift or `lea` is as cheap as the addition.
         let is_cheap = function
             .as_integer(factor)
-            .is_some_and(|it| it.count_ones() <= 1 || matches!(it, 3 | 5 | 9));
+            .is_some_and(|factor| factor.count_ones() <= 1 || matches!(factor, 3 | 5 | 9));
         (!is_cheap).then_some(Product { value, counter, offset, factor })
     };
     let blocks = data.blocks.iter().filter(|&&block| induction.runs_every_iteration(id, block));
@@ -123,8 +123,10 @@ fn plan(
     let first = products.first()?;
     let test = induction.exit_test(function, id).filter(|test| {
         let Counter { value, next, .. } = test.counter;
-        let multiples =
-            products.iter().filter(|it| it.counter == test.counter && it.offset.is_none()).count();
+        let multiples = products
+            .iter()
+            .filter(|product| product.counter == test.counter && product.offset.is_none())
+            .count();
         // Its own step, the back edge and the test are the counter's only other uses.
         (first.counter, first.offset) == (test.counter, None)
             && (uses[value] + uses[next]) as usize == multiples + 3
@@ -132,11 +134,11 @@ fn plan(
             && (Equal..=SignedGreaterOrEqual).contains(&test.opcode)
     });
     let preheader = induction.forest.preheader(id, function, &induction.graph)?;
-    Some(Plan { preheader, header: data.header, latch, products, test })
+    Some(Rewriting { preheader, header: data.header, latch, products, test })
 }
 
 /// Multiplying both sides of a test keeps its outcome only if nothing wraps.
-fn drop_tests_that_could_wrap(function: &Function, plans: &mut [Plan]) {
+fn drop_tests_that_could_wrap(function: &Function, plans: &mut [Rewriting]) {
     let mut plan_of = SecondaryMap::<Value, Option<usize>>::new();
     for (index, plan) in plans.iter().enumerate() {
         if let Some(test) = plan.test {
@@ -144,7 +146,9 @@ fn drop_tests_that_could_wrap(function: &Function, plans: &mut [Plan]) {
         }
     }
     Ranges::new(function).visit(|known, _, value| {
-        if let Some(Plan { products, test, .. }) = plan_of[value].map(|index| &mut plans[index]) {
+        if let Some(Rewriting { products, test, .. }) =
+            plan_of[value].map(|index| &mut plans[index])
+        {
             let fits = |value| {
                 ValueRange::exact(
                     Multiply,
@@ -170,7 +174,7 @@ fn drop_tests_that_could_wrap(function: &Function, plans: &mut [Plan]) {
 /// sum is to decide `test`, it is kept in 64 bits, where it does not wrap.
 fn add_running_sum(
     function: &mut Function,
-    plan: &Plan,
+    plan: &Rewriting,
     product: &Product,
     test: Option<ExitTest>,
 ) -> Value {
@@ -178,9 +182,9 @@ fn add_running_sum(
     let ty = if test.is_some() { Type::I64 } else { narrow };
     let mut builder = Builder { function, block: plan.preheader, location };
     let times_factor = |builder: &mut Builder, value: Value| {
-        let [value, factor] = [value, product.factor].map(|it| match ty == narrow {
-            true => it,
-            false => builder.instruction(SignExtend, ty, &[it]),
+        let [value, factor] = [value, product.factor].map(|operand| match ty == narrow {
+            true => operand,
+            false => builder.instruction(SignExtend, ty, &[operand]),
         });
         builder.binary(Multiply, value, factor)
     };

@@ -62,9 +62,9 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     scope.remarks.generated.extend(reciprocals.keys().map(|&value| function[value].location));
     changed
         | rewrite(function, |builder, value| {
-            reciprocals
-                .get(&value)
-                .map_or(Outcome::Keep, |it| Outcome::Replace(it.divide(builder, value)))
+            reciprocals.get(&value).map_or(Outcome::Keep, |reciprocal| {
+                Outcome::Replace(reciprocal.divide(builder, value))
+            })
         })
 }
 
@@ -99,7 +99,7 @@ fn choose_loop(
         let count = || {
             induction
                 .exit_test(function, id)
-                .map(|test| test.passes(function).map_or(u64::MAX, |it| it + 1))
+                .map(|test| test.passes(function).map_or(u64::MAX, |passes| passes + 1))
         };
         iterations.entry(id).or_insert_with(count).unwrap_or(FEWEST_ITERATIONS.isqrt())
     });
@@ -217,14 +217,14 @@ impl Reciprocal {
 fn divide_wide(builder: &mut Builder, high: Value, divisor: Value) -> Value {
     if builder.function.type_of(high) == Type::I32 {
         let [high, divisor] =
-            [high, divisor].map(|it| builder.instruction(ZeroExtend, Type::I64, &[it]));
+            [high, divisor].map(|narrow| builder.instruction(ZeroExtend, Type::I64, &[narrow]));
         let dividend = builder.binary_with(ShiftLeft, high, 32);
         let quotient = builder.binary(UnsignedDivide, dividend, divisor);
         return builder.instruction(Truncate, Type::I32, &[quotient]);
     }
     // Long division with two digits of 32 bits (Knuth, volume 2, algorithm 4.3.1 D).
     let zeros = builder.unary(LeadingZeros, divisor);
-    let [high, divisor] = [high, divisor].map(|it| builder.binary(ShiftLeft, it, zeros));
+    let [high, divisor] = [high, divisor].map(|operand| builder.binary(ShiftLeft, operand, zeros));
     let (upper, rest) = next_digit(builder, high, divisor);
     let (lower, _) = next_digit(builder, rest, divisor);
     let upper = builder.binary_with(ShiftLeft, upper, 32);

@@ -51,7 +51,7 @@ fn reassociate(function: &mut Function, scope: &mut Scope) -> bool {
         let Some((law, inner)) = find_law(function, &uses, opcode, left, right) else {
             return Outcome::Keep;
         };
-        if !inner.iter().chain([&value]).all(|&it| is_allowed(function, it)) {
+        if !inner.iter().chain([&value]).all(|&part| is_allowed(function, part)) {
             if !matches!(law, Law::Cancel { .. }) {
                 scope.missed(function, value, |words| {
                     format!(
@@ -164,11 +164,14 @@ fn fuse(builder: &mut Builder, uses: &SecondaryMap<Value, u32>, value: Value) ->
         return None;
     };
     // A product with other uses stays rounded for all of them, so error terms stay consistent.
-    let is_product = |it: Value| {
-        function.opcode(it) == Some(FloatMultiply) && function.flags(it).contract && uses[it] == 1
+    let is_product = |operand: Value| {
+        function.opcode(operand) == Some(FloatMultiply)
+            && function.flags(operand).contract
+            && uses[operand] == 1
     };
-    let product =
-        [right, left].into_iter().find(|&it| is_product(it) && function.flags(value).contract)?;
+    let product = [right, left]
+        .into_iter()
+        .find(|&operand| is_product(operand) && function.flags(value).contract)?;
     let (mut x, y) = (function.operands(product)[0], function.operands(product)[1]);
     let mut addend = if product == right { left } else { right };
     if opcode == FloatSubtract {

@@ -58,7 +58,8 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
 /// The range of an operand that has a twin, or is a constant that could have one.
 fn range_of(function: &Function, twins: &Twins, operand: Value) -> Option<ValueRange> {
     let is_wide = function.type_of(operand).scalar == Scalar::I32;
-    let constant = function.as_constant(operand).map(|it| ValueRange::point(it.signed()));
+    let constant =
+        function.as_constant(operand).map(|constant| ValueRange::point(constant.signed()));
     constant.or(twins[operand].map(|twin| twin.range)).filter(|&range| is_wide && fits(range))
 }
 
@@ -83,7 +84,7 @@ fn twin_of_result(builder: &mut Builder, twins: &Twins, value: Value) -> Option<
     let of = |operand| range_of(function, twins, operand);
     let binary = |x, y| ValueRange::binary(opcode, Scalar::I32, of(x)?, of(y)?);
     let is_constant_in = |y, low, high| {
-        of(y).and_then(ValueRange::as_point).is_some_and(|it| (low..=high).contains(&it))
+        of(y).and_then(ValueRange::as_point).is_some_and(|number| (low..=high).contains(&number))
     };
     let range = match (opcode, operands) {
         (SignExtend | ZeroExtend, &[x]) if function.type_of(x).scalar.bits() < 16 => {

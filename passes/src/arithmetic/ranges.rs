@@ -129,7 +129,7 @@ fn choose_division(
     let is_signed = matches!(opcode, SignedDivide | SignedRemainder);
     let is_remainder = matches!(opcode, SignedRemainder | UnsignedRemainder);
     let (is_natural, constant) = (dividend.low >= 0, function.as_integer(y));
-    let is_mask = constant.is_some_and(|it| it > 0 && (it as u64).is_power_of_two());
+    let is_mask = constant.is_some_and(|divisor| divisor > 0 && (divisor as u64).is_power_of_two());
     let narrow = ValueRange::new(0, u32::MAX.into());
     Some(if is_remainder && is_natural && known.proves(x, y, -1) {
         Rule::Operand(0)

@@ -37,12 +37,12 @@ impl Sequence {
             .parameters()
             .iter()
             .zip(arguments)
-            .for_each(|(&it, &argument)| values[it] = Some(argument));
+            .for_each(|(&parameter, &argument)| values[parameter] = Some(argument));
         for value in function.instructions() {
             let (opcode, operands) = function.operation(value).unwrap();
             let operands: Vec<_> = operands
                 .iter()
-                .map(|&it| values[it].or(function.as_constant(it)).unwrap())
+                .map(|&operand| values[operand].or(function.as_constant(operand)).unwrap())
                 .collect();
             values[value] = evaluate(opcode, function.type_of(value), &operands);
         }
@@ -81,9 +81,9 @@ fn awkward_numbers(ty: Type) -> Vec<u64> {
     let others = (0..60).map(|_| random.u64(..) >> random.u32(0..64));
     let numbers = near_powers.chain(others).chain([7, 10, 100, 641, 1_000_000_007]);
     numbers
-        .flat_map(|it| [it, it.wrapping_neg()])
-        .map(|it| it & ty.scalar.mask())
-        .filter(|&it| it != 0)
+        .flat_map(|bits| [bits, bits.wrapping_neg()])
+        .map(|bits| bits & ty.scalar.mask())
+        .filter(|&bits| bits != 0)
         .collect()
 }
 
@@ -100,7 +100,10 @@ fn boundaries(divisor: Constant) -> Vec<u64> {
         last_signed,
         last_signed.wrapping_neg(),
     ];
-    centres.into_iter().flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]).collect()
+    centres
+        .into_iter()
+        .flat_map(|centre| [centre.wrapping_sub(1), centre, centre.wrapping_add(1)])
+        .collect()
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn every_division_at_8_bits() {
 /// ends of each run of dividends with one quotient.
 #[test]
 fn every_magic_number_at_16_bits() {
-    for divisor in (3..1 << 16).filter(|it: &i64| it.count_ones() > 1) {
+    for divisor in (3..1 << 16).filter(|divisor: &i64| divisor.count_ones() > 1) {
         let (unsigned, signed) =
             (Magic::new(divisor as u64, 16, 16), Magic::new(divisor as u64, 15, 16));
         let apply = |magic: Magic, x: i64| (x * magic.multiplier as i64) >> magic.shift;
@@ -194,7 +197,7 @@ fn on_pairs(opcode: Opcode) -> impl Fn(f64, f64) -> (f64, f64) {
         pairs.join(result)
     });
     move |x, y| {
-        let operands = [x, y].map(|it| Constant::float(Type::F64, it));
+        let operands = [x, y].map(|number| Constant::float(Type::F64, number));
         let exact =
             evaluate(opcode, Type::F64, &operands[..if opcode == SquareRoot { 1 } else { 2 }]);
         (sequence.run(&operands).as_float(), exact.unwrap().as_float())
@@ -253,8 +256,8 @@ fn pairs_convert_to_and_from_integers() {
         });
         for x in near_powers
             .chain([0.0, f64::INFINITY, f64::NAN])
-            .flat_map(|it| [it, -it])
-            .map(|it| Constant::float(Type::F64, it))
+            .flat_map(|number| [number, -number])
+            .map(|number| Constant::float(Type::F64, number))
         {
             assert_eq!(Some(narrow.run(&[x])), evaluate(to_integer, ty, &[x]), "{x} to {ty}");
         }

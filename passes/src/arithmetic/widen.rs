@@ -23,7 +23,7 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
         return false;
     }
     let induction = Induction::new(function);
-    let plan = Plan::new(function, &induction);
+    let plan = Widening::new(function, &induction);
     let mut wide = SecondaryMap::<Value, Option<Value>>::new();
     if !widen_counters(function, &plan.chosen, &mut wide, scope) {
         return false;
@@ -69,14 +69,14 @@ fn extended(function: &Function, value: Value) -> Option<Value> {
     (function.type_of(x) == Type::I32 && function.type_of(value) == Type::I64).then_some(x)
 }
 
-struct Plan {
+struct Widening {
     /// The extensions that keep their operand's signed value.
     extensions: EntitySet<Value>,
     /// The counters, and the arithmetic on them, to be done in 64 bits.
     chosen: EntitySet<Value>,
 }
 
-impl Plan {
+impl Widening {
     fn new(function: &Function, induction: &Induction) -> Self {
         let (mut exact, mut extensions) = (EntitySet::new(), EntitySet::new());
         Ranges::new(function).visit(|known, _, value| {

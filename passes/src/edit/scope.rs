@@ -121,7 +121,9 @@ pub(crate) fn all_functions(
     let (globals, options) = (&module.globals, &context.options);
     let run = |functions: &mut [&mut Function], remarks: &mut Remarks| {
         let mut scope = Scope { globals, options, remarks };
-        functions.iter_mut().fold(false, |changed, it| transform(it, &mut scope) | changed)
+        functions
+            .iter_mut()
+            .fold(false, |changed, function| transform(function, &mut scope) | changed)
     };
     let mut functions: Vec<_> = module.functions.values_mut().collect();
     if functions.len() <= BATCH {
@@ -129,7 +131,7 @@ pub(crate) fn all_functions(
     }
     // Each batch has its own remarks, so that their order does not depend on the threads.
     let mut batches: Vec<_> =
-        functions.chunks_mut(BATCH).map(|it| (it, context.remarks.branch(), false)).collect();
+        functions.chunks_mut(BATCH).map(|batch| (batch, context.remarks.branch(), false)).collect();
     on_threads(context.options.threads, &mut batches, |(functions, remarks, changed)| {
         *changed = run(functions, remarks)
     });

@@ -229,7 +229,7 @@ fn by_block(
     is_wanted: impl Fn(&Merge) -> bool,
 ) -> SecondaryMap<Block, Vec<usize>> {
     let mut positions = SecondaryMap::<Block, Vec<usize>>::new();
-    for (position, merge) in merges.iter().enumerate().filter(|it| is_wanted(it.1)) {
+    for (position, merge) in merges.iter().enumerate().filter(|(_, merge)| is_wanted(merge)) {
         positions[merge.block].push(position);
     }
     positions

@@ -161,8 +161,13 @@ impl Dependence {
 
     /// The advice to give if it is in the way, which ends a sentence.
     pub(crate) fn advice(&self) -> &'static str {
-        let is_strict = self.reduction.is_some() && !self.is_reorderable();
-        if is_strict { "; `--fp reassociate` would allow it" } else { "" }
+        match self.reduction {
+            Some(_) if !self.is_reorderable() => "; `--fp reassociate` would allow it",
+            Some(_) if self.from.place.cell().is_some() => {
+                "; this cell cannot have partial results, but a scalar in its place could"
+            }
+            _ => "",
+        }
     }
 
     /// "the flow dependence (1, -1) from `a[i][j]` in S1 to `a[i - 1][j + 1]` in S1".

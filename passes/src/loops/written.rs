@@ -37,9 +37,9 @@ impl Written {
 
     /// Each nest in its own function. An inlined copy counts only if it has a model and the original
     /// has none, as when the step of a loop is an argument that the caller makes constant.
-    pub(crate) fn plans(&self) -> Plans {
+    pub(crate) fn plans(&self, line: Option<u32>) -> Plans {
         let (mut plans, mut modelled) =
-            (Plans::raise(&self.module, &mut Remarks::default()), FxHashSet::default());
+            (Plans::raise(&self.module, line, &mut Remarks::default()), FxHashSet::default());
         for FunctionPlans { id, nests, .. } in &plans.functions {
             let locations = nests.iter().flatten().map(|plan| plan.nest.location());
             modelled.extend(locations.filter(|&location| !self.is_inlined(*id, location)));

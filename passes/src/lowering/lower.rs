@@ -22,7 +22,7 @@ const DEPTH: u32 = 6;
 
 /// `factor` times the product of some values.
 #[derive(Clone)]
-struct Term {
+struct Summand {
     values: SmallVec<[Value; 2]>,
     factor: i64,
 }
@@ -30,15 +30,15 @@ struct Term {
 /// The position of an element, as a sum of terms. It wraps, as addresses do.
 #[derive(Default)]
 struct Position {
-    terms: Vec<Term>,
+    terms: Vec<Summand>,
     constant: i64,
 }
 
 impl Position {
     /// Adds `index * scale`.
-    fn add(&mut self, function: &Function, index: Value, scale: &Term, depth: u32) {
+    fn add(&mut self, function: &Function, index: Value, scale: &Summand, depth: u32) {
         let times =
-            |factor: i64| Term { factor: scale.factor.wrapping_mul(factor), ..scale.clone() };
+            |factor: i64| Summand { factor: scale.factor.wrapping_mul(factor), ..scale.clone() };
         if let Some(constant) = function.as_integer(index) {
             return self.add_term(times(constant));
         }
@@ -62,7 +62,7 @@ impl Position {
         }
     }
 
-    fn add_term(&mut self, term: Term) {
+    fn add_term(&mut self, term: Summand) {
         if term.values.is_empty() {
             self.constant = self.constant.wrapping_add(term.factor);
         } else if let Some(like) = self.terms.iter_mut().find(|like| like.values == term.values) {
@@ -79,7 +79,10 @@ struct Lowerer {
 }
 
 fn run(function: &mut Function, scope: &mut Scope) -> bool {
-    if function.instructions().all(|value| function.access(value).is_none_or(|it| it.rank() == 0)) {
+    if function
+        .instructions()
+        .all(|value| function.access(value).is_none_or(|access| access.rank() == 0))
+    {
         return false;
     }
     let lowerer = Lowerer { forest: LoopForest::of(function), homes: function.defining_blocks() };
@@ -95,11 +98,13 @@ impl Lowerer {
         let Some(mut position) = position_of(function, value) else { return Outcome::Keep };
         position.terms.retain(|term| term.factor != 0);
         let (mut base, rank) = (access.base(), access.rank());
-        let level = |term: &Term| term.values.iter().map(|&it| self.level(it, builder.block)).max();
+        let level = |term: &Summand| {
+            term.values.iter().map(|&value| self.level(value, builder.block)).max()
+        };
         let mut levels: Vec<_> =
             position.terms.into_iter().map(|term| (level(&term), term)).collect();
         levels.sort_by_key(|(level, term)| (*level, term.values.clone()));
-        let is_one_level = levels.first().map(|it| it.0) == levels.last().map(|it| it.0);
+        let is_one_level = levels.first().map(|first| first.0) == levels.last().map(|last| last.0);
         if rank == 1 && is_one_level && (levels.len() != 1 || levels[0].1.factor == 1) {
             return Outcome::Keep;
         }
@@ -141,7 +146,7 @@ impl Lowerer {
         shared.map_or(0, |id| self.forest[id].depth)
     }
 
-    fn add_term(&self, builder: &mut Builder, sum: Option<Value>, term: &Term) -> Value {
+    fn add_term(&self, builder: &mut Builder, sum: Option<Value>, term: &Summand) -> Value {
         let mut values = term.values.clone();
         values.sort_by_key(|&value| self.level(value, builder.block));
         let is_subtracted = term.factor == -1 && sum.is_some();
@@ -162,7 +167,7 @@ impl Lowerer {
 fn position_of(function: &Function, value: Value) -> Option<Position> {
     let access = function.access(value)?;
     let mut position = Position::default();
-    let mut stride = Term { values: SmallVec::new(), factor: 1 };
+    let mut stride = Summand { values: SmallVec::new(), factor: 1 };
     for inner in access.inner().rev() {
         position.add(function, inner.index, &stride, DEPTH);
         match function.as_integer(inner.extent) {

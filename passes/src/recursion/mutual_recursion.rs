@@ -228,8 +228,10 @@ fn install(
     for id in group {
         let mut stub = emptied(&module.functions[*id]);
         let (entry, arguments) = (stub.entry(), stub.parameters().to_vec());
-        let zeros =
-            parameters.iter().map(|&it| stub.constant(Constant::zero(joint.type_of(it)))).collect();
+        let zeros = parameters
+            .iter()
+            .map(|&parameter| stub.constant(Constant::zero(joint.type_of(parameter))))
+            .collect();
         let mut builder = Builder { location: stub.location, function: &mut stub, block: entry };
         let result = members[id].call(&mut builder, joint_id, &arguments, zeros);
         builder.terminate(Terminator::Return((joint.result != Type::VOID).then_some(result)));

@@ -77,10 +77,10 @@ impl TailCall {
             !function.slots.is_empty()
                 || function
                     .instructions()
-                    .any(|it| matches!(function.opcode(it), Some(Allocate(_))))
+                    .any(|value| matches!(function.opcode(value), Some(Allocate(_))))
         };
         for &argument in
-            function.operands(call).iter().filter(|&&it| function[it].ty == Type::POINTER)
+            function.operands(call).iter().filter(|&&operand| function[operand].ty == Type::POINTER)
         {
             match object_of(function, argument) {
                 Object::Global(_) | Object::Argument(_) => {}
@@ -98,8 +98,10 @@ impl TailCall {
     /// Follows the result from the call to the `return`.
     fn follow(&mut self, function: &Function, effects: &Effects) -> Result<(), Obstacle> {
         let instructions = function[self.block].instructions.iter().rev().take(LONGEST_TAIL);
-        let distance =
-            instructions.clone().position(|&it| it == self.call).ok_or(Obstacle::NotReturned)?;
+        let distance = instructions
+            .clone()
+            .position(|&value| value == self.call)
+            .ok_or(Obstacle::NotReturned)?;
         let mut rest = &function[self.block].instructions
             [function[self.block].instructions.len() - distance..];
         let mut block = self.block;
@@ -111,8 +113,11 @@ impl TailCall {
                 passed.get(&value).copied().unwrap_or(value)
             };
             for &value in rest {
-                let operands: Vec<_> =
-                    function.operands(value).iter().map(|&it| resolve(&passed, it)).collect();
+                let operands: Vec<_> = function
+                    .operands(value)
+                    .iter()
+                    .map(|&operand| resolve(&passed, operand))
+                    .collect();
                 if let (Some(SignExtend | ZeroExtend), true) =
                     (function.opcode(value), operands == [result])
                 {
@@ -139,7 +144,7 @@ impl TailCall {
             }
             match &function[block].terminator {
                 Terminator::Return(returned)
-                    if returned.is_none_or(|it| resolve(&passed, it) == result) =>
+                    if returned.is_none_or(|value| resolve(&passed, value) == result) =>
                 {
                     return if returned.is_some() || self.pending.is_empty() {
                         Ok(())
@@ -149,7 +154,7 @@ impl TailCall {
                 }
                 Terminator::Jump(edge) => {
                     let arguments: Vec<_> =
-                        edge.arguments.iter().map(|&it| resolve(&passed, it)).collect();
+                        edge.arguments.iter().map(|&argument| resolve(&passed, argument)).collect();
                     passed.extend(function[edge.target].parameters.iter().copied().zip(arguments));
                     (block, rest) = (edge.target, &function[edge.target].instructions);
                 }
@@ -203,7 +208,7 @@ impl TailCall {
     pub fn cut<'a>(&self, function: &'a mut Function) -> Builder<'a> {
         let instructions = &mut function[self.block].instructions;
         instructions.truncate(
-            instructions.iter().rposition(|&it| it == self.call).expect("it is in its block"),
+            instructions.iter().rposition(|&value| value == self.call).expect("it is in its block"),
         );
         instructions.extend(&self.independent);
         Builder { location: function[self.call].location, function, block: self.block }

@@ -187,7 +187,8 @@ impl Numbering<'_> {
         if since.len() > SEARCH_LIMIT {
             return false;
         }
-        let spoiler = since.iter().find(|write| write.is_none_or(|it| aliases.may_write(it, load)));
+        let spoiler =
+            since.iter().find(|write| write.is_none_or(|write| aliases.may_write(write, load)));
         if let Some(&Some(write)) = spoiler {
             scope.missed(function, load, |words| {
                 format!(
@@ -225,7 +226,8 @@ impl Numbering<'_> {
 
 /// The key of a pure instruction, which is the same for `x + y` and `y + x`, or `x < y` and `y > x`.
 pub(super) fn expression_key(function: &Function, value: Value) -> Option<Key> {
-    let mut instruction = function.instruction(value).filter(|it| it.opcode.is_pure())?.clone();
+    let mut instruction =
+        function.instruction(value).filter(|found| found.opcode.is_pure())?.clone();
     if let (Some(swapped), [x, y]) = (instruction.opcode.swapped(), &mut instruction.operands[..])
         && x > y
     {

@@ -56,7 +56,8 @@ fn sweep(function: &mut Function, effects: &Effects, scope: &mut Scope) -> bool 
         changed = true;
         // The temporaries that other passes leave behind are no news.
         let is_pure = function.opcode(value).is_some_and(Opcode::is_pure);
-        let is_conversion = function.opcode(value).is_some_and(|it| it.shape() == Shape::Convert);
+        let is_conversion =
+            function.opcode(value).is_some_and(|opcode| opcode.shape() == Shape::Convert);
         if !is_pure || function[value].name().stem.is_some() && !is_conversion {
             scope.applied(function, value, |words| {
                 format!("deleted {}: nothing uses it", words.phrase(value))

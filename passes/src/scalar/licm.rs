@@ -104,7 +104,7 @@ impl Mover<'_> {
                 } else {
                     survey.is_certain &= !self.is_barrier(function, value, &survey);
                     survey.has_passed_check |=
-                        function.opcode(value).is_some_and(|it| it.shape() == Shape::Check);
+                        function.opcode(value).is_some_and(|opcode| opcode.shape() == Shape::Check);
                     kept.push(value);
                 }
             }
@@ -121,7 +121,7 @@ impl Mover<'_> {
         let is_observed =
             instructions().filter_map(|&value| function.opcode(value)).any(|opcode| {
                 opcode.shape() == Shape::InputOutput
-                    || opcode.callee().is_some_and(|it| self.effects[it].has_input_output)
+                    || opcode.callee().is_some_and(|callee| self.effects[callee].has_input_output)
             });
         Survey { id, preheader, writes, is_observed, is_certain: true, has_passed_check: false }
     }

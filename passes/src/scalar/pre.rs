@@ -37,9 +37,9 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let mut moved = BitSet::with_capacity(expressions.examples.len());
     for &block in &function.layout {
         for &value in &function[block].instructions {
-            if let Some(number) = expressions.numbers[value]
-                .filter(|&it| expressions.upward[block][it] && !later.at_start[block][it])
-            {
+            if let Some(number) = expressions.numbers[value].filter(|&number| {
+                expressions.upward[block][number] && !later.at_start[block][number]
+            }) {
                 scope.applied(function, value, |words| {
                     format!(
                         "`{}` is not computed again here: the paths that lacked it now compute it \

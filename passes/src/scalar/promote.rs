@@ -27,7 +27,7 @@ pub(crate) static PASS: Pass = Pass {
 const MOST_CELLS: usize = 16;
 
 /// A cell, and all the accesses to it in one loop.
-struct Cell {
+struct Promotion {
     id: Loop,
     /// One of the stores.
     store: Value,
@@ -48,7 +48,8 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         let induction = Induction::new(function);
         let aliases = Aliases::new(function, &effects);
         let (is_threaded, taken) = (threaded.contains(id), EntitySet::new());
-        let mut finder = Finder { function, induction: &induction, aliases, is_threaded, taken };
+        let mut finder =
+            CellFinder { function, induction: &induction, aliases, is_threaded, taken };
         // Outer loops first: a cell that is promoted there needs nothing more in the inner ones.
         let cells: Vec<_> =
             induction.forest.loops().flat_map(|id| finder.cells(id, &mut scope)).collect();
@@ -60,7 +61,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     changed
 }
 
-struct Finder<'a> {
+struct CellFinder<'a> {
     function: &'a Function,
     induction: &'a Induction,
     aliases: Aliases<'a>,
@@ -69,8 +70,8 @@ struct Finder<'a> {
     taken: EntitySet<Value>,
 }
 
-impl Finder<'_> {
-    fn cells(&mut self, id: Loop, scope: &mut Scope) -> Vec<Cell> {
+impl CellFinder<'_> {
+    fn cells(&mut self, id: Loop, scope: &mut Scope) -> Vec<Promotion> {
         let (function, data) = (self.function, &self.induction.forest[id]);
         if function[data.header].mark == LoopMark::Fallback {
             return Vec::new();
@@ -79,8 +80,10 @@ impl Finder<'_> {
             data.blocks.iter().flat_map(|&block| &function[block].instructions).copied();
         let touches_memory =
             |&value: &Value| function.opcode(value).is_some_and(|opcode| !opcode.is_pure());
-        let instructions: Vec<_> =
-            instructions.filter(touches_memory).filter(|&it| !self.taken.contains(it)).collect();
+        let instructions: Vec<_> = instructions
+            .filter(touches_memory)
+            .filter(|&value| !self.taken.contains(value))
+            .collect();
         let (mut seen, options) = (FxHashSet::default(), scope.options);
         let stores = instructions.iter().copied().filter(|&value| {
             matches!(function.operation(value), Some((Store, [_, address @ ..]))
@@ -102,7 +105,7 @@ impl Finder<'_> {
         store: Value,
         instructions: &[Value],
         scope: &mut Scope,
-    ) -> Option<Cell> {
+    ) -> Option<Promotion> {
         let (function, aliases) = (self.function, self.aliases);
         let header = &function[self.induction.forest[id].header];
         let mut accesses = Vec::new();
@@ -147,16 +150,16 @@ impl Finder<'_> {
                     header.location.line
                 )
             });
-            Cell { id, store, accesses }
+            Promotion { id, store, accesses }
         })
     }
 }
 
-fn promote(function: &mut Function, induction: &Induction, cells: &[Cell], scope: &Scope) {
+fn promote(function: &mut Function, induction: &Induction, cells: &[Promotion], scope: &Scope) {
     let forest = &induction.forest;
     let mut variables = Variables::default();
     let mut variable_of = SecondaryMap::<Value, Option<Variable>>::new();
-    let declare = |cell: &Cell| {
+    let declare = |cell: &Promotion| {
         let base = function.operands(cell.store)[1];
         let stem = match function[base].definition {
             Definition::Global(global) => Some(scope.globals[global].name.as_str().into()),
@@ -179,8 +182,9 @@ fn promote(function: &mut Function, induction: &Induction, cells: &[Cell], scope
             }
         }
     }
-    let preheader =
-        |cell: &Cell| forest.preheader(cell.id, function, &induction.graph).expect("it was added");
+    let preheader = |cell: &Promotion| {
+        forest.preheader(cell.id, function, &induction.graph).expect("it was added")
+    };
     let ends: Vec<(Block, _)> =
         cells.iter().map(|cell| (preheader(cell), exit_edges(function, forest, cell.id))).collect();
     let mut landings = FxHashMap::default();

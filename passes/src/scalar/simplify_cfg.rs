@@ -55,7 +55,9 @@ pub(crate) fn drop_redundant_parameters(function: &mut Function) -> bool {
         let mut others = arguments.filter(|&argument| argument != parameter);
         let Some(first) = others.next() else { continue };
         match others.find(|&other| other != first) {
-            Some(second) => [first, second].into_iter().for_each(|it| watchers[it].push(parameter)),
+            Some(second) => {
+                [first, second].into_iter().for_each(|value| watchers[value].push(parameter))
+            }
             None => {
                 replacements.insert(parameter, first);
                 pending.append(&mut watchers[parameter]);
@@ -159,7 +161,7 @@ fn onward_edge(function: &Function, edge: &Edge) -> Option<Edge> {
     };
     Some(Edge {
         target: onward.target,
-        arguments: onward.arguments.iter().map(|&it| passed(it)).collect(),
+        arguments: onward.arguments.iter().map(|&argument| passed(argument)).collect(),
     })
 }
 

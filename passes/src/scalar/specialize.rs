@@ -118,9 +118,9 @@ fn agreed_arguments(
             let is_argument = position > 0 || caller.opcode(call) == Some(Opcode::Call(id));
             is_argument.then(|| &caller[caller.operands(call)[position]].definition)
         });
-        let first = passed
-            .next()?
-            .filter(|it| matches!(it, Definition::Constant(_) | Definition::Global(_)))?;
+        let first = passed.next()?.filter(|definition| {
+            matches!(definition, Definition::Constant(_) | Definition::Global(_))
+        })?;
         let is_passed_on = |&call: &Value| {
             function.opcode(call) == Some(Opcode::Call(id))
                 && function.operands(call)[position] == parameter
@@ -140,11 +140,11 @@ fn redirect_to_copy(
 ) -> FunctionId {
     let mut copy = module.functions[id].clone();
     names.derive(&mut copy, &module.functions[id], "specialized");
-    let (own, copy_id) = (copy.instructions().collect::<Vec<_>>(), module.functions.push(copy));
+    let (copied, copy_id) = (copy.instructions().collect::<Vec<_>>(), module.functions.push(copy));
     for (caller, value) in
-        calls.iter().copied().chain(own.into_iter().map(|value| (copy_id, value)))
+        calls.iter().copied().chain(copied.into_iter().map(|value| (copy_id, value)))
     {
-        let opcode = module.functions[caller].instruction_mut(value).map(|it| &mut it.opcode);
+        let opcode = module.functions[caller].instruction_mut(value).map(|call| &mut call.opcode);
         if let Some(Opcode::Call(callee) | Opcode::Parallel(callee)) = opcode
             && *callee == id
         {

@@ -138,19 +138,19 @@ fn number(
                         Term::Expression(inner) => leaves[inner].clone(),
                         leaf => vec![(leaf, *operand)],
                     };
-                    let mut own: Vec<_> = operands.iter().flat_map(leaves_of).collect();
-                    own.sort_unstable();
-                    own.dedup_by_key(|(term, _)| *term);
+                    let mut terms: Vec<_> = operands.iter().flat_map(leaves_of).collect();
+                    terms.sort_unstable();
+                    terms.dedup_by_key(|(term, _)| *term);
                     examples.push(value);
-                    leaves.push(own);
+                    leaves.push(terms);
                 }
                 numbers[value] = Some(number);
                 fresh.extend(aliases.map(|_| (value, Term::Expression(number))));
             }
         }
     }
-    for (number, own) in leaves.iter().enumerate() {
-        for &(term, value) in own {
+    for (number, terms) in leaves.iter().enumerate() {
+        for &(term, value) in terms {
             match term {
                 Term::Variable(base) => dependents
                     .of_variables

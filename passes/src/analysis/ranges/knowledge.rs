@@ -66,7 +66,7 @@ impl Knowledge<'_> {
                 constant.signed()
             });
         }
-        let own = self.learnt(value).interval;
+        let learnt = self.learnt(value).interval;
         // More may have been learnt about the operand since this was computed from it.
         let (ty, of) = (function.type_of(value).scalar, |x| self.range_within(x, depth - 1));
         let fresh = match function.operation(value).filter(|_| depth > 0) {
@@ -78,7 +78,7 @@ impl Knowledge<'_> {
             }
             _ => None,
         };
-        fresh.map_or(own, |fresh| own.intersection(fresh))
+        fresh.map_or(learnt, |fresh| learnt.intersection(fresh))
     }
 
     /// Whether an integer is not zero.
@@ -113,10 +113,10 @@ impl Knowledge<'_> {
                 return true;
             }
             let latest = self.learnt(value).latest.map(|index| self.inequalities[index]);
-            let learnt = std::iter::successors(latest, |it| {
-                it.earlier.map(|index| self.inequalities[index])
+            let learnt = std::iter::successors(latest, |fact| {
+                fact.earlier.map(|index| self.inequalities[index])
             });
-            let learnt = learnt.take(INEQUALITIES).map(|it| (it.bound, it.offset));
+            let learnt = learnt.take(INEQUALITIES).map(|fact| (fact.bound, fact.offset));
             for (bound, offset) in self.bounds_by_definition(value).into_iter().chain(learnt) {
                 if !pending.iter().any(|&(seen, room)| seen == bound && room >= slack - offset) {
                     pending.push((bound, slack - offset));
@@ -159,7 +159,7 @@ impl Knowledge<'_> {
                 .function
                 .as_integer(y)
                 .filter(|_| self.is_exact(value))
-                .map(|it| (x, it.into())),
+                .map(|offset| (x, offset.into())),
             _ => None,
         }
     }
@@ -253,7 +253,7 @@ impl<'a> Knowledge<'a> {
                 if opcode == Subtract && self.range(y).low >= 0 && self.proves(y, x, 0) {
                     let least = self.proves(y, x, -1).into();
                     let natural = ValueRange::new(least, self.range(x).high.max(least));
-                    result = Some(result.map_or(natural, |it| it.intersection(natural)));
+                    result = Some(result.map_or(natural, |earlier| earlier.intersection(natural)));
                 }
                 result
             }

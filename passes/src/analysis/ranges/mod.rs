@@ -85,7 +85,7 @@ impl<'a> Ranges<'a> {
         let headers = function.layout.iter().filter(|&&block| is_header[block]);
         let parameters = headers.flat_map(|&block| &function[block].parameters).copied();
         let parameters: Vec<_> =
-            parameters.filter(|&it| is_tracked(function.type_of(it))).collect();
+            parameters.filter(|&parameter| is_tracked(function.type_of(parameter))).collect();
         let mut ranges = Self { function, graph, tree, is_header, guesses: SecondaryMap::new() };
         if !parameters.is_empty() {
             ranges.settle(&parameters);
@@ -101,15 +101,14 @@ impl<'a> Ranges<'a> {
 
     fn settle(&mut self, parameters: &[Value]) {
         let function = self.function;
-        parameters
-            .iter()
-            .for_each(|&it| self.guesses[it].ceiling = ValueRange::of_type(function[it].ty.scalar));
+        parameters.iter().for_each(|&value| {
+            self.guesses[value].ceiling = ValueRange::of_type(function[value].ty.scalar)
+        });
         let first = self.walk(&mut |_, _, _| {});
         let incoming = incoming_arguments(function);
         let step = |parameter: Value| match incoming[parameter][..] {
-            [start, next] => {
-                Some((start, split_offset(function, next))).filter(|it| it.1.0 == Some(parameter))
-            }
+            [start, next] => Some((start, split_offset(function, next)))
+                .filter(|(_, (root, _))| *root == Some(parameter)),
             _ => None,
         };
         for &parameter in parameters {
@@ -219,7 +218,7 @@ impl<'a> Ranges<'a> {
             let guess = self.guesses[parameter];
             let sent = guess.ceiling.intersection(known.range(argument));
             findings.received[parameter] =
-                Some(findings.received[parameter].map_or(sent, |it| it.hull(sent)));
+                Some(findings.received[parameter].map_or(sent, |earlier| earlier.hull(sent)));
             if !is_back_edge {
                 continue;
             }

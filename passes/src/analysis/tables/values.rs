@@ -14,7 +14,7 @@ pub(super) fn aliases(subject: &Subject) -> Table {
     let aliases = Aliases::new(function, subject.effects);
     let accesses: Vec<_> = function
         .instructions()
-        .filter(|&it| matches!(function.opcode(it), Some(Load | Store)))
+        .filter(|&value| matches!(function.opcode(value), Some(Load | Store)))
         .collect();
     let name = |value: Value| {
         let verb = function.opcode(value).map_or("", |opcode| opcode.mnemonic());

@@ -27,7 +27,9 @@ const PAIR: Type = Type { scalar: Scalar::F32, lanes: 2 };
 fn run(module: &mut Module, context: &mut Context) -> bool {
     let has =
         |function: &Function, is_wanted: fn(Type) -> bool| mentioned_types(function).any(is_wanted);
-    if let Some(function) = module.functions.values().find(|it| has(it, Type::is_vector)) {
+    if let Some(function) =
+        module.functions.values().find(|function| has(function, Type::is_vector))
+    {
         context.remarks.missed(function, function.location, || {
             "no double is emulated: the program has vectors already".into()
         });
@@ -79,7 +81,8 @@ fn split_global(global: &mut Global) {
     global.element = Scalar::F32;
     global.extents.push(2);
     let split = |&(position, bits): &(u64, u64)| {
-        (2 * position..).zip(split_constant(f64::from_bits(bits)).map(|it| u64::from(it.to_bits())))
+        (2 * position..)
+            .zip(split_constant(f64::from_bits(bits)).map(|half| u64::from(half.to_bits())))
     };
     global.initial = global.initial.iter().flat_map(split).filter(|&(_, bits)| bits != 0).collect();
 }
@@ -159,8 +162,9 @@ impl Pairs<'_, '_> {
 
     /// Builds an operation whose result is a pair.
     fn compute(&mut self, opcode: Opcode, operands: &[Value]) -> Pair {
-        let doubles: Vec<_> = operands.iter().copied().filter(|&it| self.is_pair(it)).collect();
-        let pairs: Vec<_> = doubles.into_iter().map(|it| self.unpack(it)).collect();
+        let doubles: Vec<_> =
+            operands.iter().copied().filter(|&operand| self.is_pair(operand)).collect();
+        let pairs: Vec<_> = doubles.into_iter().map(|double| self.unpack(double)).collect();
         match (opcode, &pairs[..]) {
             (Load, _) => self.load(operands),
             (FloatWiden, _) => self.exactly(operands[0]),
@@ -203,8 +207,9 @@ impl Pairs<'_, '_> {
         };
         let mut operands = self.0.function.operands(value).to_vec();
         let mut detours = Vec::new();
-        for (conversion, target) in
-            format::conversions(&pieces).filter(|it| !it.is_discarded).zip(&mut operands[1..])
+        for (conversion, target) in format::conversions(&pieces)
+            .filter(|conversion| !conversion.is_discarded)
+            .zip(&mut operands[1..])
         {
             if conversion.scalar == Scalar::F64 {
                 let (slot, before) =

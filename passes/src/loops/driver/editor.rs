@@ -102,15 +102,7 @@ impl<'a> PlanEditor<'a> {
             Rejection::Reverses(dependence, kind) => {
                 let is_at_once = matches!(kind, Some(LoopKind::Threads | LoopKind::Vector(_)));
                 let verb = if is_at_once { "it carries" } else { "that would reverse" };
-                let advice = match dependence.is_reorderable()
-                    && dependence.from.place.cell().is_some()
-                {
-                    true => {
-                        "; this cell cannot have partial results, but a scalar in its place could"
-                    }
-                    false => dependence.advice(),
-                };
-                format!("{verb} {}{advice}", dependence.text(&self.speller()))
+                format!("{verb} {}{}", dependence.text(&self.speller()), dependence.advice())
             }
             Rejection::Storage(variable) => {
                 format!("`{}` would need a large array", self.plan.nest.variables[*variable].name)

@@ -66,17 +66,15 @@ impl Affine {
 
     /// `factor * self + other_factor * other`, if the result is modest.
     pub(crate) fn combined(&self, factor: i64, other: &Self, other_factor: i64) -> Option<Self> {
-        let mix = |own: i64, others: i64| {
-            own.checked_mul(factor)?.checked_add(others.checked_mul(other_factor)?)
-        };
+        let mix = |a: i64, b: i64| a.checked_mul(factor)?.checked_add(b.checked_mul(other_factor)?);
         self.merged(other, mix).filter(Self::is_modest)
     }
 
     fn merged(&self, other: &Self, mix: impl Fn(i64, i64) -> Option<i64>) -> Option<Self> {
         let mut result = Self::from(mix(self.constant, other.constant)?);
-        let (mut own, mut others) = (&self.terms[..], &other.terms[..]);
+        let (mut lefts, mut rights) = (&self.terms[..], &other.terms[..]);
         loop {
-            let (symbol, left, right) = match (own.first(), others.first()) {
+            let (symbol, left, right) = match (lefts.first(), rights.first()) {
                 (Some(left), Some(right)) if left.0 == right.0 => (left.0, left.1, right.1),
                 (Some(left), right) if right.is_none_or(|right| left.0 < right.0) => {
                     (left.0, left.1, 0)
@@ -84,7 +82,8 @@ impl Affine {
                 (_, Some(right)) => (right.0, 0, right.1),
                 _ => break,
             };
-            (own, others) = (&own[usize::from(left != 0)..], &others[usize::from(right != 0)..]);
+            (lefts, rights) =
+                (&lefts[usize::from(left != 0)..], &rights[usize::from(right != 0)..]);
             match mix(left, right)? {
                 0 => {}
                 coefficient => result.terms.push((symbol, coefficient)),

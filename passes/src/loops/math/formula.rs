@@ -81,7 +81,7 @@ impl Formula {
     /// `self - other`, if that is plainly a constant.
     pub(crate) fn offset_from(&self, other: &Self) -> Option<i64> {
         match (self, other) {
-            (Self::Affine(own), Self::Affine(others)) => own.offset_from(others),
+            (Self::Affine(left), Self::Affine(right)) => left.offset_from(right),
             _ => (self == other).then_some(0),
         }
     }
@@ -142,9 +142,9 @@ impl Formula {
             Self::Least(_) => self.negated().range(of_symbol) * -1,
             Self::Greatest(parts) => {
                 let ranges = parts.iter().map(|part| part.range(of_symbol));
-                let greater = |own: Interval, other: Interval| Interval {
-                    low: own.low.max(other.low),
-                    ..own.hull(other)
+                let greater = |left: Interval, right: Interval| Interval {
+                    low: left.low.max(right.low),
+                    ..left.hull(right)
                 };
                 ranges.reduce(greater).unwrap_or(Interval::ANY)
             }

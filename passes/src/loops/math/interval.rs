@@ -48,8 +48,8 @@ impl Interval {
 
     pub(crate) fn hull(self, other: Self) -> Self {
         Self {
-            low: self.low.zip(other.low).map(|(own, others)| own.min(others)),
-            high: self.high.zip(other.high).map(|(own, others)| own.max(others)),
+            low: self.low.zip(other.low).map(|(a, b)| a.min(b)),
+            high: self.high.zip(other.high).map(|(a, b)| a.max(b)),
         }
     }
 }
@@ -58,7 +58,7 @@ impl Add for Interval {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        let sum = |own: Option<i64>, others: Option<i64>| own?.checked_add(others?);
+        let sum = |a: Option<i64>, b: Option<i64>| a?.checked_add(b?);
         Self { low: sum(self.low, other.low), high: sum(self.high, other.high) }
     }
 }

@@ -34,7 +34,7 @@ impl<'a> Speller<'a> {
     /// A speller of the nest as it was written.
     pub(crate) fn new(module: &'a Module, function: &'a Function, nest: &'a Nest) -> Self {
         let named = names_of_shared_parts(module, function, nest).into();
-        let words = Wording::new(function, &module.globals);
+        let words = Wording::new(function, &module.globals).with_casts();
         Self { nest, rewrite: &Affine::clone, counter_name: &|id| id.to_string(), words, named }
     }
 

@@ -39,6 +39,9 @@ pub(crate) struct Refusal {
     pub(crate) reason: String,
 }
 
+/// The reason of a nest with no statement, in which there is nothing to optimize.
+pub(crate) const ONLY_COUNTS: &str = "it does nothing but count";
+
 fn refuse<T>(location: Location, reason: impl Into<String>) -> Result<T, Refusal> {
     Err(Refusal { location, reason: reason.into() })
 }
@@ -77,14 +80,25 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The models of the largest trees of loops that have one, and why larger trees have none.
-    /// After `budget` attempts the rest are refused unseen.
-    pub(crate) fn raise_all(&self, budget: &mut usize) -> Vec<Result<Nest, Refusal>> {
+    /// After `budget` attempts the rest are refused unseen. A loop on `line` starts a tree of its own.
+    pub(crate) fn raise_all(
+        &self,
+        budget: &mut usize,
+        line: Option<u32>,
+    ) -> Vec<Result<Nest, Refusal>> {
         let (forest, mut found) = (&self.induction.forest, Vec::new());
         let mut pending: Vec<_> = forest.roots().collect();
         pending.reverse();
         while let Some(root) = pending.pop() {
             let header = &self.function[forest[root].header];
+            let is_wanted = |block| {
+                forest.headed_by(block).is_some()
+                    && Some(self.function[block].location.line) == line
+            };
             if header.mark != LoopMark::None {
+                continue;
+            } else if let Some(1..) = forest[root].blocks.iter().copied().position(is_wanted) {
+                pending.extend(forest[root].children.iter().rev());
                 continue;
             } else if *budget == 0 {
                 let reason = "the program has more nests than the loop optimizer's budget allows";

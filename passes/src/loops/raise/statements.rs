@@ -15,7 +15,7 @@ use super::memory::Accesses;
 use super::region::{EdgeId, Region};
 use super::values::Evaluation;
 use super::variables::Scalars;
-use super::{Refusal, refuse};
+use super::{ONLY_COUNTS, Refusal, refuse};
 use crate::loops::math::LoopId;
 use crate::loops::model::guard::Guard;
 use crate::loops::model::{
@@ -104,7 +104,7 @@ pub(super) fn cut(raised: Raised, guard: Guard) -> Result<Nest, Refusal> {
         }
         cutter.cut.examine();
         match cutter.cut.is_faulty {
-            false if cutter.cut.statements.is_empty() => break "it does nothing but count",
+            false if cutter.cut.statements.is_empty() => break ONLY_COUNTS,
             false => return Ok(cutter.finish(results, guard)),
             true if cutter.cut.learned == known => break "a loop's test does more than compare",
             true => known = cutter.cut.learned,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::domains::{Domain, Outcomes};
 use super::region::Region;
 use super::statements::{Cut, Cutter, Holding, Raised, Reliance, Version};
-use crate::loops::math::{LoopId, Polynomial};
+use crate::loops::math::{Formula, LoopId, Polynomial};
 use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Subscript};
 
 /// An arm of a `?:` that takes this many cycles is not worth computing in vain.
@@ -96,7 +96,8 @@ impl<'a, 'b> Evaluation<'a, 'b> {
 
     fn forwarded(&mut self, value: Value, holding: Option<Holding>) -> ExpressionId {
         let (function, name) = (self.region.function, self.region.name(value, ""));
-        if !name.is_empty() && !self.cut.forwarded.contains(&name) {
+        // A name with a dot is one that the front end has made up.
+        if !name.is_empty() && !name.contains('.') && !self.cut.forwarded.contains(&name) {
             self.cut.forwarded.push(name);
         }
         let Some((opcode, operands)) = function.operation(value) else { return self.merge(value) };
@@ -219,7 +220,12 @@ impl<'a, 'b> Evaluation<'a, 'b> {
         let (function, mut sum) = (self.region.function, None);
         for (factors, form) in formula.parts() {
             let mut form = form.clone();
-            if let Some(id) = ended.filter(|&id| form.mentions(id)) {
+            if let Some(id) = ended
+                && let Formula::Affine(end) = &self.raised.domains.ends[id]
+                && let Some(last) = form.without(id.into()).combined(1, end, form.coefficient(id))
+            {
+                form = last;
+            } else if let Some(id) = ended.filter(|&id| form.mentions(id)) {
                 let end = Kind::Bound(self.raised.domains.ends[id].clone());
                 let end = self.converted(end, Type::I64, value);
                 let step = Constant::integer(function.type_of(value), form.coefficient(id));

@@ -37,7 +37,7 @@ pub(crate) static PASS: Pass = Pass {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Request {
-    /// The line of the nest's outermost loop; needless if the program has only one nest.
+    /// The line of the outermost loop to work on; needless if the program has only one nest.
     pub line: Option<u32>,
     /// The steps, in the order that they are composed.
     pub steps: Vec<Transformation>,

@@ -13,7 +13,7 @@ use crate::loops::written::Written;
 impl Request {
     /// Plans with just the nest that this is about.
     pub(crate) fn subject(&self, written: &mut Written) -> Result<Plans, RequestError> {
-        let mut plans = written.plans();
+        let mut plans = written.plans(self.line);
         let to_fuse = |(function, plans)| Some((function, self.nests_to_fuse(plans)?));
         let (function, position) = match plans.functions.iter().enumerate().find_map(to_fuse) {
             None => self.find(&plans, written)?,
@@ -25,7 +25,7 @@ impl Request {
                 joined.clone_from(baseline);
                 let header = add_one_trip_loop(joined, first.preheader, last.outermost().header);
                 let header = header.ok_or_else(apart)?;
-                plans = written.plans();
+                plans = written.plans(self.line);
                 let nests = &mut plans.functions[function].nests;
                 let position = nests.iter().position(|nest| location_of(nest) == location);
                 let position = position.ok_or_else(apart)?;

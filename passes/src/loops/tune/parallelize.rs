@@ -44,9 +44,13 @@ fn share_below(editor: &mut PlanEditor, outer: &[usize]) -> bool {
         let is_free = matches!(level.kind, LoopKind::Sequential | LoopKind::Tiles(_));
         if is_free && cycles >= LEAST_TASKS * LEAST_TASK_CYCLES {
             let (is_sequential, outcome) = (level.is_sequential(), in_ranges(editor, path));
-            if is_sequential && let Err(Rejection::Reverses(dependence, _)) = &outcome {
-                editor.missed(|editor| {
-                    format!("{name} carries {}", dependence.text(&editor.speller()))
+            if is_sequential && let Err(rejection) = &outcome {
+                editor.missed(|editor| match rejection {
+                    // A reorderable one needs its advice, since for `deps` the loop is parallel.
+                    Rejection::Reverses(dependence, _) if !dependence.is_reorderable() => {
+                        format!("{name} carries {}", dependence.text(&editor.speller()))
+                    }
+                    _ => format!("{name} stays on one thread: {}", editor.reason(rejection)),
                 });
             }
             if outcome.is_ok()
@@ -109,7 +113,7 @@ fn accumulators(nest: &Nest, level: &LoopNode) -> Result<Vec<Accumulator>, Reaso
         let is_accumulated = found.iter().any(|known| known.place == Place::Variable(variable));
         let stays_inside = !nest.variables[variable].private_to.is_empty()
             && nest.users_of(variable).into_iter().all(|user| level.contains(user));
-        require(is_accumulated || stays_inside, "it leaves a variable for later code")?;
+        require(is_accumulated || stays_inside, "it assigns a variable that later code needs")?;
     }
     Ok(found)
 }
@@ -126,9 +130,9 @@ fn thread_loop(plan: &Plan, path: &[usize]) -> Result<(LoopNode, bool), Rejectio
         moved.any(|along| cost::trips(nest, heaviest, along) >= least)
     };
     // Two tasks must not update one cell, so a reduction into cells counts like any dependence.
-    let (accumulators, mut binding) = (accumulators(nest, level), plan.unsatisfied(path));
+    let (reduced, mut binding) = (level.possible_accumulators(nest, false), plan.unsatisfied(path));
     binding.retain(|Unsatisfied { dependence, .. }| {
-        let mut accumulated = accumulators.iter().flatten().map(|known| &known.place);
+        let mut accumulated = reduced.iter().map(|known| &known.place);
         !(dependence.is_reorderable() && accumulated.any(|place| *place == dependence.from.place))
     });
     let is_parallel = |rows: &Rows| !binding.iter().any(|rest| rest.is_carried_by(rows));
@@ -139,13 +143,14 @@ fn thread_loop(plan: &Plan, path: &[usize]) -> Result<(LoopNode, bool), Rejectio
         let is_untiled = plan.schedule.around(path).into_iter().all(LoopNode::is_sequential);
         partition(level, &binding).ok().filter(|rows| is_long(rows) && is_untiled)
     });
-    if let (Some(rows), Ok(accumulators)) = (rows, accumulators) {
+    if let Some(rows) = rows {
+        let accumulators = accumulators(nest, level)?;
         let new = LoopNode::new(parallel.unwrap_or(level).origin, rows, LoopKind::Threads);
         return Ok((LoopNode { accumulators, ..new }, parallel.is_none()));
     }
     let carried = binding.iter().filter(|rest| rest.is_carried_by(&level.rows));
     let culprit = carried.map(|rest| rest.dependence).min_by_key(|dependence| dependence.kind());
-    let culprit = culprit.ok_or("no loop is long enough")?.clone();
+    let culprit = culprit.ok_or("it has too few iterations")?.clone();
     Err(Rejection::Reverses(culprit.into(), Some(LoopKind::Threads)))
 }
 

@@ -84,7 +84,7 @@ fn keys(
 ) -> Result<Vec<usize>, String> {
     // It may read memory: with no writes, that stays as it is until the table is gone.
     if summary.has_input_output
-        || function.instructions().any(|it| function.opcode(it) == Some(Parallel(id)))
+        || function.instructions().any(|value| function.opcode(value) == Some(Parallel(id)))
     {
         return Err("it does input or output".into());
     } else if !summary.writes.is_empty() {

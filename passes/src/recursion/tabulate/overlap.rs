@@ -16,14 +16,15 @@ const DEEPEST_STEP: u32 = 4;
 const MOST_CALLS: usize = 32;
 
 /// A call, and its block.
-type Site = (Value, Block);
+type CallSite = (Value, Block);
 
 /// Where an argument starts from, and what is then added to it or taken from it.
-type Step = (Value, Vec<(Opcode, Value)>);
+type ArgumentStep = (Value, Vec<(Opcode, Value)>);
 
 /// The pairs of the function's calls of itself of which the second can follow the first.
-pub(super) fn successions(function: &Function, id: FunctionId) -> Vec<[Site; 2]> {
-    let in_block = |&block: &Block| function[block].instructions.iter().map(move |&it| (it, block));
+pub(super) fn successions(function: &Function, id: FunctionId) -> Vec<[CallSite; 2]> {
+    let in_block =
+        |&block: &Block| function[block].instructions.iter().map(move |&value| (value, block));
     let sites = function.layout.iter().flat_map(in_block);
     let sites = sites.filter(|site| function.opcode(site.0) == Some(Call(id))).take(MOST_CALLS);
     let (sites, mut pairs): (Vec<_>, _) = (sites.collect(), Vec::new());
@@ -53,9 +54,10 @@ pub(super) fn doubt(
 ) -> Option<String> {
     let induction = Induction::new(function);
     let loops = induction.forest.loops().filter(|_| keys.len() == 1);
-    let counters = loops.flat_map(|id| induction.counters(function, id)).map(|it| it.value);
+    let counters =
+        loops.flat_map(|id| induction.counters(function, id)).map(|counter| counter.value);
     let finder = Finder { function, keys, counters: counters.collect() };
-    for call in function.instructions().filter(|&it| function.opcode(it) == Some(Call(id))) {
+    for call in function.instructions().filter(|&value| function.opcode(value) == Some(Call(id))) {
         if let Some(&key) = keys.iter().find(|&&key| finder.step(call, key).is_none()) {
             let argument = words.expression(function.operands(call)[key]);
             let parameter = words.name(function.parameters()[key]);
@@ -64,12 +66,12 @@ pub(super) fn doubt(
             ));
         }
     }
-    let meet = |[(first, its_block), (second, block)]: [Site; 2]| {
+    let meet = |[(first, its_block), (second, block)]: [CallSite; 2]| {
         let dominates = |above, below| induction.tree.dominates(above, below);
         let in_each_iteration = |block| {
             let around = induction.forest.innermost(block);
             around.is_none_or(|id| {
-                induction.forest[id].latches.iter().all(|&it| dominates(block, it))
+                induction.forest[id].latches.iter().all(|&latch| dominates(block, latch))
             })
         };
         // Calls that are alike may be under tests of which only one ever holds.
@@ -88,7 +90,7 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn steps(&self, call: Value) -> Vec<Option<Step>> {
+    fn steps(&self, call: Value) -> Vec<Option<ArgumentStep>> {
         self.keys.iter().map(|&key| self.step(call, key)).collect()
     }
 
@@ -97,9 +99,10 @@ impl Finder<'_> {
         self.keys.iter().all(|&key| self.function.as_constant(arguments[key]).is_some())
     }
 
-    fn step(&self, call: Value, key: usize) -> Option<Step> {
+    fn step(&self, call: Value, key: usize) -> Option<ArgumentStep> {
         let function = self.function;
-        let is_small = |it| function.as_constant(it).is_some() || self.counters.contains(&it);
+        let is_small =
+            |value| function.as_constant(value).is_some() || self.counters.contains(&value);
         let (mut start, mut changes) = (function.operands(call)[key], Vec::new());
         for _ in 0..DEEPEST_STEP {
             match function.operation(start) {

@@ -16,7 +16,7 @@ const FIRST_ENTRIES: i64 = 16;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The arrays of a table, as the stub's slots or as the worker's parameters.
-struct Table<'a> {
+struct MemoTable<'a> {
     /// The number of entries in use less one, then the number that have been stored.
     state: Value,
     is_filled: Value,
@@ -24,7 +24,7 @@ struct Table<'a> {
     keys: &'a [Value],
 }
 
-impl<'a> Table<'a> {
+impl<'a> MemoTable<'a> {
     fn new(arrays: &'a [Value]) -> Self {
         Self { state: arrays[0], is_filled: arrays[1], results: arrays[2], keys: &arrays[3..] }
     }
@@ -117,7 +117,7 @@ impl<'a> Table<'a> {
 
 /// The most memory that the table takes.
 pub(super) fn bytes(function: &Function, keys: &[usize]) -> u64 {
-    Table::layout(function, keys)
+    MemoTable::layout(function, keys)
         .iter()
         .map(|&(_, element, count)| u64::from(element.bytes()) * count)
         .sum()
@@ -126,7 +126,7 @@ pub(super) fn bytes(function: &Function, keys: &[usize]) -> u64 {
 /// Splits a function into a stub and a worker. `keys` are the positions of the varying parameters.
 pub(super) fn install(module: &mut Module, id: FunctionId, keys: &[usize], names: &mut FreshNames) {
     let (original, worker_id) = (&module.functions[id], module.functions.next_key());
-    let layout = Table::layout(original, keys);
+    let layout = MemoTable::layout(original, keys);
 
     let mut worker = original.clone();
     names.derive(&mut worker, original, "tabulated");
@@ -145,7 +145,7 @@ pub(super) fn install(module: &mut Module, id: FunctionId, keys: &[usize], names
             })
             .into()
     });
-    wrap_body(&mut worker, &Table::new(&arrays), &keys);
+    wrap_body(&mut worker, &MemoTable::new(&arrays), &keys);
 
     let mut stub = emptied(original);
     let arrays: Vec<_> =
@@ -155,7 +155,7 @@ pub(super) fn install(module: &mut Module, id: FunctionId, keys: &[usize], names
     let operands = [stub.parameters(), &arrays].concat();
     let mut builder = Builder { block: stub.entry(), location: stub.location, function: &mut stub };
     let entries = builder.integer(Type::I64, FIRST_ENTRIES);
-    Table::new(&arrays).clear(&mut builder, entries);
+    MemoTable::new(&arrays).clear(&mut builder, entries);
     let result = builder.instruction(Call(worker_id), worker.result, &operands);
     builder.terminate(Terminator::Return(Some(result)));
 
@@ -164,7 +164,7 @@ pub(super) fn install(module: &mut Module, id: FunctionId, keys: &[usize], names
 }
 
 /// Puts a look-up before the function's body, and a store after it.
-fn wrap_body(function: &mut Function, table: &Table, keys: &[Value]) {
+fn wrap_body(function: &mut Function, table: &MemoTable, keys: &[Value]) {
     let entry = function.entry();
     let [body, done] = ["table.miss", "table.record"].map(|stem| function.add_block(stem));
     function[body].instructions = std::mem::take(&mut function[entry].instructions);
@@ -210,7 +210,8 @@ fn is_same(builder: &mut Builder, x: Value, y: Value) -> Value {
     }
     // 0.0 equals -0.0, but their reciprocals differ.
     let one = builder.float(ty, 1.0);
-    let [x_reciprocal, y_reciprocal] = [x, y].map(|it| builder.binary(FloatDivide, one, it));
+    let [x_reciprocal, y_reciprocal] =
+        [x, y].map(|divisor| builder.binary(FloatDivide, one, divisor));
     let (is_equal, has_same_sign) = (
         builder.compare(FloatEqual, x, y),
         builder.compare(FloatEqual, x_reciprocal, y_reciprocal),

@@ -176,7 +176,8 @@ impl Converter<'_, '_> {
             };
             let are_bounds = operator == Opcode::And
                 && !is_inverted
-                && bounded(fork.condition).is_some_and(|it| Some(it) == bounded(second.condition));
+                && bounded(fork.condition)
+                    .is_some_and(|first| Some(first) == bounded(second.condition));
             if second.edges[1 - side] != *shared
                 || !(second.edges.iter().all(stays) || are_bounds)
                 || !self.cost(second.block).is_ok_and(|cycles| cycles <= TEST_BUDGET)

@@ -51,16 +51,21 @@ fn have_one_target(function: &Function, stores: &[Value]) -> bool {
 }
 
 /// Whether the values are the same, or are computed in the same harmless way from the same.
-fn are_alike(function: &Function, own: &[Value], others: &[Value], depth: u32) -> bool {
-    let is_alike = |(&own, &other): (&Value, &Value)| {
+fn are_alike(function: &Function, firsts: &[Value], seconds: &[Value], depth: u32) -> bool {
+    let is_alike = |(&first, &second): (&Value, &Value)| {
         let kind = |value| (function.opcode(value), function.flags(value), function.type_of(value));
-        own == other
+        first == second
             || depth > 0
-                && function.is_speculatable(own)
-                && kind(own) == kind(other)
-                && are_alike(function, function.operands(own), function.operands(other), depth - 1)
+                && function.is_speculatable(first)
+                && kind(first) == kind(second)
+                && are_alike(
+                    function,
+                    function.operands(first),
+                    function.operands(second),
+                    depth - 1,
+                )
     };
-    own.len() == others.len() && own.iter().zip(others).all(is_alike)
+    firsts.len() == seconds.len() && firsts.iter().zip(seconds).all(is_alike)
 }
 
 fn sink(function: &mut Function, join: Block, arms: &[Block], stores: &[Value]) {
@@ -83,7 +88,8 @@ fn shared_operands(builder: &mut Builder, instructions: &[Value], first: usize) 
     let positions = first..builder.function.operands(instructions[0]).len();
     let shared = |position: usize| {
         let function = &*builder.function;
-        let all: Vec<_> = instructions.iter().map(|&it| function.operands(it)[position]).collect();
+        let all: Vec<_> =
+            instructions.iter().map(|&value| function.operands(value)[position]).collect();
         match function.opcode(all[0]).filter(|_| all.iter().any(|&other| other != all[0])) {
             None => all[0],
             Some(opcode) => {

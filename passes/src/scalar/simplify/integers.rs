@@ -99,7 +99,7 @@ impl Site<'_, '_> {
         }
         // Logic on truth values that were widened to `int` is logic on the truth values.
         if let (Some(a), Some(b)) = (self.operand_of(ZeroExtend, x), self.operand_of(ZeroExtend, y))
-            && [a, b].iter().all(|&it| self.type_of(it).scalar == Scalar::Bool)
+            && [a, b].iter().all(|&x| self.type_of(x).scalar == Scalar::Bool)
         {
             let narrow = self.builder.binary(opcode, a, b);
             return Some((CANONICAL, self.build(ZeroExtend, &[narrow])));
@@ -156,7 +156,8 @@ impl Site<'_, '_> {
         else {
             return None;
         };
-        let is_promoted = |it| self.extension(it).is_some_and(|it| self.type_of(it.1) == self.ty);
+        let is_promoted =
+            |wide| self.extension(wide).is_some_and(|(_, x)| self.type_of(x) == self.ty);
         (is_promoted(x) != is_promoted(y)).then(|| {
             let cut = [x, y].map(|operand| self.build(Truncate, &[operand]));
             (CANONICAL, self.build(Add, &cut))

@@ -26,7 +26,7 @@ impl Site<'_, '_> {
         let constant = self.constant(y)?;
         // A truth value has two cases, so try both.
         let truth = if scalar == Scalar::Bool { Some(x) } else { self.operand_of(ZeroExtend, x) };
-        if let Some(truth) = truth.filter(|&it| self.type_of(it).scalar == Scalar::Bool) {
+        if let Some(truth) = truth.filter(|&truth| self.type_of(truth).scalar == Scalar::Bool) {
             let result = match [0, 1].map(|bit| compare(opcode, scalar, bit, constant.bits())) {
                 [false, true] => truth,
                 [true, false] => self.build(Not, &[truth]),
