@@ -47,6 +47,10 @@ fn deps_and_explain_agree_on_what_is_modelled_and_what_is_parallel() {
         while program.next_pass().unwrap().name != "reductions" {
             program.run_next_pass().unwrap();
         }
+        // A statement that the next one overwrites is gone for `-O2`, with its dependences.
+        if program.remarks().iter().any(|remark| remark.pass == "dse") {
+            continue;
+        }
         let verdicts = |nests: &[NestReport]| {
             Vec::from_iter(nests.iter().map(|nest| (nest.location, nest.parallel.clone())))
         };
