@@ -59,7 +59,7 @@ pub struct Context {
     pub options: Options,
     /// Where passes leave their remarks.
     pub remarks: Remarks,
-    /// What the loop passes are working on. Nothing else lasts from one pass to the next.
+    /// What the loop passes are working on. No other analysis outlasts a pass.
     pub(crate) plans: Option<Plans>,
     pub(crate) listings: Vec<NestListing>,
     pub(crate) request_error: Option<RequestError>,

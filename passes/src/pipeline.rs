@@ -75,7 +75,8 @@ impl Pass {
     }
 
     /// The same, for a caller that will run `next` with no one looking at the module in between.
-    /// Of several loop passes in a row, only the last then generates code, for them all.
+    /// Of several loop passes in a row, only the last then generates code, for them all. Until it
+    /// has, the module is valid and behaves the same, but lacks their work.
     pub fn run_before(
         &self,
         next: Option<&Self>,
@@ -245,22 +246,22 @@ pub fn pipeline(level: Level) -> Vec<&'static Pass> {
 }
 
 /// The program as the pipeline prepares it for the loop passes, for a reader who must find in it
-/// each function and statement that they wrote. So the passes that replace those are left out, and
+/// each function and array access that they wrote. So the passes that replace those are left out, and
 /// the others [spare them](Options::keeps_source).
 pub(crate) fn prepare_as_written(module: &Module) -> Module {
-    const REPLACING: [&str; 7] = [
-        "tabulate",
-        "mutual-recursion",
-        "tail-recursion",
-        "specialize",
-        "dse",
-        "dce",
-        "reassociate",
+    let replacing = [
+        &tabulate::PASS,
+        &mutual_recursion::PASS,
+        &tail_recursion::PASS,
+        &specialize::PASS,
+        &dse::PASS,
+        &dce::PASS,
+        &liberties::REASSOCIATE_PASS,
     ];
     let mut module = module.clone();
     let mut context = Context::new(Options { keeps_source: true, ..Options::default() });
     let preparation = ORDER.iter().take_while(|pass| !pass.edits_plans());
-    for pass in preparation.filter(|pass| !REPLACING.contains(&pass.name)) {
+    for pass in preparation.filter(|pass| replacing.iter().all(|other| other.name != pass.name)) {
         pass.run(&mut module, &mut context);
     }
     module

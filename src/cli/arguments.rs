@@ -78,7 +78,7 @@ pub(super) struct CompileArguments {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Transforming a loop nest")]
 pub(super) struct TransformArguments {
-    /// The nest whose outermost loop starts on this line; needless if there is only one
+    /// The loop that starts on this line, with those inside it; needless if there is only one
     #[arg(long, value_name = "LINE")]
     pub nest: Option<u32>,
     /// Such as 'interchange(i,j)', 'skew(j,i,2)' or 'tile(32,32)'; repeat it to compose

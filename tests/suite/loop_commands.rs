@@ -188,6 +188,51 @@ fn bounds_in_macros_or_arrays_and_global_counters_are_modelled() {
 }
 
 #[test]
+fn global_counters_leave_a_nest_perfect_and_keep_their_last_values() {
+    let source = |middle: &str| {
+        format!(
+            "int i, j, k, a[9][9][9];
+            void f(int l, int m, int n) {{ for (i = 0; i < l; i++) for ({middle}; j++) for (k = 1; k < n; k += 2) a[i][j][k]++; }}
+            int main(void) {{ int at = 0; do {{ i = j = k = -1; f(at % 3, at / 3 % 3, at / 9 * 3); printf(\"%d %d %d \", i, j, k); }} while (++at < 27); }}"
+        )
+    };
+    // In a triangular nest the last `i` may have no `j`, so the assignment to `k` must stay inside.
+    for (middle, statements) in [("j = 0; j < m", 1), ("j = i; j < m", 2)] {
+        let found = on_source("deps --format json --nest 2", source(middle)).json();
+        assert_eq!(found["nests"][0]["statements"].as_array().unwrap().len(), statements);
+        let expected = on_source("run -O0", source(middle)).text();
+        for options in
+            ["-O2", "-O0 --nest 2 --transform reverse(k)", "--nest 2 --transform tile(2,2)"]
+        {
+            assert_eq!(on_source(&format!("run {options}"), source(middle)).text(), expected);
+        }
+    }
+}
+
+#[test]
+fn a_global_scalar_s_statements_keep_their_order() {
+    let source =
+        "int a[9], b[9], s; void f(void) { for (int i = 0; i < 9; i++) { s += a[i]; b[i] = s; } }";
+    let nest = on_source("deps --format json", source).json()["nests"][0].take();
+    assert_eq!(
+        [0, 1].map(|at| nest["statements"][at]["text"].clone()),
+        ["s += a[i];", "b[i] = s;"]
+    );
+}
+
+#[test]
+fn inlined_loops_can_be_told_apart() {
+    let source = "int a[9][9];
+        void row(int r) { for (int i = 0; i < 9; i++) a[r][i] = i; }
+        void f(void) { for (int i = 0; i < 4; i++) { row(2 * i); row(2 * i + 1); } }";
+    let words = "deps --format json --nest 3 --transform reverse(i@2.2)";
+    let nest = on_source(words, source).json()["nests"][0].take();
+    assert_eq!(nest["loops"], json!(["i@3", "i@2", "i@2.2"]));
+    assert_eq!(nest["statements"][0]["text"], "a[2 * i][i_] = i_;");
+    assert_eq!(nest["transform"]["legal"], true);
+}
+
+#[test]
 fn deps_keeps_the_accesses_and_scalars_that_the_optimizer_would_remove() {
     let cases: [(&str, &[&str]); 5] = [
         ("for (int i = 0; i < n; i++) { v[i] = i; w[i] = v[i]; }", &["flow v S1 S2 [0]"]),
@@ -225,6 +270,8 @@ fn a_nest_is_listed_in_its_own_function_and_in_a_loop_that_calls_it() {
     };
     let found: Vec<_> = found["nests"].as_array().unwrap().iter().map(summary).collect();
     assert_eq!(found, ["2 step [i]", "3 hop []", "3 main [i]", "5 main [t,i]"]);
+    // A verdict on the copy for one call would not hold for the others.
+    on_source("run --nest 3 --transform reverse(i)", source).fails(1, &["cannot be transformed"]);
 }
 
 #[test]

@@ -7,6 +7,15 @@
 //! same iteration". One that is not proved empty is a loop-carried or a loop-independent dependence,
 //! and the range of each loop's distance over it is an entry of its [vector](DependenceVector).
 //!
+//! ```c
+//! for (int i = 1; i < n; i++)
+//!     for (int j = 0; j < n; j++) a[i] = a[i - 1] + j;
+//! ```
+//!
+//! The write at (i, j) meets the read at (i′, j′) if i = i′ - 1. With i < i′ that has solutions, in
+//! which j′ - j is anything: a flow dependence (1, *), carried by i. With i = i′ it has none. The write
+//! meets itself only if i = i′, and with j < j′ that is an output dependence (0, +), carried by j.
+//!
 //! Every access that is executed counts, whatever its value. `a[i] *= 1` leaves its cell as it was,
 //! yet out of order it would undo another statement's write.
 //!
@@ -84,6 +93,8 @@ pub(crate) fn dependences(nest: &Nest) -> Dependences {
     found
 }
 
+/// Adds the dependences from one access to another: one for each loop that may carry it, and a
+/// loop-independent one if `from` comes first within an iteration.
 fn split_by_carrier(
     nest: &Nest,
     [from, to]: [&StaticAccess; 2],
@@ -92,33 +103,40 @@ fn split_by_carrier(
 ) {
     let loops = nest.statements[from.statement].common_loops(&nest.statements[to.statement]);
     let (mut pairs, reduction) = (from.meetings(to, nest), from.reduction_with(to, nest));
-    let forced: Vec<_> = loops.iter().map(|&id| forced_distance(&pairs, id)).collect();
-    let mut record = |pairs: Polyhedron, carrying_depth: usize| {
-        let entry = |depth: usize| match forced[depth] {
-            _ if depth < carrying_depth => Some(Interval::ZERO),
-            Some(distance) => Some(Interval::exactly(distance)),
-            None => pairs.range(&distance_in(loops[depth])),
-        };
-        if !pairs.is_empty()
-            && let Some(vector) = (0..loops.len()).map(entry).collect()
-        {
+    // The distances that are known without an elimination.
+    let mut known: Vec<_> = loops.iter().map(|&id| forced_distance(&pairs, id)).collect();
+    let mut record = |pairs: Polyhedron, known: &[Option<i64>]| {
+        if let Some(vector) = vector_of(&pairs, loops, known) {
             let (from, to, loops) = (from.clone(), to.clone(), loops.to_vec());
             found.push(Dependence { from, to, loops, vector, pairs, reduction });
         }
     };
     for (depth, &id) in loops.iter().enumerate() {
-        if forced[depth].is_none_or(|distance| distance > 0) {
-            record(pairs.and(distance_in(id) - 1), depth);
+        // Either this loop carries the dependence, or both instances are in one iteration of it.
+        if known[depth].is_none_or(|distance| distance > 0) {
+            record(pairs.and(distance_in(id) - 1), &known);
         }
-        match forced[depth] {
+        match known[depth].replace(0) {
             None => pairs.equate(distance_in(id)),
             Some(0) => {}
             Some(_) => return,
         }
     }
     if is_in_source_order {
-        record(pairs, loops.len());
+        record(pairs, &known);
     }
+}
+
+/// The distances that some pairs have in each of `loops`, unless there is proved to be no pair.
+fn vector_of(
+    pairs: &Polyhedron,
+    loops: &[LoopId],
+    known: &[Option<i64>],
+) -> Option<DependenceVector> {
+    let entry = |(&id, known): (&LoopId, &Option<i64>)| {
+        known.map(Interval::exactly).or_else(|| pairs.range(&distance_in(id)))
+    };
+    if pairs.is_empty() { None } else { loops.iter().zip(known).map(entry).collect() }
 }
 
 /// i′ - i: how many iterations of a loop the later instance is ahead.

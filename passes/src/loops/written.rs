@@ -35,18 +35,27 @@ impl Written {
         self.owners.get(&location).is_some_and(|owners| !owners.contains(&function))
     }
 
-    /// Each nest in its own function. An inlined copy counts only if it has a model and the original
-    /// has none, as when the step of a loop is an argument that the caller makes constant.
+    /// Each nest in its own function. The loops around one on `line` are passed over.
     pub(crate) fn plans(&self, line: Option<u32>) -> Plans {
-        let (mut plans, mut modelled) =
-            (Plans::raise(&self.module, line, &mut Remarks::default()), FxHashSet::default());
+        let mut plans = self.plans_with_copies(line);
+        for FunctionPlans { id, nests, .. } in &mut plans.functions {
+            nests.retain(|nest| !self.is_inlined(*id, location_of(nest)));
+        }
+        plans
+    }
+
+    /// The same, and each inlined copy that has a model where the original has none, as when the
+    /// step of a loop is an argument that the caller makes constant.
+    pub(crate) fn plans_with_copies(&self, line: Option<u32>) -> Plans {
+        let mut plans = Plans::raise(&self.module, line, &mut Remarks::default());
+        let mut modelled = FxHashSet::default();
         for FunctionPlans { id, nests, .. } in &plans.functions {
             let locations = nests.iter().flatten().map(|plan| plan.nest.location());
             modelled.extend(locations.filter(|&location| !self.is_inlined(*id, location)));
         }
+        let tells_more =
+            |nest: &Result<_, _>| nest.is_ok() && !modelled.contains(&location_of(nest));
         for FunctionPlans { id, nests, .. } in &mut plans.functions {
-            let mut tells_more =
-                |nest: &Result<_, _>| nest.is_ok() && modelled.insert(location_of(nest));
             nests.retain(|nest| !self.is_inlined(*id, location_of(nest)) || tells_more(nest));
             nests.iter_mut().flatten().for_each(reductions::recognize);
         }

@@ -165,6 +165,15 @@ fn promote(function: &mut Function, induction: &Induction, cells: &[Promotion], 
             Definition::Global(global) => Some(scope.globals[global].name.as_str().into()),
             _ => function[base].name().stem.clone(),
         };
+        // With the names that `ssa` gives a local's values, a reader finds each assignment in its place.
+        for &access in cell.accesses.iter().filter(|_| scope.options.keeps_source) {
+            if let (Some((Store, &[stored, _])), Some(stem)) = (function.operation(access), &stem)
+                && function.instruction(stored).is_some()
+                && function[stored].name().stem.is_none()
+            {
+                function.rename(stored, stem);
+            }
+        }
         let variable = variables.declare(accessed_type(function, cell.store), stem);
         cell.accesses.iter().for_each(|&access| variable_of[access] = Some(variable));
         (variable, Operands::from_slice(&function.operands(cell.store)[1..]))

@@ -20,8 +20,8 @@ use crate::loops::schedule::legality::Violation;
 use crate::loops::tune::reductions::{Accumulation, accumulations};
 use crate::loops::written::Written;
 
-/// Describes the nests of a module that has been through no pass. A request that names a line
-/// or has steps narrows that to its own nest.
+/// Describes the nests of a module, which are as written if it has been through no pass. A request
+/// that names a line or has steps narrows that to its own nest.
 pub fn describe(
     module: &Module,
     request: &Request,
@@ -29,7 +29,8 @@ pub fn describe(
 ) -> Result<Vec<NestReport>, RequestError> {
     let (mut written, has_steps) = (Written::new(module), !request.steps.is_empty());
     let is_narrowed = request.line.is_some() || has_steps;
-    let plans = if is_narrowed { request.subject(&mut written)? } else { written.plans(None) };
+    let plans =
+        if is_narrowed { request.subject(&mut written)? } else { written.plans_with_copies(None) };
     let mut reports = Vec::new();
     for FunctionPlans { baseline, nests, .. } in &plans.functions {
         for nest in nests {
@@ -196,11 +197,11 @@ fn parallelism(depth: usize, dependences: &[&Dependence]) -> Option<Parallelism>
         let is_new = vector.carrying_depth().is_some() && !vectors.contains(&vector);
         vectors.extend(is_new.then_some(vector));
     }
-    let (matrix, zero_rows) = match unimodular::outer_parallelism(depth, &vectors).ok()? {
-        _ if depth < 2 || vectors.is_empty() => return None,
-        (_, 0) => (unimodular::wavefront(depth, &vectors)?, 0),
-        found => found,
-    };
+    if depth < 2 || vectors.is_empty() {
+        return None;
+    }
+    let (outer, zero_rows) = unimodular::outer_parallelism(depth, &vectors).ok()?;
+    let matrix = if zero_rows > 0 { outer } else { unimodular::wavefront(depth, &vectors)? };
     let as_columns = |vectors: &[DependenceVector]| {
         (0..depth).map(|row| vectors.iter().map(|vector| vector.entries[row]).collect()).collect()
     };

@@ -79,7 +79,7 @@ pub(crate) fn edit(module: &Module, context: &mut Context, pass: fn(&mut PlanEdi
 /// Brings the module up to date with the plans, and says whether that has changed it.
 pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
     let Some(plans) = &mut context.plans else { return false };
-    let has_changed = plans.generate(module);
+    let has_changed = plans.generate(module, &mut context.remarks);
     if !context.remarks.is_wanted() {
         return has_changed;
     }
@@ -94,12 +94,9 @@ pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
             context.listings.retain(|old| (&old.function, old.location) != (&function, location));
             listings.push(NestListing { function, location, text });
         }
-        for plan in nests.iter().flatten().filter(|plan| plan.status == Status::Generated) {
-            context
-                .remarks
-                .generated
-                .extend(plan.nest.loops.values().map(|source| source.location));
-        }
+        let replaced = nests.iter().flatten().filter(|plan| plan.status == Status::Generated);
+        let loops = replaced.flat_map(|plan| plan.nest.loops.values());
+        context.remarks.generated.extend(loops.map(|source| source.location));
     }
     context.listings.extend(listings);
     has_changed
@@ -126,12 +123,18 @@ impl Plans {
     }
 
     /// If any plan has been edited, makes every function that has a new nest again.
-    fn generate(&mut self, module: &mut Module) -> bool {
-        let plans = self.functions.iter_mut().flat_map(|function| &mut function.nests).flatten();
+    fn generate(&mut self, module: &mut Module, remarks: &mut Remarks) -> bool {
         let mut has_changed = false;
-        for plan in plans.filter(|plan| plan.status == Status::Edited) {
-            plan.ast = plan.ast.take().or_else(|| scan(&plan.nest, &plan.schedule).ok());
-            (plan.status, has_changed) = (Status::Generated, true);
+        for FunctionPlans { baseline, nests, .. } in &mut self.functions {
+            for plan in nests.iter_mut().flatten().filter(|plan| plan.status == Status::Edited) {
+                match plan.ast.take().map_or_else(|| scan(&plan.nest, &plan.schedule), Ok) {
+                    Ok(ast) => plan.ast = Some(ast),
+                    Err(reason) => remarks.missed(baseline, plan.nest.location(), || {
+                        format!("the nest stays as it is after all: {reason}")
+                    }),
+                }
+                (plan.status, has_changed) = (Status::Generated, true);
+            }
         }
         if !has_changed {
             return false;

@@ -8,26 +8,18 @@ use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Operands, Scalar, Type, Value};
 
 use super::builder::NestBuilder;
-use super::enclosing::{Enclosing, Offsets, shifted};
+use super::enclosing::{Enclosing, shifted};
 use crate::loops::math::{Affine, CounterId, Formula};
-use crate::loops::model::{Array, ArrayCell, ArrayId, Memory};
-use crate::loops::scan::Instance;
+use crate::loops::model::{Array, ArrayId, Memory};
 
 /// A cell in terms of the generated counters. In a vector loop, it is that of the first lane.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Address {
     pub(super) array: ArrayId,
-    subscripts: Vec<Affine>,
+    pub(super) subscripts: Vec<Affine>,
 }
 
 impl Address {
-    /// The address of a cell in one copy of an instance, if its subscripts are affine.
-    pub(super) fn of(cell: &ArrayCell, instance: &Instance, copy: &Offsets) -> Option<Self> {
-        let subscripts =
-            cell.forms()?.into_iter().map(|form| shifted(instance.rewritten(form), copy));
-        Some(Self { array: cell.array, subscripts: subscripts.collect() })
-    }
-
     pub(super) fn moves_with(&self, counter: CounterId) -> bool {
         self.subscripts.iter().any(|subscript| subscript.mentions(counter))
     }

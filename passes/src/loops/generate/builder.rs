@@ -132,7 +132,9 @@ impl<'a> NestBuilder<'a> {
         values.into_iter().reduce(|left, right| self.binary(opcode, left, right))
     }
 
-    pub(super) fn all_of(&mut self, tests: Vec<Value>) -> Value {
+    /// Whether each of `forms` is at least zero.
+    pub(super) fn all_hold(&mut self, forms: impl Iterator<Item = Affine>) -> Value {
+        let tests = forms.map(|form| self.not_negative(&form.into())).collect();
         self.reduce(And, tests).unwrap_or_else(|| self.boolean(true))
     }
 

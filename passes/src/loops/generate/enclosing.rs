@@ -83,7 +83,11 @@ impl<'a> Enclosing<'a> {
     }
 
     /// The offsets of `copy` in the loops that `variable` is private to.
-    pub(super) fn private_offsets(&self, variable: VariableId, copy: &Offsets) -> Vec<i64> {
+    pub(super) fn private_offsets(
+        &self,
+        variable: VariableId,
+        copy: &[(CounterId, i64)],
+    ) -> Vec<i64> {
         let jams = self.strips.iter().filter(|level| !level.kind.is_vector()).zip(copy);
         let private = jams.filter(|(level, _)| level.privates.contains(&variable));
         private.map(|(_, &(_, offset))| offset).collect()

@@ -1,6 +1,5 @@
 //! The ways into and out of a new nest: the guard before it, and the results after it.
 
-use cranelift_entity::EntityRef;
 use loupec_ir::{Block, Builder, Edge, Function, LoopMark, Opcode, Terminator, Value};
 use rustc_hash::FxHashMap;
 
@@ -9,8 +8,8 @@ use super::statements::Emission;
 use super::{Generator, Register, Tasks, guard};
 use crate::analysis::{Loop, LoopForest};
 use crate::edit::{copy_parameter, replace_uses};
-use crate::loops::model::{Array, Memory, Nest, Start, StatementId};
-use crate::loops::scan::{Ast, Instance};
+use crate::loops::model::{Array, FinalCount, Memory, Nest, Start};
+use crate::loops::scan::Ast;
 
 /// Adds each new nest to the function that it was raised from, whose loops are `forest`.
 pub(crate) fn install<'a>(
@@ -77,20 +76,28 @@ impl Generator<'_> {
         self.settle();
 
         self.builder.location = nest.location();
+        nest.final_counts.iter().for_each(|count| self.assign_final_count(count));
         for (id, variable) in &nest.variables {
             if let Start::Memory(base) = variable.start {
                 self.builder.store(self.registers[&Register::Variable(id, Vec::new())], &[base]);
             }
         }
-        let (outside, copy) =
-            (Instance { statement: StatementId::new(0), iterations: Vec::new() }, Vec::new());
-        let result = |&(_, id): &_| self.expression(id, &mut Emission::new(&outside, &copy));
+        let result = |&(_, id): &_| self.expression(id, &mut Emission::new(&[], &[]));
         let results: Vec<_> = nest.results.iter().map(result).collect();
         // Releasing the first allocation frees them all.
         if let Some(&first) = temporaries.first() {
             self.builder.effect(Opcode::Release, &[first]);
         }
         self.builder.jump(join, &results);
+    }
+
+    fn assign_final_count(&mut self, count: &FinalCount) {
+        let here = &mut Emission::new(&count.iterations, &[]);
+        let condition = self.builder.all_hold(count.constraints.iter().map(|form| here.form(form)));
+        self.when(condition, |this| {
+            let value = this.expression(count.value, here);
+            this.registers.insert(Register::Variable(count.variable, Vec::new()), value);
+        });
     }
 
     /// Ends the preheader, and goes on in the block where the guard has passed.

@@ -2,8 +2,8 @@
 
 use loupec_ir::{Opcode, Value};
 
-use super::arrays::Address;
 use super::enclosing::shifted;
+use super::statements::Emission;
 use super::{Generator, Register};
 use crate::loops::math::{Formula, Symbol};
 use crate::loops::model::{Accumulator, Combiner, Place};
@@ -156,9 +156,11 @@ impl<'a> Generator<'a> {
             for copy in &self.enclosing.copies() {
                 let register = match place {
                     Place::Variable(variable) => self.register(*variable, copy),
-                    Place::Cell(cell) => {
-                        Register::Promoted(Address::of(cell, update, copy).expect("it stays put"))
-                    }
+                    Place::Cell(cell) => Register::Promoted(
+                        Emission::new(&update.iterations, copy)
+                            .address(cell)
+                            .expect("it stays put"),
+                    ),
                 };
                 if totals.iter().all(|(known, ..)| *known != register) {
                     let (zero, identity) =

@@ -61,10 +61,7 @@ impl<'a> Generator<'a> {
                     self.enclosing.copies().iter().for_each(|copy| self.statement(instance, copy))
                 }
                 Code::If(forms, body) => {
-                    let tests =
-                        forms.iter().map(|form| self.builder.not_negative(&form.clone().into()));
-                    let tests = tests.collect();
-                    let condition = self.builder.all_of(tests);
+                    let condition = self.builder.all_hold(forms.iter().cloned());
                     self.when(condition, |this| this.assuming(forms, |this| this.sequence(body)));
                 }
             }

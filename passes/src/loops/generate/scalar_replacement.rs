@@ -8,9 +8,10 @@
 use loupec_ir::Value;
 
 use super::arrays::Address;
+use super::statements::Emission;
 use super::{Generator, Register};
 use crate::loops::math::CounterId;
-use crate::loops::model::ArrayId;
+use crate::loops::model::{ArrayId, StatementId};
 use crate::loops::scan::{Code, For};
 
 /// An access by a statement in a loop.
@@ -56,7 +57,8 @@ impl Generator<'_> {
                     let Some(cell) = place.cell() else { continue };
                     let is_proved = statement.is_target_proved && *place == statement.target;
                     let is_certain = is_reached && (statement.after_checks.is_empty() || is_proved);
-                    for address in copies.iter().map(|copy| Address::of(cell, instance, copy)) {
+                    for copy in &copies {
+                        let address = Emission::new(&instance.iterations, copy).address(cell);
                         uses.push(Use {
                             array: cell.array,
                             address,
@@ -109,7 +111,9 @@ impl Generator<'_> {
 
     /// Loads, for the iteration `first`, the cells that each iteration reads and the one before wrote.
     pub(super) fn start_carrying(&mut self, level: &For, first: Value) -> Vec<Address> {
-        let is_straight = |code: &Code| matches!(code, Code::Run(run) if self.nest.statements[run.statement].condition.is_none());
+        let always_runs = |id: StatementId| self.nest.statements[id].condition.is_none();
+        let is_straight =
+            |code: &Code| matches!(code, Code::Run(run) if always_runs(run.statement));
         let is_apt = level.body.iter().all(is_straight) && !self.enclosing.is_remainder;
         let (uses, mut carried) = (if is_apt { self.uses(level) } else { Vec::new() }, Vec::new());
         self.settle();

@@ -7,24 +7,31 @@ use rustc_hash::FxHashMap;
 use super::arrays::Address;
 use super::enclosing::{Offsets, shifted};
 use super::{Generator, Register};
-use crate::loops::math::Affine;
+use crate::loops::math::{Affine, CounterId, LoopId};
 use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Statement, Subscript, VariableId};
 use crate::loops::scan::Instance;
 
 /// One copy of one statement, while it is emitted.
 pub(super) struct Emission<'a> {
-    instance: &'a Instance,
-    copy: &'a Offsets,
+    iterations: &'a [(LoopId, Affine)],
+    copy: &'a [(CounterId, i64)],
     done: FxHashMap<ExpressionId, Value>,
 }
 
 impl<'a> Emission<'a> {
-    pub(super) fn new(instance: &'a Instance, copy: &'a Offsets) -> Self {
-        Self { instance, copy, done: FxHashMap::default() }
+    pub(super) fn new(iterations: &'a [(LoopId, Affine)], copy: &'a [(CounterId, i64)]) -> Self {
+        Self { iterations, copy, done: FxHashMap::default() }
     }
 
-    fn form(&self, form: &Affine) -> Affine {
-        shifted(self.instance.rewritten(form), self.copy)
+    /// A form in the source's iterations, as one in the generated counters.
+    pub(super) fn form(&self, form: &Affine) -> Affine {
+        shifted(form.at(self.iterations), self.copy)
+    }
+
+    /// The address of a cell, if its subscripts are affine.
+    pub(super) fn address(&self, cell: &ArrayCell) -> Option<Address> {
+        let subscripts = cell.forms()?.into_iter().map(|form| self.form(form)).collect();
+        Some(Address { array: cell.array, subscripts })
     }
 }
 
@@ -32,7 +39,7 @@ impl Generator<'_> {
     pub(super) fn statement(&mut self, instance: &Instance, copy: &Offsets) {
         let Statement { condition, ref target, value, location, .. } =
             self.nest.statements[instance.statement];
-        let here = &mut Emission::new(instance, copy);
+        let here = &mut Emission::new(&instance.iterations, copy);
         self.builder.location = location;
         let condition = condition.map(|condition| self.expression(condition, here));
         let mut assign = |this: &mut Self, mask: Option<Value>| {
@@ -96,7 +103,7 @@ impl Generator<'_> {
         builder.lanewise(Opcode::Add, Flags::default(), ty, &[first, steps])
     }
 
-    pub(super) fn register(&self, variable: VariableId, copy: &Offsets) -> Register {
+    pub(super) fn register(&self, variable: VariableId, copy: &[(CounterId, i64)]) -> Register {
         Register::Variable(variable, self.enclosing.private_offsets(variable, copy))
     }
 
@@ -111,9 +118,7 @@ impl Generator<'_> {
                 let known = self.registers.get(&self.register(variable, here.copy)).copied();
                 known.unwrap_or_else(|| self.builder.zero(self.variable_type(variable)))
             }
-            Place::Cell(ref cell)
-                if let Some(address) = Address::of(cell, here.instance, here.copy) =>
-            {
+            Place::Cell(ref cell) if let Some(address) = here.address(cell) => {
                 self.read_cell(address)
             }
             Place::Cell(ref cell) => {
@@ -132,9 +137,7 @@ impl Generator<'_> {
                 let value = self.builder.with_lanes(value, self.enclosing.lanes_of(variable));
                 self.registers.insert(self.register(variable, here.copy), value);
             }
-            Place::Cell(ref cell)
-                if let Some(address) = Address::of(cell, here.instance, here.copy) =>
-            {
+            Place::Cell(ref cell) if let Some(address) = here.address(cell) => {
                 self.write_cell(address, value)
             }
             Place::Cell(ref cell) => {

@@ -99,6 +99,12 @@ impl Affine {
         })
     }
 
+    /// The form with each of some loops' iterations replaced.
+    pub(crate) fn at(&self, iterations: &[(LoopId, Self)]) -> Self {
+        let known = |symbol| iterations.iter().find(|(id, _)| Symbol::from(*id) == symbol);
+        self.substituted(|symbol| known(symbol).map(|(_, iteration)| iteration.clone()))
+    }
+
     /// The form with `symbol` replaced by `value`.
     pub(crate) fn with(&self, symbol: Symbol, value: &Self) -> Self {
         self.without(symbol) + value.clone() * self.coefficient(symbol)

@@ -1,12 +1,15 @@
 //! Unimodular transformations: interchange, reversal, skewing, and when they are legal.
 //!
 //! A matrix T moves iteration i of a nest to T·i. If its determinant is 1 or -1 it is *unimodular*:
-//! it maps the integer lattice onto itself, so that no iteration is lost or invented. Two iterations
-//! that were v apart are then T·v apart. The later one must not come to run first, so:
+//! it maps the integer lattice onto itself, so that no iteration is lost or invented. If a later
+//! iteration i′ touches what i did, and one of them writes, v = i′ - i is a *dependence vector*.
+//! After T the two are T·v apart. The later one must not come to run first, so:
 //!
 //! > T is **legal** if T·v is lexicographically non-negative for every dependence vector v.
 //!
-//! That is, the first entry of T·v that is not zero must be positive. In
+//! That is, the first entry of T·v that is not zero must be positive; its loop *carries* the
+//! dependence. Only a dependence within one iteration has v = 0, and no T disturbs that. Where a
+//! distance varies, its [entry](super::vector) is an interval, such as `+` for "1 or more". In
 //!
 //! ```c
 //! for (int i = 1; i < n; i++)
@@ -24,7 +27,8 @@
 //!
 //! See Wolf and Lam, "A Loop Transformation Theory and an Algorithm to Maximize Parallelism" (1991),
 //! and Aho, Lam, Sethi and Ullman, "Compilers", second edition, sections 11.7.8 and 11.9.
-//! [`legality`](crate::loops::schedule::legality) extends the rule to schedules that are no matrix.
+//! What this rule does not accept, [`legality`](crate::loops::schedule::legality) looks at pair by
+//! pair, to find the v that fails. It also extends the rule to schedules that are no matrix.
 
 use super::{DependenceVector, Matrix};
 use crate::loops::reason::Reason;
@@ -60,7 +64,8 @@ pub(crate) fn is_legal(matrix: &Matrix, vector: &DependenceVector) -> bool {
     transformed(matrix, vector).is_lexicographically_non_negative()
 }
 
-/// The determinant: that of a triangular matrix is the product of its diagonal.
+/// The determinant. Row operations make the matrix triangular and change only the sign of its
+/// determinant, which is then the product of the diagonal.
 pub(crate) fn determinant(matrix: &Matrix) -> Result<i64, Reason> {
     let echelon = matrix.echelon()?;
     let diagonal = echelon.reduced.rows.iter().enumerate().map(|(index, row)| row[index]);
@@ -89,22 +94,20 @@ pub(crate) fn outer_parallelism(
 /// A unimodular T whose outer loop carries every dependence, which leaves all the others parallel.
 ///
 /// Its first row r needs r·v ≥ 1 for each v (Lamport, "The Parallel Execution of DO Loops", 1974).
-/// For (1, 0) and (0, 1) the least is (1, 1): the wavefronts are the diagonals i + j.
+/// For (1, 0) and (0, 1) the least is (1, 1): the wavefronts are the diagonals i + j. Only the
+/// innermost five loops and factors up to 4 are tried, so a steeper wavefront is missed.
 pub(crate) fn wavefront(depth: usize, vectors: &[DependenceVector]) -> Option<Matrix> {
-    // The rows tried are the numerals in this base, with a 1 after them to make T unimodular.
-    const BASE: i64 = 5;
-    let places = depth as u32 - 1;
-    let row_of = |numeral: i64| -> Vec<i64> {
-        (0..places).rev().map(|place| numeral / BASE.pow(place) % BASE).chain([1]).collect()
-    };
-    let carries_all = |row: &Vec<i64>| {
-        vectors.iter().all(|vector| vector.dot(row.iter().copied()).is_at_least(1))
-    };
-    let rows = (0..BASE.pow(places.min(4))).map(row_of).filter(carries_all);
-    let mut matrix = Matrix::identity(depth);
-    matrix.rows.rotate_right(1);
-    matrix.rows[0] = rows.min_by_key(|row| row.iter().sum::<i64>())?;
-    Some(matrix)
+    // With a 1 at the end of r, the other loops as they were complete it to a unimodular T.
+    let mut rows = vec![vec![1]];
+    for placed in 1..depth {
+        let factors = 0..=if placed < 5 { 4 } else { 0 };
+        let prefixed = |factor| rows.iter().map(move |row| [&[factor], &row[..]].concat());
+        rows = factors.flat_map(prefixed).collect();
+    }
+    rows.retain(|row| vectors.iter().all(|vector| vector.dot(row.clone()).is_at_least(1)));
+    let first = rows.into_iter().min_by_key(|row| row.iter().sum::<i64>())?;
+    let others = Matrix::identity(depth).rows.into_iter().take(depth - 1);
+    Some(Matrix { rows: [first].into_iter().chain(others).collect() })
 }
 
 #[cfg(test)]

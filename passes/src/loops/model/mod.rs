@@ -5,6 +5,7 @@
 
 mod expression;
 pub(crate) mod guard;
+mod last_values;
 mod place;
 mod reduction;
 mod storage;
@@ -14,6 +15,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use loupec_ir::{Block, Location, Type, Value};
 
 pub(crate) use expression::{ExpressionId, ExpressionPool, Kind};
+pub(crate) use last_values::FinalCount;
 pub(crate) use place::{
     Array, ArrayCell, ArrayId, Memory, Place, ScalarVariable, Start, Subscript, VariableId,
 };
@@ -43,6 +45,7 @@ pub(crate) struct Nest {
     pub(crate) forwarded: Vec<String>,
     /// The names of the scalars of which only the last value is computed.
     pub(crate) last_values: Vec<String>,
+    pub(crate) final_counts: Vec<FinalCount>,
     /// The values that the nest leaves for the code after it.
     pub(crate) results: Vec<(Value, ExpressionId)>,
     /// The block that leads to the nest.
@@ -58,6 +61,8 @@ pub(crate) struct Nest {
 pub(crate) struct SourceLoop {
     /// The counter's name.
     pub(crate) name: String,
+    /// How many of the loops around it have a counter of that name too, as after inlining.
+    pub(crate) shadows: usize,
     pub(crate) header: Block,
     pub(crate) location: Location,
     /// What the counter grows by from one iteration to the next.
@@ -156,19 +161,25 @@ impl Nest {
         format!("{}{}", if is_check { 'C' } else { 'S' }, alike.count())
     }
 
-    /// The counter's name, with its line where another loop's counter has the same.
+    /// The counter's name, with its line where another loop's counter has the same, and with a
+    /// number too for the later copies of an inlined loop.
     pub(crate) fn loop_name(&self, id: LoopId) -> String {
         let SourceLoop { name, location, .. } = &self.loops[id];
-        match self.loops.values().filter(|other| other.name == *name).count() {
-            1 => name.clone(),
-            _ => format!("{name}@{}", location.line),
+        let namesakes = || self.loops.iter().filter(|(_, other)| other.name == *name);
+        let copies = namesakes().filter(|&(copy, other)| copy <= id && other.location == *location);
+        match copies.count() {
+            _ if namesakes().count() == 1 => name.clone(),
+            1 => format!("{name}@{}", location.line),
+            copy => format!("{name}@{}.{copy}", location.line),
         }
     }
 
     /// Whether `wanted` is the loop's counter, with or without its line.
     pub(crate) fn is_named(&self, id: LoopId, wanted: &str) -> bool {
         let SourceLoop { name, location, .. } = &self.loops[id];
-        wanted == name || wanted == format!("{name}@{}", location.line)
+        let full = self.loop_name(id);
+        let with_line = if full == *name { format!("{name}@{}", location.line) } else { full };
+        wanted == name || wanted == with_line
     }
 
     pub(crate) fn element_type(&self, place: &Place) -> Type {

@@ -67,30 +67,6 @@ impl Nest {
         Some(place)
     }
 
-    /// Narrows an assignment that no one in the nest reads to the last iteration that makes it.
-    pub(crate) fn keep_only_last_values(&mut self) {
-        for (id, variable) in &self.variables {
-            let (place, &[user]) = (Place::Variable(id), &self.users_of(id)[..]) else { continue };
-            let is_read = self.reads(user).any(|read| *read == place);
-            let statement = &mut self.statements[user];
-            if is_read || statement.condition.is_some() || !variable.ty.scalar.is_element() {
-                continue;
-            }
-            let constraints: Vec<_> = statement.domain.constraints().collect();
-            let mut narrowed: Vec<LoopId> = Vec::new();
-            for &source in statement.loops.iter().rev() {
-                let bounds = || constraints.iter().filter(|bound| bound.mentions(source));
-                // If an inner loop's bounds depend on this one, the last iteration may skip it.
-                let is_free = bounds().all(|bound| !narrowed.iter().any(|&id| bound.mentions(id)));
-                let upper: Vec<_> = bounds().filter(|end| end.coefficient(source) < 0).collect();
-                let (&[upper], true) = (&upper[..], is_free) else { break };
-                statement.domain.require(upper.opposite() - upper.coefficient(source));
-                narrowed.push(source);
-            }
-            self.last_values.extend((!narrowed.is_empty()).then(|| variable.name.clone()));
-        }
-    }
-
     pub(crate) fn is_temporary(&self, place: &Place) -> bool {
         let memory = place.cell().map(|cell| &self.arrays[cell.array].memory);
         matches!(memory, Some(Memory::Temporary { .. }))

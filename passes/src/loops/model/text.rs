@@ -41,8 +41,10 @@ impl<'a> Speller<'a> {
     pub(crate) fn symbol(&self, symbol: Symbol) -> String {
         match symbol {
             Symbol::Parameter(value) => self.invariant(value).within(PREFIX),
-            Symbol::Iteration(id) => self.nest.loops[id].name.clone(),
-            Symbol::Later(id) => format!("{}'", self.nest.loops[id].name),
+            Symbol::Iteration(id) => {
+                self.nest.loops[id].name.clone() + &"_".repeat(self.nest.loops[id].shadows)
+            }
+            Symbol::Later(id) => self.symbol(id.into()) + "'",
             Symbol::Generated(counter) => (self.counter_name)(counter),
             Symbol::Sought => "?".into(),
         }

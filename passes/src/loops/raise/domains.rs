@@ -166,7 +166,8 @@ impl DomainFinder<'_, '_> {
             Formula::least(test.constraints.iter().map(|form| Formula::bound_on(id.into(), form)));
         let firsts = firsts.into_iter().map(Formula::from);
         self.found.ends.push(Formula::greatest(firsts.chain([last.plus(1)])));
-        self.found.loops.push(SourceLoop { name, header, location, step, offset });
+        let shadows = outside.loops.iter().filter(|&&id| self.found.loops[id].name == name).count();
+        self.found.loops.push(SourceLoop { name, shadows, header, location, step, offset });
         Ok(inside)
     }
 
@@ -280,7 +281,8 @@ impl DomainFinder<'_, '_> {
         let AffineTest { constraints, needs } =
             self.forms.test(outcome, &top.loops, &top.polyhedron())?;
         // A test of a hash or a seed would only make the guard fail.
-        let is_wide = |symbol| matches!(symbol, Symbol::Parameter(x) if function.type_of(x).scalar.bits() == 64);
+        let is_long = |value: Value| function.type_of(value).scalar.bits() == 64;
+        let is_wide = |symbol| matches!(symbol, Symbol::Parameter(value) if is_long(value));
         let is_apt = |form: &Affine| !form.is_invariant() || !form.symbols().any(is_wide);
         // The constraint will be tested wherever the loop's body is, so it must be right there too.
         (constraints.iter().all(is_apt) && self.demand(&needs, top)).then_some(constraints)

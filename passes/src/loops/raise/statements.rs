@@ -296,6 +296,7 @@ impl<'a> Cutter<'a> {
             guard,
             forwarded,
             last_values: Vec::new(),
+            final_counts: Vec::new(),
             results,
             preheader: self.region.loops[LoopId::OUTERMOST].preheader,
             invariants: self.region.invariants.clone(),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::domains::{Domain, Outcomes};
 use super::region::Region;
 use super::statements::{Cut, Cutter, Holding, Raised, Reliance, Version};
-use crate::loops::math::{Formula, LoopId, Polynomial};
+use crate::loops::math::{Affine, Formula, LoopId, Polynomial};
 use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Subscript};
 
 /// An arm of a `?:` that takes this many cycles is not worth computing in vain.
@@ -229,9 +229,12 @@ impl<'a, 'b> Evaluation<'a, 'b> {
                 let end = Kind::Bound(self.raised.domains.ends[id].clone());
                 let end = self.converted(end, Type::I64, value);
                 let step = Constant::integer(function.type_of(value), form.coefficient(id));
-                let step = self.add(Kind::Constant(step), value);
-                let travelled = self.joined(Some(end), Multiply, step);
+                let step = (step.signed() != 1).then(|| self.add(Kind::Constant(step), value));
+                let travelled = step.map_or(end, |step| self.joined(Some(end), Multiply, step));
                 (sum, form) = (Some(self.joined(sum, Add, travelled)), form.without(id.into()));
+                if form == Affine::default() {
+                    continue;
+                }
             }
             let mut product = self.add(Kind::Counter(form), value);
             for &factor in factors {

@@ -174,9 +174,8 @@ fn transform(module: &mut Module, context: &mut Context) -> Result<(), RequestEr
         context.remarks.warning(baseline, location, || warning);
     } else {
         let reasons: String = objections.take(5).map(|reason| format!("\n  {reason}")).collect();
-        return Err(RequestError::Refused(format!(
-            "the transformation{matrix} of {nest} is illegal:{reasons}\n`--force` applies it all the same"
-        )));
+        let verdict = format!("the transformation{matrix} of {nest} is illegal:{reasons}");
+        return Err(RequestError::Refused(verdict + "\n`--force` applies it all the same"));
     }
     // As after any change to the module, the loop passes will start afresh, from the new loops.
     *plan = new;

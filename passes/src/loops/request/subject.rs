@@ -6,43 +6,63 @@ use super::sequence::{add_one_trip_loop, drop_one_trip_loop};
 use super::syntax::Step;
 use crate::loops::driver::{FunctionPlans, Plans, location_of};
 use crate::loops::math::LoopId;
-use crate::loops::model::Nest;
+use crate::loops::model::{Nest, SourceLoop};
 use crate::loops::plan::Plan;
 use crate::loops::written::Written;
+
+/// A nest, by its function's position in some plans and its own position there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    function: usize,
+    nest: usize,
+}
+
+/// How likely a nest is to be the one that is meant, the likeliest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Modelled,
+    /// It has a model, but holds the loops of a function that it calls.
+    Calling,
+    Refused,
+}
 
 impl Request {
     /// Plans with just the nest that this is about.
     pub(crate) fn subject(&self, written: &mut Written) -> Result<Plans, RequestError> {
-        let mut plans = written.plans(self.line);
-        let to_fuse = |(function, plans)| Some((function, self.nests_to_fuse(plans)?));
-        let (function, position) = match plans.functions.iter().enumerate().find_map(to_fuse) {
-            None => self.find(&plans, written)?,
-            Some((function, [first, last])) => {
-                let apart =
-                    || Usage("the loops to fuse do not always run one after the other".into());
-                let FunctionPlans { id, baseline, .. } = &plans.functions[function];
-                let (joined, location) = (&mut written.module.functions[*id], first.location());
-                joined.clone_from(baseline);
-                let header = add_one_trip_loop(joined, first.preheader, last.outermost().header);
-                let header = header.ok_or_else(apart)?;
-                plans = written.plans(self.line);
-                let nests = &mut plans.functions[function].nests;
-                let position = nests.iter().position(|nest| location_of(nest) == location);
-                let position = position.ok_or_else(apart)?;
-                match &mut nests[position] {
-                    Ok(plan) if plan.nest.outermost().header != header => return Err(apart()),
-                    Ok(plan) => {
-                        drop_one_trip_loop(&mut plan.nest);
-                        *plan = Plan::new(plan.nest.clone());
-                    }
-                    Err(_) => {}
-                }
-                (function, position)
-            }
-        };
+        let plans = written.plans(self.line);
+        let to_fuse = |owner| Some((owner, self.nests_to_fuse(owner)?));
+        let apart = || Usage("the loops to fuse do not always run one after the other".into());
+        let (Position { function, nest }, mut plans) =
+            match plans.functions.iter().find_map(to_fuse) {
+                None => (self.find(&plans, written)?, plans),
+                Some((owner, nests)) => self.joined(written, owner, nests).ok_or_else(apart)?,
+            };
         plans.functions = vec![plans.functions.swap_remove(function)];
-        plans.functions[0].nests = vec![plans.functions[0].nests.swap_remove(position)];
+        plans.functions[0].nests = vec![plans.functions[0].nests.swap_remove(nest)];
         Ok(plans)
+    }
+
+    /// The one nest that some nests of `owner` become, and the new plans that it is in.
+    fn joined(
+        &self,
+        written: &mut Written,
+        owner: &FunctionPlans,
+        [first, last]: [&Nest; 2],
+    ) -> Option<(Position, Plans)> {
+        let edited = &mut written.module.functions[owner.id];
+        edited.clone_from(&owner.baseline);
+        let header = add_one_trip_loop(edited, first.preheader, last.outermost().header)?;
+        let mut plans = written.plans(self.line);
+        let function = plans.functions.iter().position(|new| new.id == owner.id)?;
+        let nests = &mut plans.functions[function].nests;
+        let nest = nests.iter().position(|nest| location_of(nest) == first.location())?;
+        if let Ok(plan) = &mut nests[nest] {
+            let mut whole =
+                Some(plan.nest.clone()).filter(|new| new.outermost().header == header)?;
+            drop_one_trip_loop(&mut whole);
+            *plan = Plan::new(whole);
+        }
+        Some((Position { function, nest }, plans))
     }
 
     /// The first and last of a function's nests, if steps fuse several.
@@ -62,17 +82,18 @@ impl Request {
         (starts_there && !std::ptr::eq(first, last)).then_some([first, last])
     }
 
-    /// The positions, in `plans`, of the function and the nest. With no line to go by, one nest must
-    /// stand out: by having a model, and then by having no loops but its function's own.
-    fn find(&self, plans: &Plans, written: &Written) -> Result<(usize, usize), RequestError> {
+    /// The nest on the request's line or, with no line to go by, the one that stands out.
+    fn find(&self, plans: &Plans, written: &Written) -> Result<Position, RequestError> {
         let mut all = Vec::new();
         for (function, FunctionPlans { id, nests, .. }) in plans.functions.iter().enumerate() {
-            let has_inlined = |plan: &Plan| {
-                plan.nest.loops.values().any(|source| written.is_inlined(*id, source.location))
-            };
-            for (position, nest) in nests.iter().enumerate() {
-                let demerits = (nest.is_err(), nest.as_ref().is_ok_and(has_inlined));
-                all.push((demerits, location_of(nest).line, (function, position)));
+            let is_inlined = |source: &SourceLoop| written.is_inlined(*id, source.location);
+            for (nest, outcome) in nests.iter().enumerate() {
+                let standing = match outcome {
+                    Ok(plan) if plan.nest.loops.values().any(is_inlined) => Standing::Calling,
+                    Ok(_) => Standing::Modelled,
+                    Err(_) => Standing::Refused,
+                };
+                all.push((standing, location_of(outcome).line, Position { function, nest }));
             }
         }
         let mut lines: Vec<_> = all.iter().map(|(_, line, _)| *line).collect();

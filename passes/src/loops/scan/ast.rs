@@ -2,7 +2,7 @@
 
 use cranelift_entity::PrimaryMap;
 
-use crate::loops::math::{Affine, CounterId, Formula, LoopId, Symbol};
+use crate::loops::math::{Affine, CounterId, Formula, LoopId};
 use crate::loops::model::{Accumulator, StatementId, VariableId};
 use crate::loops::schedule::LoopKind;
 
@@ -65,14 +65,6 @@ pub(crate) struct Threads {
 pub(crate) struct Instance {
     pub(crate) statement: StatementId,
     pub(crate) iterations: Vec<(LoopId, Affine)>,
-}
-
-impl Instance {
-    /// A form in the source's iterations, as one in the generated counters.
-    pub(crate) fn rewritten(&self, form: &Affine) -> Affine {
-        let known = |symbol| self.iterations.iter().find(|(id, _)| Symbol::from(*id) == symbol);
-        form.substituted(|symbol| known(symbol).map(|(_, iteration)| iteration.clone()))
-    }
 }
 
 impl Code {

@@ -103,7 +103,7 @@ impl<'a> Scanner<'a> {
     fn image(&self, statement: StatementId, around: &[&LoopNode]) -> Result<Image, Reason> {
         let instance = self.inverted(statement, around)?;
         let source_domain = self.nest.statements[statement].domain.constraints();
-        let mut domain = Polyhedron::new(source_domain.map(|form| instance.rewritten(&form)));
+        let mut domain = Polyhedron::new(source_domain.map(|form| form.at(&instance.iterations)));
         for (depth, level) in around.iter().enumerate() {
             let LoopCounters { ends, counter } = self.counters_of(level);
             let tile = |number: Affine, size| [number.clone() * size, (number + 1) * size - 1];
@@ -115,7 +115,7 @@ impl<'a> Scanner<'a> {
                 }
                 _ => tile(counter.into(), 1),
             };
-            let row = instance.rewritten(&level.rows[&statement]);
+            let row = level.rows[&statement].at(&instance.iterations);
             domain.extend([row.clone() - low, high - row]);
         }
         let constraints: Vec<_> = domain.constraints().collect();

@@ -71,7 +71,7 @@ impl Printer<'_> {
                 self.block(&format!("if ({})", Vec::from_iter(tests).join(" && ")), None, body);
             }
             Code::Run(instance) => {
-                let rewrite = &|form: &Affine| self.as_shown(&instance.rewritten(form));
+                let rewrite = &|form: &Affine| self.as_shown(&form.at(&instance.iterations));
                 let statement = &speller.nest.statements[instance.statement];
                 let text = Speller { rewrite, ..speller.clone() }.statement(statement);
                 self.line(&format!("{text}  // {}", speller.nest.label(instance.statement)));

@@ -97,60 +97,74 @@ impl<'a> Meeting<'a> {
         self.order.is_le() && unimodular::is_legal(&Matrix { rows }, &dependence.vector)
     }
 
-    /// The general rule.
+    /// The general rule: follows the dependence down the loops, and lists the pairs that would be
+    /// out of order, each set with the loop that is to blame.
+    fn suspects(&self, dependence: &Dependence) -> Vec<(Polyhedron, Option<&LoopNode>)> {
+        let (mut rest, mut suspects) = (Unsatisfied::new(dependence), Vec::new());
+        let mut in_later_lane = None;
+        for (depth, &level) in self.levels.iter().enumerate() {
+            let Some(distances) = rest.distances(&level.rows) else { return suspects };
+            let (distance, allowed) = (rest.distance(&level.rows), self.allowed(depth, dependence));
+            let (negative, positive) = (distance.opposite(), distance - 1);
+            if allowed.is_at_least(0) && !distances.is_at_least(0) {
+                suspects.push((rest.pairs().and(negative), Some(level)));
+            }
+            if allowed.is_at_most(0) && !distances.is_at_most(0) {
+                suspects.push((rest.pairs().and(positive.clone()), Some(level)));
+            }
+            if level.kind.is_vector() && !distances.is_at_most(0) {
+                in_later_lane = Some((level, positive));
+            }
+            // Once a loop has satisfied every pair, those inside it can do no harm.
+            let Some(inside) = rest.within(level, distances) else { return suspects };
+            rest = inside;
+        }
+        let is_anti = dependence.kind() == DependenceKind::Anti;
+        match (self.order, in_later_lane) {
+            _ if dependence.is_reorderable() => {}
+            (Ordering::Greater, _) => suspects.push((rest.pairs(), None)),
+            // All the lanes of a statement read before any of them writes.
+            (Ordering::Equal, Some((level, later))) if !is_anti => {
+                suspects.push((rest.pairs().and(later), Some(level)));
+            }
+            _ => {}
+        }
+        suspects
+    }
+
+    /// The distances that an unsatisfied pair may have in the loop at `depth`.
+    fn allowed(&self, depth: usize, dependence: &Dependence) -> Interval {
+        let (level, is_reorderable) = (self.levels[depth], dependence.is_reorderable());
+        let mut this_and_parent = self.levels[depth.saturating_sub(1)..=depth].iter();
+        let is_wavefront =
+            this_and_parent.any(|level| matches!(level.kind, LoopKind::Wavefront(_)));
+        match level.kind {
+            _ if is_reorderable && level.accumulates(&dependence.from.place) => Interval::ANY,
+            LoopKind::Threads => Interval::ZERO,
+            LoopKind::Vector(_) if is_reorderable => Interval::ZERO,
+            _ if is_reorderable && !is_wavefront => Interval::ANY,
+            _ => Interval { low: Some(0), high: None },
+        }
+    }
+
+    /// The first of the suspects that is not proved to have no pairs.
     fn violation(
         &self,
         id: DependenceId,
         dependence: &Dependence,
         effort: Effort,
     ) -> Option<Violation> {
-        // The violation that these pairs are, unless it is proved that there are none.
-        let reversal = |pairs: Polyhedron, culprit: Option<&LoopNode>| {
+        for (pairs, culprit) in self.suspects(dependence) {
             let witness = match (effort == Effort::Search).then(|| pairs.search()) {
-                Some(Search::Empty) => return None,
                 Some(Search::Found(point)) => Some(self.witness(dependence, &point)),
-                _ if pairs.is_empty() => return None,
+                Some(Search::Empty) => continue,
+                _ if pairs.is_empty() => continue,
                 _ => None,
             };
             let culprit = culprit.map(|level| (level.origin, level.kind));
-            Some(Violation { dependence: id, witness, culprit })
-        };
-        let is_reorderable = dependence.is_reorderable();
-        let (mut rest, mut across_lanes) = (Unsatisfied::new(dependence), None);
-        for (depth, &level) in self.levels.iter().enumerate() {
-            let (distances, distance) = (rest.distances(&level.rows)?, rest.distance(&level.rows));
-            let this_and_parent = &self.levels[depth.saturating_sub(1)..=depth];
-            let is_wavefront = |level: &&LoopNode| matches!(level.kind, LoopKind::Wavefront(_));
-            let (bars_backward, bars_forward) = match level.kind {
-                _ if is_reorderable && level.accumulates(&dependence.from.place) => (false, false),
-                LoopKind::Threads => (true, true),
-                LoopKind::Vector(_) => (true, is_reorderable),
-                _ => (!is_reorderable || this_and_parent.iter().any(is_wavefront), false),
-            };
-            let (may_go_back, may_go_on) = (!distances.is_at_least(0), !distances.is_at_most(0));
-            let backward = (bars_backward && may_go_back).then(|| distance.opposite());
-            let forward = (bars_forward && may_go_on).then(|| distance.clone() - 1);
-            for barred in backward.into_iter().chain(forward) {
-                if let Some(violation) = reversal(rest.pairs().and(barred), Some(level)) {
-                    return Some(violation);
-                }
-            }
-            if level.kind.is_vector() && may_go_on {
-                across_lanes = Some((level, distance - 1));
-            }
-            rest = rest.within(level, distances)?;
+            return Some(Violation { dependence: id, witness, culprit });
         }
-        match (self.order, across_lanes) {
-            _ if is_reorderable => None,
-            (Ordering::Greater, _) => reversal(rest.pairs(), None),
-            // All the lanes of a statement read before any of them writes.
-            (Ordering::Equal, Some((level, apart)))
-                if dependence.kind() != DependenceKind::Anti =>
-            {
-                reversal(rest.pairs().and(apart), Some(level))
-            }
-            _ => None,
-        }
+        None
     }
 
     /// v and T·v for the pair of instances at `point`.

@@ -56,29 +56,30 @@ fn as_update(expressions: &ExpressionPool, statement: &Statement) -> Option<Redu
         (Some(condition), _) if expressions.contains(condition, old) => None,
         (Some(_), Some(_)) => None,
         (_, Some(combiner)) => Some(Reduction { combiner, is_reorderable: true }),
-        (_, None) => between(expressions, old, statement.value),
+        (_, None) => through_one_family(expressions, old, statement.value),
     }
 }
 
-/// Looks at each operation that carries the `old` value on toward the `new` one. Many paths may
-/// lead through an operation, as after `if (c) s += x;`, but one look is enough.
-fn between(
+/// The reduction, if the `old` value reaches the `new` one only through operations of one family.
+/// An expression is *tainted* if it is computed from `old`. Many paths may lead through an
+/// operation, as after `if (c) s += x;`, but one look is enough.
+fn through_one_family(
     expressions: &ExpressionPool,
     old: ExpressionId,
     new: ExpressionId,
 ) -> Option<Reduction> {
     let bits = |id: ExpressionId| expressions[id].ty.scalar.bits();
-    let mut carriers = FxHashSet::from_iter([old]);
+    let mut tainted = FxHashSet::from_iter([old]);
     let (mut found, mut changes_width) = (None, false);
     for part in expressions.parts(&[new]) {
         let operands = expressions[part].operands().into_iter();
-        let carries: SmallVec<[bool; 3]> = operands.map(|id| carriers.contains(&id)).collect();
-        if !carries.contains(&true) {
+        let has_old: SmallVec<[bool; 3]> = operands.map(|id| tainted.contains(&id)).collect();
+        if !has_old.contains(&true) {
             continue;
         }
-        carriers.insert(part);
+        tainted.insert(part);
         let Kind::Operation(opcode, flags, _) = expressions[part].kind else { return None };
-        match (opcode, &carries[..]) {
+        match (opcode, &has_old[..]) {
             (Select, [false, true, true]) => continue,
             // `char` and `short` are updated as `int`, and cut back.
             (SignExtend | ZeroExtend | Truncate, _) if bits(part) >= bits(old) => {
