@@ -77,10 +77,11 @@ fn marked_line(text: &str) -> Option<u32> {
     (1..).zip(text.lines()).find_map(|(number, line)| line.ends_with(MARK).then_some(number))
 }
 
-/// Marks one outermost loop of `text`, if there is any.
+/// Marks one loop of `text`, if there is any. Most often it is an outermost one.
 pub fn mark_a_nest(text: &str, random: &mut fastrand::Rng) -> String {
     let mut lines: Vec<_> = text.lines().map(String::from).collect();
-    let is_nest = |line: &&mut String| line.starts_with("    for (") && line.ends_with('{');
+    let start = if random.u8(..4) == 0 { "        for (" } else { "    for (" };
+    let is_nest = |line: &&mut String| line.starts_with(start) && line.ends_with('{');
     if let Some(line) = random.choice(lines.iter_mut().filter(is_nest).collect::<Vec<_>>()) {
         *line += &format!(" {MARK}");
     }

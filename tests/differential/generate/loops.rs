@@ -18,7 +18,9 @@ impl Generator {
     pub(super) fn counted_loop(&mut self, body: impl FnOnce(&mut Self)) {
         let end = self.loop_end();
         let name = self.counter_name();
+        let is_declared = self.scope.declared_counters.contains(&name);
         let kind = match self.below(12) {
+            _ if is_declared => "int",
             0 | 1 => "long",
             2 if self.chance(50) => self.word("unsigned size_t"),
             3 if end.high < 120 && self.chance(50) => self.word("short char uint8_t"),
@@ -53,7 +55,8 @@ impl Generator {
             7 => (format!("{first}; {name} < {last} && {name} < n; {up}"), end.high - 1),
             _ => (format!("{first}; {name} < {last}; {up}"), end.high - 1),
         };
-        self.block(format!("for ({kind} {name} = {control})"), |this| {
+        let declaration = if is_declared { "" } else { &format!("{kind} ") };
+        self.block(format!("for ({declaration}{name} = {control})"), |this| {
             this.enter_loop(end.high + 1, &name, Type(kind));
             this.scope.counters.push(Counter { name, low, high: high.max(low) });
             body(this);

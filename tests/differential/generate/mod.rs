@@ -67,6 +67,8 @@ struct Scope {
     variables: Vec<Variable>,
     arrays: Vec<Array>,
     counters: Vec<Counter>,
+    /// The counters that are declared ahead of their loops, and so outlive them.
+    declared_counters: Vec<String>,
     expressions: Vec<(String, Type)>,
     /// The most times that this place is reached in a call of its function.
     trips: i64,

@@ -11,6 +11,7 @@ impl Generator {
         match (self.below(100), self.relaxation_size()) {
             (0..6, _) => self.loop_over_own_links(),
             (6..14, Some(size)) => self.relaxation(&size),
+            (14..28, _) if self.may_print() => self.nest_with_outliving_counters(depth),
             _ => self.nested_loop(depth),
         }
         for scalar in scalars {
@@ -19,6 +20,18 @@ impl Generator {
             }
         }
         self.scope.is_affine = was_affine;
+    }
+
+    /// A nest in the old style, whose counters are declared first and printed afterwards.
+    fn nest_with_outliving_counters(&mut self, depth: i64) {
+        let is_free = |name: &&str| self.scope.variables.iter().all(|known| known.name != *name);
+        let names: Vec<_> = ["i", "j", "k", "l"].into_iter().filter(is_free).collect();
+        self.block("if (1)", |this| {
+            names.iter().for_each(|name| this.line(format!("int {name} = -7;")));
+            this.scope.declared_counters = names.iter().copied().map(String::from).collect();
+            this.nested_loop(depth);
+            names.iter().for_each(|name| this.line(INT.print(name)));
+        });
     }
 
     fn nested_loop(&mut self, depth: i64) {
