@@ -39,7 +39,8 @@ pub struct Options {
     pub request: Request,
     /// The most threads that a pass may use, in place of one for each core.
     pub threads: Option<NonZeroUsize>,
-    /// Whether every function must stay, and every store to an array with the loads that read it.
+    /// Whether every function must stay, every scalar that a loop carries, and every store to an
+    /// array with the loads that read it.
     pub(crate) keeps_source: bool,
 }
 

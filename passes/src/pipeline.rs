@@ -255,7 +255,6 @@ pub(crate) fn prepare_as_written(module: &Module) -> Module {
         &tail_recursion::PASS,
         &specialize::PASS,
         &dse::PASS,
-        &dce::PASS,
         &liberties::REASSOCIATE_PASS,
     ];
     let mut module = module.clone();

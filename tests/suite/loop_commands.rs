@@ -255,6 +255,9 @@ fn deps_keeps_the_accesses_and_scalars_that_the_optimizer_would_remove() {
     }
     let unused = deps("", "int unused = 0; for (int i = 0; i < n; i++) unused += v[i];");
     assert_eq!(unused["reductions"][0]["name"], "unused");
+    // Other dead code is in the way of neither.
+    let idle = deps("", "for (int i = 0; i < n; i++) { int idle[9] = {}; v[i] = i; }");
+    assert_eq!(idle["parallel"], json!([true]));
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{Definition, Function, Module, Opcode, Shape, Value};
 
-use crate::analysis::{CallGraph, Effects, incoming_arguments};
+use crate::analysis::{CallGraph, Effects, incoming_arguments, loop_headers};
 use crate::edit::{Scope, each_function, retain_parameters};
-use crate::{Action, Context, Level, Pass};
+use crate::{Action, Context, Level, Options, Pass};
 
 pub(crate) static PASS: Pass = Pass {
     name: "dce",
@@ -31,7 +31,7 @@ pub(super) fn delete_functions(
 ) -> bool {
     let is_root =
         |function: &Function| function.name == "main" || !(function.is_static || only_main);
-    if module.functions.values().all(is_root) {
+    if context.options.keeps_source || module.functions.values().all(is_root) {
         return false;
     }
     let roots = module.functions.iter().filter(|(_, function)| is_root(function));
@@ -50,7 +50,7 @@ pub(super) fn delete_functions(
 }
 
 fn sweep(function: &mut Function, effects: &Effects, scope: &mut Scope) -> bool {
-    let live = mark(function, effects);
+    let live = mark(function, effects, spared(function, scope.options));
     let mut changed = false;
     for value in function.instructions().filter(|&value| !live.contains(value)) {
         changed = true;
@@ -74,11 +74,21 @@ fn sweep(function: &mut Function, effects: &Effects, scope: &mut Scope) -> bool 
         | retain_parameters(function, |value| live.contains(value))
 }
 
-/// The values that an effect, a branch or a result depends on.
-fn mark(function: &Function, effects: &Effects) -> EntitySet<Value> {
+/// What a reader of the source's loops must find, used or not: stores to arrays, and carried scalars.
+fn spared(function: &Function, options: &Options) -> Vec<Value> {
+    if !options.keeps_source {
+        return Vec::new();
+    }
+    let is_header = loop_headers(function);
+    let headers = function.layout.iter().filter(|&&block| is_header[block]);
+    let carried = headers.flat_map(|&block| &function[block].parameters).copied();
+    function.instructions().filter(|&value| options.pins(function, value)).chain(carried).collect()
+}
+
+/// The values that an effect, a branch, a result or one of `pending` depends on.
+fn mark(function: &Function, effects: &Effects, mut pending: Vec<Value>) -> EntitySet<Value> {
     // Writing a slot matters only if the slot turns out to be needed for something else.
     let mut needs = incoming_arguments(function);
-    let mut pending = Vec::new();
     for &block in &function.layout {
         for &value in &function[block].instructions {
             match function.operation(value) {

@@ -18,8 +18,7 @@ pub(crate) static PASS: Pass = Pass {
     explanation: include_str!("inline.md"),
     level: Some(Level::O1),
     action: Action::Transform(|module, context| {
-        run(module, context)
-            | (!context.options.keeps_source && delete_functions(module, context, false))
+        run(module, context) | delete_functions(module, context, false)
     }),
 };
 
