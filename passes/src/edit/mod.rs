@@ -1,6 +1,6 @@
 //! The ways of changing a function that several passes share, and that a pass of your own can use.
 //!
-//! Most passes give [`each_function`] a closure that calls [`rewrite`].
+//! Most passes give [`each_function`] a closure that calls [`rewrite()`].
 
 mod blocks;
 mod copy;
