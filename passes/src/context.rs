@@ -2,8 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use loupec_ir::{Function, Opcode, Target, Value};
+use loupec_ir::{Function, Module, Opcode, Target, Value};
 
+use crate::analysis::Effects;
 use crate::loops::driver::Plans;
 use crate::loops::{NestListing, Request, RequestError};
 use crate::{Pass, Remarks};
@@ -60,8 +61,10 @@ pub struct Context {
     pub options: Options,
     /// Where passes leave their remarks.
     pub remarks: Remarks,
-    /// What the loop passes are working on. No other analysis outlasts a pass.
+    /// What the loop passes are working on.
     pub(crate) plans: Option<Plans>,
+    /// The effects to go by, where functions must stay right for calls that inlining has removed.
+    pub(crate) source_effects: Option<Effects>,
     pub(crate) listings: Vec<NestListing>,
     pub(crate) request_error: Option<RequestError>,
 }
@@ -70,7 +73,13 @@ impl Context {
     /// The state at the start of a compilation.
     pub fn new(options: Options) -> Self {
         let remarks = Remarks::new(options.wants_remarks);
-        Self { options, remarks, plans: None, listings: Vec::new(), request_error: None }
+        let (plans, source_effects, listings, request_error) = Default::default();
+        Self { options, remarks, plans, source_effects, listings, request_error }
+    }
+
+    /// The effects of the module's functions.
+    pub(crate) fn effects(&self, module: &Module) -> Effects {
+        self.source_effects.clone().unwrap_or_else(|| Effects::of(module))
     }
 
     /// Says that the module has changed. [`Pass::run`](crate::Pass::run) does so by itself.

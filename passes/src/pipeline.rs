@@ -2,6 +2,7 @@
 
 use loupec_ir::Module;
 
+use crate::analysis::Effects;
 use crate::arithmetic::{
     emulate_double, induction, invariant_division, liberties, narrow, ranges, strength, widen,
 };
@@ -259,6 +260,9 @@ pub(crate) fn prepare_as_written(module: &Module) -> Module {
     ];
     let mut module = module.clone();
     let mut context = Context::new(Options { keeps_source: true, ..Options::default() });
+    // A function is described, or transformed, for the calls that it has in the source. One that
+    // passes it the address of a global still counts when it has been inlined here.
+    context.source_effects = Some(Effects::of(&module));
     let preparation = ORDER.iter().take_while(|pass| !pass.edits_plans());
     for pass in preparation.filter(|pass| replacing.iter().all(|other| other.name != pass.name)) {
         pass.run(&mut module, &mut context);

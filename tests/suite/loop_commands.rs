@@ -221,6 +221,21 @@ fn a_global_scalar_s_statements_keep_their_order() {
 }
 
 #[test]
+fn a_transformed_function_stays_right_for_a_call_that_passes_it_a_global() {
+    let source = "int g = 1, a[9];
+        static void add(int *p) { for (int i = 0; i < 5; i++) { g += *p; a[i] = i; } }
+        int main(void) { add(&g); printf(\"%d\", g); }";
+    for level in ["-O0", "-O2"] {
+        assert_eq!(
+            on_source(&format!("run {level} --transform distribute(i)"), source).text(),
+            "32"
+        );
+    }
+    let found = on_source("deps --format json", source).json();
+    assert_has(&found["nests"][0]["assumptions"].to_string(), &["apart(p, g)"]);
+}
+
+#[test]
 fn inlined_loops_can_be_told_apart() {
     let source = "int a[9][9];
         void row(int r) { for (int i = 0; i < 9; i++) a[r][i] = i; }

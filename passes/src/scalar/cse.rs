@@ -61,7 +61,7 @@ struct Numbering<'a> {
 }
 
 fn run(module: &mut Module, context: &mut Context, reach: Reach) -> bool {
-    let effects = Effects::of(module);
+    let effects = context.effects(module);
     each_function(module, context, |function, scope| number(function, &effects, reach, scope))
 }
 

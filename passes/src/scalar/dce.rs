@@ -16,7 +16,7 @@ pub(crate) static PASS: Pass = Pass {
 };
 
 fn run(module: &mut Module, context: &mut Context) -> bool {
-    let effects = Effects::of(module);
+    let effects = context.effects(module);
     let changed =
         each_function(module, context, |function, scope| sweep(function, &effects, scope));
     let only_main = context.options.keeps_only_main && module.function_named("main").is_some();

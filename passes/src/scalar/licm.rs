@@ -45,7 +45,7 @@ struct Survey {
 }
 
 fn run(module: &mut Module, context: &mut Context) -> bool {
-    let effects = Effects::of(module);
+    let effects = context.effects(module);
     each_function(module, context, |function, scope| {
         has_loop(function) && hoist(function, &effects, scope)
     })

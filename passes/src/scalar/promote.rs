@@ -9,7 +9,7 @@ use loupec_ir::{Block, Builder, Definition, Function, LoopMark, Module, Operands
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{
-    Alias, Aliases, CallGraph, Effects, Induction, Loop, LoopForest, accessed_type, has_loop,
+    Alias, Aliases, CallGraph, Induction, Loop, LoopForest, accessed_type, has_loop,
     is_always_in_bounds, is_covered_at, tasks,
 };
 use crate::edit::{Scope, Variable, Variables, add_preheaders, is_within_budget, split_edge};
@@ -35,9 +35,8 @@ struct Promotion {
 }
 
 fn run(module: &mut Module, context: &mut Context) -> bool {
-    let graph = CallGraph::new(module);
-    let effects = Effects::new(module, &graph);
-    let threaded = graph.reachable_from(tasks(module));
+    let effects = context.effects(module);
+    let threaded = CallGraph::new(module).reachable_from(tasks(module));
     let mut scope = Scope::new(&module.globals, context);
     let mut changed = false;
     for (id, function) in module.functions.iter_mut().filter(|(_, function)| has_loop(function)) {
