@@ -69,7 +69,8 @@ fn deps_and_explain_agree_on_what_is_modelled_and_what_is_parallel() {
             *tally.entry(if is_refused { "refused" } else { "modelled" }).or_insert(0) += 1;
             for (name, &is_parallel) in nest.loops.iter().zip(&nest.parallel) {
                 let is_free = says(&format!("`{name}` carries no dependence"));
-                let carries = says(&format!("`{name}` carries the"));
+                // A sum into a cell binds threads alone, and the remark says so.
+                let carries = says(&format!("`{name}` carries the")) && !says("this cell cannot");
                 assert!(if is_parallel { !carries } else { !is_free }, "`{name}` in\n{source}");
                 *tally.entry("parallel").or_insert(0) += usize::from(is_free);
                 *tally.entry("carrying").or_insert(0) += usize::from(carries);

@@ -46,9 +46,11 @@ fn share_below(editor: &mut PlanEditor, outer: &[usize]) -> bool {
             let (is_sequential, outcome) = (level.is_sequential(), in_ranges(editor, path));
             if is_sequential && let Err(rejection) = &outcome {
                 editor.missed(|editor| match rejection {
-                    // A reorderable one needs its advice, since for `deps` the loop is parallel.
-                    Rejection::Reverses(dependence, _) if !dependence.is_reorderable() => {
-                        format!("{name} carries {}", dependence.text(&editor.speller()))
+                    Rejection::Reverses(dependence, _) => {
+                        // For `deps` a reorderable one binds nothing, so say why it does here.
+                        let advice =
+                            if dependence.is_reorderable() { dependence.advice() } else { "" };
+                        format!("{name} carries {}{advice}", dependence.text(&editor.speller()))
                     }
                     _ => format!("{name} stays on one thread: {}", editor.reason(rejection)),
                 });
