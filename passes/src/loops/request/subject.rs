@@ -12,7 +12,7 @@ use crate::loops::written::Written;
 
 /// A nest, by its function's position in some plans and its own position there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Position {
+struct NestPosition {
     function: usize,
     nest: usize,
 }
@@ -32,7 +32,7 @@ impl Request {
         let plans = written.plans(self.line);
         let to_fuse = |owner| Some((owner, self.nests_to_fuse(owner)?));
         let apart = || Usage("the loops to fuse do not always run one after the other".into());
-        let (Position { function, nest }, mut plans) =
+        let (NestPosition { function, nest }, mut plans) =
             match plans.functions.iter().find_map(to_fuse) {
                 None => (self.find(&plans, written)?, plans),
                 Some((owner, nests)) => self.joined(written, owner, nests).ok_or_else(apart)?,
@@ -48,7 +48,7 @@ impl Request {
         written: &mut Written,
         owner: &FunctionPlans,
         [first, last]: [&Nest; 2],
-    ) -> Option<(Position, Plans)> {
+    ) -> Option<(NestPosition, Plans)> {
         let edited = &mut written.module.functions[owner.id];
         edited.clone_from(&owner.baseline);
         let header = add_one_trip_loop(edited, first.preheader, last.outermost().header)?;
@@ -62,7 +62,7 @@ impl Request {
             drop_one_trip_loop(&mut whole);
             *plan = Plan::new(whole);
         }
-        Some((Position { function, nest }, plans))
+        Some((NestPosition { function, nest }, plans))
     }
 
     /// The first and last of a function's nests, if steps fuse several.
@@ -83,7 +83,7 @@ impl Request {
     }
 
     /// The nest on the request's line or, with no line to go by, the one that stands out.
-    fn find(&self, plans: &Plans, written: &Written) -> Result<Position, RequestError> {
+    fn find(&self, plans: &Plans, written: &Written) -> Result<NestPosition, RequestError> {
         let mut all = Vec::new();
         for (function, FunctionPlans { id, nests, .. }) in plans.functions.iter().enumerate() {
             let is_inlined = |source: &SourceLoop| written.is_inlined(*id, source.location);
@@ -93,7 +93,7 @@ impl Request {
                     Ok(_) => Standing::Modelled,
                     Err(_) => Standing::Refused,
                 };
-                all.push((standing, location_of(outcome).line, Position { function, nest }));
+                all.push((standing, location_of(outcome).line, NestPosition { function, nest }));
             }
         }
         let mut lines: Vec<_> = all.iter().map(|(_, line, _)| *line).collect();
