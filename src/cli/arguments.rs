@@ -72,7 +72,7 @@ pub(super) struct CompileArguments {
     pub time: bool,
     /// The form of the results of `explain`, `deps`, `analyze`, `check` and `emit ir`; only `check` has CSV
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    format: Format,
 }
 
 #[derive(Args, Debug)]
@@ -123,6 +123,9 @@ pub(super) enum Format {
     Text,
     Json,
     Csv,
+    Markdown,
+    Latex,
+    Svg,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -172,21 +175,25 @@ impl CompileArguments {
         self.level.is_some() || self.passes.is_some()
     }
 
-    /// Refuses `--format json` for a command that has only text.
+    /// The format that was asked for, if it is text or one of the `others` that `command` has.
+    pub fn format(&self, command: &str, others: &[Format]) -> Result<Format, Error> {
+        let name = match self.format {
+            format if format == Format::Text || others.contains(&format) => return Ok(format),
+            Format::Markdown => "Markdown".into(),
+            Format::Latex => "LaTeX".into(),
+            format => format!("{format:?}").to_uppercase(),
+        };
+        Err(Error::Usage(format!("`{command}` has no {name} format")))
+    }
+
+    /// Refuses any other format for a command that has only text.
     pub fn require_text(&self, command: &str) -> Result<(), Error> {
-        match self.format {
-            Format::Text => Ok(()),
-            Format::Json => Err(Error::Usage(format!("`{command}` has no JSON format"))),
-            Format::Csv => self.wants_json(command).map(drop),
-        }
+        self.format(command, &[]).map(drop)
     }
 
     /// Whether a command that has text and JSON is to give JSON.
     pub fn wants_json(&self, command: &str) -> Result<bool, Error> {
-        match self.format {
-            Format::Csv => Err(Error::Usage(format!("`{command}` has no CSV format"))),
-            format => Ok(format == Format::Json),
-        }
+        Ok(self.format(command, &[Format::Json])? == Format::Json)
     }
 }
 

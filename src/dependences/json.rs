@@ -56,6 +56,9 @@ pub(super) fn of(nest: &NestReport) -> Value {
     if let Some(parallelism) = &nest.parallelism {
         object["parallelism"] = matrices(parallelism);
     }
+    if let Some(partition) = &nest.partition {
+        super::partition::add_keys(&mut object, partition);
+    }
     if let Some(transform) = &nest.transform {
         object["transform"] = verdict(transform);
     }

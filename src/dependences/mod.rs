@@ -1,6 +1,7 @@
 //! The answer of `loupec deps`. The loop optimizer finds the facts, and this folder words them.
 
 mod json;
+mod partition;
 mod text;
 
 use std::fmt;

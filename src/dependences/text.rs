@@ -15,6 +15,7 @@ pub(super) fn of(file: &str, nest: &NestReport) -> String {
         ("dependences", dependences(nest)),
         ("reductions", reductions(nest)),
         ("parallelism", nest.parallelism.as_ref().map(matrices).unwrap_or_default()),
+        ("partition", nest.partition.as_ref().map(super::partition::lines).unwrap_or_default()),
         ("assumed, and tested ahead of the nest", nest.assumptions.clone()),
         ("steps", nest.working.clone()),
         ("transformation", nest.transform.as_ref().map(verdict).unwrap_or_default()),

@@ -37,8 +37,8 @@ mod describe;
 
 pub use self::dependence::DependenceKind;
 pub use self::describe::{
-    Bounds, Constraints, DependenceReport, NestReport, Pairs, Parallelism, ReductionReport, Space,
-    StatementReport, TransformReport, describe,
+    Bounds, Constraints, DependenceReport, NestReport, Pairs, Parallelism, PartitionReport,
+    ReductionReport, Space, StatementReport, TransformReport, describe,
 };
 pub use self::driver::NestListing;
 pub use self::math::{Interval, Matrix};

@@ -138,11 +138,12 @@ struct Row {
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error> {
     arguments.compile.options(catalog)?.pipeline();
+    let format = arguments.compile.format("check", &[Format::Json, Format::Csv])?;
     if let Some(file) = worker::assignment() {
         return worker::work(&file, arguments, catalog).map(|()| 0);
     }
     let mut rows = Vec::new();
-    let (files, is_text) = (programs(&arguments.files)?, arguments.compile.format == Format::Text);
+    let (files, is_text) = (programs(&arguments.files)?, format == Format::Text);
     if is_text {
         print_styled(&(styled(BOLD, HEADING) + "\n"))?;
     }
@@ -165,11 +166,11 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
     let (correct, failed) =
         (count(|verdict| verdict == Verdict::Correct), count(Verdict::is_failure));
     let inconclusive = rows.len() - correct - failed;
-    match arguments.compile.format {
+    match format {
         Format::Json => print_json(&json!({ "files": rows }))?,
         Format::Csv => print(&spreadsheet(&rows).expect("memory takes any text"))?,
-        Format::Text if rows.len() == 1 => {}
-        Format::Text => {
+        _ if rows.len() == 1 => {}
+        _ => {
             print(&format!("\n{correct} correct, {inconclusive} inconclusive, {failed} failed\n"))?
         }
     }

@@ -1,11 +1,13 @@
 //! What `loupec deps` says of each nest.
 
+mod partition;
 mod report;
 mod space;
 mod working;
 
 use loupec_ir::{Module, Type};
 
+pub use self::partition::PartitionReport;
 pub use self::report::{
     DependenceReport, NestReport, Parallelism, ReductionReport, StatementReport, TransformReport,
 };

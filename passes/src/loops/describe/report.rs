@@ -2,7 +2,7 @@
 
 use loupec_ir::Location;
 
-use super::Space;
+use super::{PartitionReport, Space};
 use crate::loops::dependence::DependenceKind;
 use crate::loops::math::{Interval, Matrix};
 
@@ -34,6 +34,8 @@ pub struct NestReport {
     pub assumptions: Vec<String>,
     /// A matrix that brings out the nest's parallelism.
     pub parallelism: Option<Parallelism>,
+    /// An affine partition into chains that do not depend on each other.
+    pub partition: Option<PartitionReport>,
     /// The tests behind the dependences, line by line, if they were asked for.
     pub working: Vec<String>,
     /// The verdict on the request, if it is about this nest.

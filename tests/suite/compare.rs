@@ -1,0 +1,1 @@
+//! `loupec compare`.

@@ -1,0 +1,1 @@
+//! Dependences are exact, and `deps --steps` shows why.

@@ -1,0 +1,1 @@
+//! `loupec mark`, and the assignments.

@@ -1,0 +1,1 @@
+//! What the loop optimizer can model, and why it refuses the rest.

@@ -1,0 +1,1 @@
+//! Remarks are true, are said once, and give only advice that helps.

@@ -1,0 +1,1 @@
+//! `--snippet`, and code pasted from C++ and CUDA.

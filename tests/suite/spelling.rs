@@ -1,0 +1,1 @@
+//! What `deps` and `emit loops` print means what the source does.
