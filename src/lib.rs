@@ -39,6 +39,7 @@ mod columns;
 mod compile;
 mod dependences;
 mod diagnostic;
+mod document;
 mod error;
 mod execute;
 mod external;

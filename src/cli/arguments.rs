@@ -9,6 +9,7 @@ use loupec_passes::loops::Request;
 use loupec_passes::{CacheSizes, Level};
 
 use super::catalog::Catalog;
+use crate::document::Notation;
 use crate::external::ExternalPass;
 use crate::host::parse_size;
 use crate::{Error, Options, RunOptions};
@@ -126,6 +127,17 @@ pub(super) enum Format {
     Markdown,
     Latex,
     Svg,
+}
+
+impl Format {
+    /// What a document is written in for this format.
+    pub fn notation(self) -> Notation {
+        match self {
+            Self::Markdown => Notation::Markdown,
+            Self::Latex => Notation::Latex,
+            _ => Notation::Terminal,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
