@@ -16,6 +16,9 @@
 //! which j′ - j is anything: a flow dependence (1, *), carried by i. With i = i′ it has none. The write
 //! meets itself only if i = i′, and with j < j′ that is an output dependence (0, +), carried by j.
 //!
+//! The optimizer stops at Fourier-Motzkin elimination, which is quick, but may take fractional
+//! iterations for a dependence. `deps` and `--transform` go on to make each [exact](Dependence::exact).
+//!
 //! Every access that is executed counts, whatever its value. `a[i] *= 1` leaves its cell as it was,
 //! yet out of order it would undo another statement's write.
 //!
@@ -23,7 +26,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use crate::loops::math::{Affine, DependenceVector, Interval, LoopId, Polyhedron, Symbol};
+use crate::loops::math::{Affine, DependenceVector, Interval, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::{Nest, Place, Reduction, Speller, StatementId};
 
 /// An access, by its place in the order of the source.
@@ -76,8 +79,11 @@ pub(crate) struct Dependence {
     /// The loops around both, outermost first.
     pub(crate) loops: Vec<LoopId>,
     pub(crate) vector: DependenceVector,
-    /// The pairs of instances, in `Symbol::Iteration` and `Symbol::Later`.
+    /// The pairs of instances, in `Symbol::Iteration` and `Symbol::Later`. Any other symbol may
+    /// have whatever value makes a pair.
     pub(crate) pairs: Polyhedron,
+    /// Where this is the reason to reject a schedule, the pairs that would be out of order.
+    pub(crate) suspects: Option<Box<Polyhedron>>,
     /// The reduction, if all that this orders is two of its updates.
     pub(crate) reduction: Option<Reduction>,
 }
@@ -108,7 +114,7 @@ fn split_by_carrier(
     let mut record = |pairs: Polyhedron, known: &[Option<i64>]| {
         if let Some(vector) = vector_of(&pairs, loops, known) {
             let (from, to, loops) = (from.clone(), to.clone(), loops.to_vec());
-            found.push(Dependence { from, to, loops, vector, pairs, reduction });
+            found.push(Dependence { from, to, loops, vector, pairs, suspects: None, reduction });
         }
     };
     for (depth, &id) in loops.iter().enumerate() {
@@ -154,6 +160,34 @@ fn forced_distance(pairs: &Polyhedron, id: LoopId) -> Option<i64> {
 }
 
 impl Dependence {
+    /// The dependence with the tightest vector, or none if no pair of its instances is in integers.
+    pub(crate) fn exact(&self) -> Option<Self> {
+        let point = match self.pairs.search() {
+            Search::Found(point) => point,
+            Search::Empty => return None,
+            Search::Unknown => return Some(self.clone()),
+        };
+        let entry = |(&id, &range)| self.pairs.tightest_entry(&distance_in(id), range, &point);
+        let vector = self.loops.iter().zip(&self.vector.entries).map(entry).collect();
+        Some(Self { vector, ..self.clone() })
+    }
+
+    /// Why the dependence is only assumed, unless it is proved to exist.
+    pub(crate) fn doubt(&self, nest: &Nest) -> Option<&'static str> {
+        let ends = [&self.from, &self.to];
+        match self.pairs.search() {
+            Search::Empty => Some("only the exact test, which the optimizer skips, rules it out"),
+            Search::Unknown => Some("the exact test gives up on it"),
+            _ if ends.iter().any(|end| nest.access_function(&end.place).contains(&None)) => {
+                Some("a subscript is not affine")
+            }
+            _ if ends.iter().any(|end| end.is_conditional(nest)) => {
+                Some("a condition is not affine")
+            }
+            Search::Found(_) => None,
+        }
+    }
+
     pub(crate) fn kind(&self) -> DependenceKind {
         match (self.from.is_write, self.to.is_write) {
             (true, false) => DependenceKind::Flow,
@@ -189,11 +223,20 @@ impl Dependence {
     }
 
     /// "the flow dependence (1, -1) from `a[i][j]` in S1 to `a[i - 1][j + 1]` in S1".
+    ///
+    /// It claims only what is proved. That takes the exact test, so ask only if someone will read it.
     pub(crate) fn text(&self, speller: &Speller) -> String {
         let [from, to] = [&self.from, &self.to].map(|end| end.text(speller));
-        let vector =
-            if self.loops.is_empty() { String::new() } else { format!(" {}", self.vector) };
-        format!("the {} dependence{vector} from {from} to {to}", self.kind().name())
+        let exact = self.exact().filter(|_| !self.loops.is_empty());
+        let vector = exact.map(|exact| format!(" {}", exact.vector)).unwrap_or_default();
+        let name = format!("{} dependence{vector} from {from} to {to}", self.kind().name());
+        match (self.doubt(speller.nest), self.suspects.as_deref().map(Polyhedron::search)) {
+            (Some(doubt), _) => format!("a possible {name} (not proven: {doubt})"),
+            (None, None | Some(Search::Found(_))) => format!("the {name}"),
+            (None, _) => {
+                format!("the {name} (not proven to be in the way: the quick test cannot tell)")
+            }
+        }
     }
 }
 
@@ -214,6 +257,14 @@ impl StaticAccess {
 
     pub(crate) fn conflicts_with(&self, other: &Self) -> bool {
         (self.is_write || other.is_write) && self.place.shares_storage(&other.place)
+    }
+
+    /// Whether it happens only if its statement's condition holds, which is not affine.
+    fn is_conditional(&self, nest: &Nest) -> bool {
+        nest.statements[self.statement].condition.is_some_and(|condition| {
+            let is_this = |part| nest.expressions[part].place() == Some(&self.place);
+            self.is_write || !nest.expressions.parts(&[condition]).into_iter().any(is_this)
+        })
     }
 
     /// For each affine dimension, the form that is zero when this and `later` agree in it.

@@ -13,6 +13,8 @@ use crate::loops::schedule::{LoopKind, Schedule, Unsatisfied};
 pub(crate) struct Plan {
     pub(crate) nest: Nest,
     pub(crate) dependences: Dependences,
+    /// Whether those, and the verdicts on schedules, are exact.
+    pub(crate) effort: Effort,
     pub(crate) schedule: Schedule,
     pub(crate) status: Status,
     /// The code of the schedule, if that has been needed yet.
@@ -61,7 +63,22 @@ impl Plan {
     pub(crate) fn new(nest: Nest) -> Self {
         let (dependences, schedule) = (dependences(&nest), Schedule::as_written(&nest));
         let (status, ast, expanded) = (Status::Original, None, Vec::new());
-        Self { nest, dependences, schedule, status, ast, expanded }
+        Self { nest, dependences, effort: Effort::Elimination, schedule, status, ast, expanded }
+    }
+
+    /// Drops the dependences that have no solution in integers, and tightens the others' vectors.
+    pub(crate) fn make_exact(&mut self) {
+        self.dependences = self.dependences.values().filter_map(Dependence::exact).collect();
+        self.effort = Effort::Search;
+    }
+
+    /// A fresh plan for `nest`, which is as exact as this one.
+    pub(crate) fn for_nest(&self, nest: Nest) -> Self {
+        let mut plan = Self::new(nest);
+        if self.effort == Effort::Search {
+            plan.make_exact();
+        }
+        plan
     }
 
     /// Makes `schedule` the plan's, if it is legal and can be generated. This is the only way in
@@ -93,9 +110,10 @@ impl Plan {
         schedule: &Schedule,
         known: &Schedule,
     ) -> Result<(), Rejection> {
-        let mut found = violations(&self.dependences, schedule, known, Effort::Elimination);
+        let mut found = violations(&self.dependences, schedule, known, self.effort);
         let Some(violation) = found.next() else { return Ok(()) };
-        let dependence = self.dependences[violation.dependence].clone();
+        let mut dependence = self.dependences[violation.dependence].clone();
+        dependence.suspects = Some(violation.suspects.into());
         Err(Rejection::Reverses(dependence.into(), violation.culprit.map(|(_, kind)| kind)))
     }
 
@@ -131,7 +149,7 @@ impl Plan {
         }
         let runs = |statement| !nest.statements[statement].never_runs();
         schedule.nodes = schedule.nodes.iter().filter_map(|node| node.restricted(&runs)).collect();
-        Ok(Some(Self { expanded, ..Self::new(nest) }))
+        Ok(Some(Self { expanded, ..self.for_nest(nest) }))
     }
 
     /// The dependences inside the loop at `path` that the loops around it leave unsatisfied.

@@ -1,7 +1,7 @@
 //! The nests as their author wrote them, which `deps` describes and `--transform` changes.
 //!
 //! They go through [the optimizer's own preparation](crate::pipeline::prepare_as_written) and are
-//! raised by its driver, so what has a model there has one here.
+//! raised by its driver, so what has a model there has one here. Their dependences are exact.
 
 use loupec_ir::{FunctionId, Location, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -57,7 +57,10 @@ impl Written {
             |nest: &Result<_, _>| nest.is_ok() && !modelled.contains(&location_of(nest));
         for FunctionPlans { id, nests, .. } in &mut plans.functions {
             nests.retain(|nest| !self.is_inlined(*id, location_of(nest)) || tells_more(nest));
-            nests.iter_mut().flatten().for_each(reductions::recognize);
+            for plan in nests.iter_mut().flatten() {
+                plan.make_exact();
+                reductions::recognize(plan);
+            }
         }
         plans
     }

@@ -12,7 +12,7 @@
 //! What remains after a step is the polyhedron's *shadow*. The shadow may hold an integer point with
 //! only fractional ones above it, so the error is one-sided: a contradiction proves that there is no
 //! solution, but its absence does not prove that there is one. A constraint that grows too large is
-//! dropped, which errs on the same side.
+//! dropped, which errs on the same side. [The Omega test](super::omega) makes neither error.
 //!
 //! See Aho, Lam, Sethi and Ullman, "Compilers", second edition, algorithm 11.11. Equations go first,
 //! and each new constraint is tightened, as in Pugh, "The Omega Test" (1991).

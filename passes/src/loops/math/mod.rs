@@ -1,14 +1,16 @@
 //! The mathematics of loop nests. Nothing here knows about programs.
 //!
-//! A course meets it in this order: [`vector`], [`gcd`], [`fourier_motzkin`], [`unimodular`].
+//! A course meets it in this order: [`vector`], [`gcd`], [`fourier_motzkin`], [`omega`],
+//! [`unimodular`].
 
 mod affine;
 mod formula;
 mod fourier_motzkin;
 pub(crate) mod gcd;
+mod integer_points;
 mod interval;
-mod lattice_points;
 mod matrix;
+mod omega;
 mod polyhedron;
 mod polynomial;
 mod symbol;
@@ -18,8 +20,8 @@ mod vector;
 pub(crate) use affine::Affine;
 pub(crate) use formula::Formula;
 pub(crate) use fourier_motzkin::Elimination;
+pub(crate) use integer_points::{Point, Search};
 pub use interval::Interval;
-pub(crate) use lattice_points::{Point, Search};
 pub use matrix::Matrix;
 pub(crate) use polyhedron::Polyhedron;
 pub(crate) use polynomial::Polynomial;

@@ -1,7 +1,8 @@
 //! Polyhedra: the integer points that satisfy a system of affine constraints.
 //!
-//! An iteration domain is one, and so are the pairs of iterations in a dependence. Every question
-//! about one is answered by [projecting](super::fourier_motzkin) it.
+//! An iteration domain is one, and so are the pairs of iterations in a dependence. The questions
+//! here are answered quickly, by [projecting](super::fourier_motzkin) it; [`integer_points`](super::integer_points)
+//! has the exact answers.
 
 use super::{Affine, Interval, Symbol, gcd};
 
@@ -118,7 +119,7 @@ impl Polyhedron {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use super::super::{LoopId, Search};
+    use super::super::LoopId;
     use super::*;
 
     fn symbols() -> [Symbol; 3] {
@@ -164,7 +165,6 @@ pub(super) mod tests {
                 .collect();
             empty_systems += usize::from(values.is_empty());
             assert!(values.is_empty() || !system.is_empty());
-            assert_eq!(system.search() == Search::Empty, values.is_empty());
             let range = system.range(&sought);
             assert!(values.iter().all(|&value| range.is_some_and(|range| range.contains(value))));
         }

@@ -7,7 +7,6 @@ use super::syntax::Step;
 use crate::loops::driver::{FunctionPlans, Plans, location_of};
 use crate::loops::math::LoopId;
 use crate::loops::model::{Nest, SourceLoop};
-use crate::loops::plan::Plan;
 use crate::loops::written::Written;
 
 /// A nest, by its function's position in some plans and its own position there.
@@ -60,7 +59,7 @@ impl Request {
             let mut whole =
                 Some(plan.nest.clone()).filter(|new| new.outermost().header == header)?;
             drop_one_trip_loop(&mut whole);
-            *plan = Plan::new(whole);
+            *plan = plan.for_nest(whole);
         }
         Some((NestPosition { function, nest }, plans))
     }

@@ -23,17 +23,20 @@ use crate::loops::math::{
 #[derive(Clone, Debug)]
 pub(crate) struct Violation {
     pub(crate) dependence: DependenceId,
+    /// The pairs of instances that may be out of order.
+    pub(crate) suspects: Polyhedron,
     /// Two instances that are reversed, if some were found: their v, and their T·v.
     pub(crate) witness: Option<[DependenceVector; 2]>,
     /// The loop in which it goes wrong. None if the order of the statements is what does.
     pub(crate) culprit: Option<(LoopId, LoopKind)>,
 }
 
-/// How hard to look for pairs of instances that are out of order.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How hard to look for pairs of instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effort {
+    /// The quick test, which may take a fractional point for a pair.
     Elimination,
-    /// A search for integer points too, which settles more cases and finds a witness.
+    /// The exact search for integer points, which also finds a witness.
     Search,
 }
 
@@ -156,21 +159,22 @@ impl<'a> Meeting<'a> {
     ) -> Option<Violation> {
         for (pairs, culprit) in self.suspects(dependence) {
             let witness = match (effort == Effort::Search).then(|| pairs.search()) {
-                Some(Search::Found(point)) => Some(self.witness(dependence, &point)),
+                Some(Search::Found(point)) => {
+                    Some(self.witness(dependence, &pairs.simplest_point(point)))
+                }
                 Some(Search::Empty) => continue,
                 _ if pairs.is_empty() => continue,
                 _ => None,
             };
             let culprit = culprit.map(|level| (level.origin, level.kind));
-            return Some(Violation { dependence: id, witness, culprit });
+            return Some(Violation { dependence: id, suspects: pairs, witness, culprit });
         }
         None
     }
 
     /// v and T·v for the pair of instances at `point`.
     fn witness(&self, dependence: &Dependence, point: &Point) -> [DependenceVector; 2] {
-        let value = |symbol| Some(point.get(&symbol).copied().unwrap_or(0).into());
-        let at_point = |form: Affine| Interval::exactly(form.substituted(value).constant);
+        let at_point = |form: Affine| Interval::exactly(point.value_of(&form));
         let (whole, levels) = (Unsatisfied::new(dependence), self.levels.iter());
         let point_loops = levels.filter(|level| level.kind.is_point_loop());
         let before = dependence.loops.iter().map(|&id| at_point(distance_in(id))).collect();
@@ -199,7 +203,8 @@ mod tests {
         }
         let (statement, place) = (StatementId::new(0), Place::Variable(VariableId::new(0)));
         let access = StaticAccess { statement, place, is_write: true };
-        Dependence { from: access.clone(), to: access, loops, vector, pairs, reduction: None }
+        let (from, to) = (access.clone(), access);
+        Dependence { from, to, loops, vector, pairs, suspects: None, reduction: None }
     }
 
     fn perfect_nest() -> Schedule {

@@ -1,0 +1,151 @@
+//! The constraints that the Omega test works on: rows of a matrix, with a column for each unknown.
+//!
+//! Exact elimination can drop nothing, and its numbers soon outgrow those of an affine form.
+
+use crate::loops::math::gcd::euclid;
+
+/// No number is larger than this, so that the sum of two products cannot overflow.
+const LARGEST: i128 = 1 << 62;
+
+/// The work or the numbers have grown past their limits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TooHard;
+
+/// A multiple of each unknown, plus a constant.
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub(crate) coefficients: Vec<i128>,
+    pub(crate) constant: i128,
+}
+
+/// The lower or the upper bounds of an unknown, each with the size of the unknown's coefficient.
+type Bounds<'a> = Vec<(i128, &'a Row)>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct System {
+    pub(super) unknowns: usize,
+    /// Each is zero.
+    pub(super) equations: Vec<Row>,
+    /// Each is at least zero. They are sorted by their coefficients, and no two have the same.
+    pub(super) inequalities: Vec<Row>,
+    pub(super) is_contradictory: bool,
+}
+
+impl Row {
+    /// The unknowns that it mentions, with their coefficients.
+    pub(super) fn terms(&self) -> impl Iterator<Item = (usize, i128)> {
+        self.coefficients.iter().copied().enumerate().filter(|&(_, factor)| factor != 0)
+    }
+
+    /// The row with `change` applied to each coefficient and to the constant.
+    pub(super) fn map(&self, change: impl Fn(i128) -> i128) -> Self {
+        let coefficients = self.coefficients.iter().map(|&factor| change(factor)).collect();
+        Self { coefficients, constant: change(self.constant) }
+    }
+
+    pub(super) fn plus(&self, constant: i128) -> Result<Self, TooHard> {
+        Ok(Self { constant: bounded(self.constant + constant)?, ..self.clone() })
+    }
+
+    /// `factor * self + other_factor * other`.
+    pub(super) fn combined(
+        &self,
+        factor: i128,
+        other: &Self,
+        other_factor: i128,
+    ) -> Result<Self, TooHard> {
+        let mix = |own: i128, its: i128| bounded(own * factor + its * other_factor);
+        let mut sum = self.clone();
+        for (own, &its) in sum.coefficients.iter_mut().zip(&other.coefficients) {
+            *own = mix(*own, its)?;
+        }
+        sum.constant = mix(self.constant, other.constant)?;
+        Ok(sum)
+    }
+
+    /// Its value at a point.
+    pub(super) fn at(&self, point: &[i128]) -> Result<i128, TooHard> {
+        self.terms().try_fold(self.constant, |sum, (x, factor)| bounded(sum + factor * point[x]))
+    }
+
+    /// The greatest common divisor of the coefficients: 0 if there are none.
+    fn divisor(&self) -> i128 {
+        self.terms().fold(0, |divisor, (_, factor)| euclid(divisor as i64, factor as i64).into())
+    }
+}
+
+impl System {
+    pub(crate) fn new(unknowns: usize) -> Self {
+        Self { unknowns, ..Self::default() }
+    }
+
+    /// Adds `row == 0`, which must pass the GCD test.
+    pub(crate) fn equate(&mut self, row: Row) {
+        match row.divisor() {
+            0 => self.is_contradictory |= row.constant != 0,
+            divisor if row.constant % divisor != 0 => self.is_contradictory = true,
+            divisor => self.equations.push(row.map(|entry| entry / divisor)),
+        }
+    }
+
+    /// Adds `row >= 0`, tightened. Two bounds that leave a form one value make an equation.
+    pub(crate) fn require(&mut self, row: Row) {
+        let row = match row.divisor() {
+            0 => return self.is_contradictory |= row.constant < 0,
+            1 => row,
+            divisor => row.map(|entry| entry.div_euclid(divisor)),
+        };
+        match self.count_of_values(&row) {
+            Some(..=0) => self.is_contradictory = true,
+            Some(1) => self.equations.push(row.clone()),
+            _ => {}
+        }
+        match self.position_of(&row) {
+            Ok(known) if self.inequalities[known].constant <= row.constant => {}
+            Ok(known) => self.inequalities[known] = row,
+            Err(gap) => self.inequalities.insert(gap, row),
+        }
+    }
+
+    /// The system with `replacement` in the place of the unknown x.
+    pub(super) fn with(&self, x: usize, replacement: &Row) -> Result<Self, TooHard> {
+        let mut change = replacement.clone();
+        change.coefficients[x] -= 1;
+        let mut system = Self::new(self.unknowns);
+        for row in &self.equations {
+            system.equate(row.combined(1, &change, row.coefficients[x])?);
+        }
+        for row in &self.inequalities {
+            system.require(row.combined(1, &change, row.coefficients[x])?);
+        }
+        Ok(system)
+    }
+
+    /// The lower bounds `a·x - L >= 0` with their a, and the upper bounds `U - b·x >= 0` with their b.
+    pub(super) fn bounds(&self, x: usize) -> (Bounds<'_>, Bounds<'_>) {
+        let bounds = self.inequalities.iter().filter(|row| row.coefficients[x] != 0);
+        let sized = bounds.map(|row| (row.coefficients[x].abs(), row));
+        sized.partition(|(_, row)| row.coefficients[x] > 0)
+    }
+
+    /// The inequality whose form has the fewest values, and how many those are.
+    pub(super) fn narrowest_form(&self) -> Option<(&Row, i128)> {
+        let counted = |row| Some((row, self.count_of_values(row)?));
+        self.inequalities.iter().filter_map(counted).min_by_key(|&(_, count)| count)
+    }
+
+    /// How many values from 0 up `row` can have, if an inequality bounds it from above.
+    fn count_of_values(&self, row: &Row) -> Option<i128> {
+        let opposite = self.position_of(&row.map(|entry| -entry)).ok()?;
+        Some(row.constant + self.inequalities[opposite].constant + 1)
+    }
+
+    /// Where the inequality with the coefficients of `row` is, or would be.
+    fn position_of(&self, row: &Row) -> Result<usize, usize> {
+        self.inequalities.binary_search_by(|known| known.coefficients.cmp(&row.coefficients))
+    }
+}
+
+fn bounded(number: i128) -> Result<i128, TooHard> {
+    if number.abs() <= LARGEST { Ok(number) } else { Err(TooHard) }
+}
