@@ -21,6 +21,9 @@ pub struct Options {
     pub disabled: Vec<String>,
     /// Macros to define, each with its value.
     pub definitions: Vec<(String, String)>,
+    /// Whether the source is bare statements, with no function around them and no need of
+    /// declarations. Such a program can be looked at, but not run.
+    pub is_snippet: bool,
     /// The floating-point liberties that hold wherever no pragma says otherwise.
     pub liberties: Flags,
     /// Whether to drop the run-time checks.
@@ -52,6 +55,7 @@ impl Default for Options {
             passes: None,
             disabled: Vec::new(),
             definitions: Vec::new(),
+            is_snippet: false,
             liberties: Flags::default(),
             is_unchecked: false,
             emulates_double: false,

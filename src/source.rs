@@ -131,7 +131,7 @@ impl Source {
 impl Source {
     /// The program's IR, and the warnings about it.
     pub(crate) fn translate(&self, options: &Options) -> Result<(Module, Vec<Diagnostic>), Error> {
-        if self.is_ir() {
+        if self.is_ir() && !options.is_snippet {
             return self
                 .parse_ir()
                 .map(|module| (module, Vec::new()))
@@ -156,6 +156,7 @@ impl Source {
         };
         settings.definitions.clone_from(&options.definitions);
         settings.liberties = options.liberties;
+        settings.is_snippet = options.is_snippet;
         let Outcome { result, diagnostics } = stage(&self.text, &settings);
         let diagnostics = diagnostics.iter().map(|found| self.draw(found)).collect();
         match result {

@@ -5,6 +5,7 @@
 //! | split the text | `lexer` | tokens |
 //! | obey directives, expand macros | `preprocess` | tokens |
 //! | parse | `syntax` | the syntax tree, `syntax::ast` |
+//! | declare what bare statements use | `snippet` | the syntax tree |
 //! | resolve names, check types | `check` | the typed tree, `typed` |
 //! | generate code | `lower` | a [`Module`] |
 //!
@@ -21,6 +22,8 @@ mod limits;
 mod literal;
 mod lower;
 mod preprocess;
+mod simple_statements;
+mod snippet;
 mod span;
 mod stack;
 mod syntax;
@@ -33,12 +36,14 @@ use loupec_ir::{Flags, Module};
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use limits::SOURCE_BYTES as MAXIMUM_SOURCE_BYTES;
+pub use simple_statements::{SimpleStatement, StatementRole};
 
 use diagnostic::{Diagnostics, Reported};
 use lexer::{Spliced, Token};
 use preprocess::expand_library_macros;
 use span::{LineIndex, Span};
 use stack::Stack;
+use syntax::ast::Item;
 
 /// Which language a text is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,6 +66,8 @@ pub struct Options {
     pub definitions: Vec<(String, String)>,
     /// The floating-point liberties that hold wherever no pragma says otherwise.
     pub liberties: Flags,
+    /// Whether it is bare statements, with no function around them and no need of declarations.
+    pub is_snippet: bool,
 }
 
 /// What a stage made of a text.
@@ -74,13 +81,16 @@ pub struct Outcome<T> {
 
 /// Translates a program to IR.
 pub fn translate(text: &str, options: &Options) -> Outcome<Module> {
-    with_tokens(text, options, |tokens, diagnostics| {
-        Stack::for_tokens(&tokens, diagnostics)?.run(|| {
-            let items = syntax::parse(tokens, text, diagnostics)?;
-            let program = check::check(items, text, options, diagnostics)?;
-            Ok(lower::lower(&program, &LineIndex::new(text), options.liberties))
-        })
+    with_tree(text, options, |items, diagnostics| {
+        let program = check::check(items, text, options, diagnostics)?;
+        Ok(lower::lower(&program, &LineIndex::new(text), options))
     })
+}
+
+/// The statements that hold no others, as they were typed. They are in the source's order, and no
+/// two overlap.
+pub fn simple_statements(text: &str, options: &Options) -> Outcome<Vec<SimpleStatement>> {
+    with_tree(text, options, |items, _| Ok(simple_statements::list(&items, text)))
 }
 
 /// The tokens that the parser sees, one on each line.
@@ -97,10 +107,23 @@ pub fn show_tokens(text: &str, options: &Options) -> Outcome<String> {
 
 /// The syntax tree, one node on each line.
 pub fn show_syntax_tree(text: &str, options: &Options) -> Outcome<String> {
+    with_tree(text, options, |items, _| Ok(syntax::outline(&items, &LineIndex::new(text))))
+}
+
+/// Runs the stages up to parsing, and hands their tree to the others.
+fn with_tree<T>(
+    text: &str,
+    options: &Options,
+    later_stages: impl FnOnce(Vec<Item<'_>>, &mut Diagnostics) -> Result<T, Reported>,
+) -> Outcome<T> {
     with_tokens(text, options, |tokens, diagnostics| {
         Stack::for_tokens(&tokens, diagnostics)?.run(|| {
-            let items = syntax::parse(tokens, text, diagnostics)?;
-            Ok(syntax::outline(&items, &LineIndex::new(text)))
+            let mut spellings = Vec::new();
+            let items = match options.is_snippet {
+                true => snippet::parse(tokens, text, options.dialect, &mut spellings, diagnostics)?,
+                false => syntax::parse(tokens, text, diagnostics)?,
+            };
+            later_stages(items, diagnostics)
         })
     })
 }
@@ -119,6 +142,7 @@ fn with_tokens<T>(
     } else {
         let (spliced, mut spellings) = (Spliced::new(text), Vec::new());
         preprocess::preprocess(&spliced, options, &mut diagnostics).and_then(|tokens| {
+            let tokens = syntax::adapt_pasted(tokens, options.is_snippet, &mut diagnostics)?;
             let own = syntax::own_names(&tokens, options.dialect);
             let applies = |name: &str| !own.contains(name);
             let tokens = expand_library_macros(tokens, applies, &mut spellings, &mut diagnostics)?;

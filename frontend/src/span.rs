@@ -22,6 +22,11 @@ impl Span {
         self.definition != 0
     }
 
+    /// Whether it belongs to something that nobody wrote, such as the function around a snippet.
+    pub fn is_implied(self) -> bool {
+        self.start == self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -31,6 +36,11 @@ impl Span {
         let (start, end) = (self.start.min(last.start), self.end.max(last.end));
         let covering = [self, last].into_iter().find(|span| (span.start, span.end) == (start, end));
         covering.unwrap_or(Self { start, end, definition: 0 })
+    }
+
+    /// The empty span just ahead of this one.
+    pub fn before(self) -> Self {
+        Self { end: self.start, ..self }
     }
 
     /// The empty span just past this one.

@@ -164,6 +164,9 @@ pub(crate) enum ExpressionKind {
     Size(Place),
     /// The bytes in an array type that has a run-time extent.
     SizeOfType(Primitive, Vec<Extent>),
+    /// `std::min` or `std::max` of floats: the first, unless a later one beats it in this comparison.
+    Extreme(Opcode, Vec<Expression>),
+    Swap(Box<[Place; 2]>),
     IsNan(Box<Expression>),
     IsInfinite(Box<Expression>),
     Scan(Vec<u8>, Vec<ScanTarget>),

@@ -90,8 +90,22 @@ int f(void);
 { return 1; } // error: delete the `;`
 // ---- a keyword as a name
 int main(void) { int double = 2; } // error: keyword cannot be used as a name
+// ---- a nest with no function
+for (i = 0; i < n; i++) // error: `--snippet`
+    a[i] = 0;
+// ---- a statement with no function
+int a[4];
+a[0] = 1; // error: `--snippet`
+// ---- a name that C++'s library has and C's has not
+int f(int gcd) { return std::gcd(4, 6); } // error: `std::gcd` is not supported
+// ---- an attribute that has a meaning
+int lanes __attribute__((aligned(16), __vector_size__(16))); // error: `vector_size` is not supported
+// ---- an attribute without its end
+__attribute__((noinline) int f(void) { return 1; } // error: never closed
+// ---- a swap of two types
+void f(int a, long b) { std::swap(a, b); } // error: one type
 // ---- C++
-using namespace std; // error: this is C++
+using namespace boost; // error: this is C++
 int main(void) { return 0; }
 // ---- streams
 int main(void) { std::cout << 1; } // error: C++

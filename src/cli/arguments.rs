@@ -43,6 +43,9 @@ pub(super) struct CompileArguments {
     /// Define a macro, as 1 if it is given no value
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     definitions: Vec<String>,
+    /// Read bare statements, as on a slide, with no function and no declarations
+    #[arg(long)]
+    snippet: bool,
     /// Allow these floating-point liberties
     #[arg(long, value_name = "LIBERTY,...", value_delimiter = ',')]
     fp: Vec<Liberty>,
@@ -71,7 +74,8 @@ pub(super) struct CompileArguments {
     /// Show the time that each phase and pass takes
     #[arg(long)]
     pub time: bool,
-    /// The form of the results of `explain`, `deps`, `analyze`, `check` and `emit ir`; only `check` has CSV
+    /// The form of the results; CSV is for `check` and `mark`, Markdown and LaTeX for `deps` and
+    /// `analyze`, and SVG for `deps`
     #[arg(long, default_value = "text")]
     format: Format,
 }
@@ -167,6 +171,7 @@ impl CompileArguments {
             passes: passes.transpose()?,
             disabled: self.disable.clone(),
             definitions: definitions.collect(),
+            is_snippet: self.snippet,
             is_unchecked: self.unchecked,
             emulates_double: self.emulate_double,
             request: self.transform.request()?,
@@ -180,6 +185,15 @@ impl CompileArguments {
         options.liberties.contract = allows(Liberty::Contract);
         options.liberties.reciprocal = allows(Liberty::Reciprocal);
         Ok(options)
+    }
+
+    /// Refuses `--snippet` for a command that runs programs.
+    pub fn require_program(&self, command: &str) -> Result<(), Error> {
+        let refusal = format!(
+            "`{command}` needs a whole program, and a snippet has no `main` and no data; \
+             `--snippet` is for `deps`, `explain`, `analyze`, `emit` and `report`"
+        );
+        if self.snippet { Err(Error::Usage(refusal)) } else { Ok(()) }
     }
 
     /// Whether the user has said which passes to run.

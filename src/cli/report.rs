@@ -33,6 +33,9 @@ pub(super) struct Arguments {
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
     let FileArguments { file, compile } = &arguments.input;
     compile.require_text("report")?;
+    if arguments.run {
+        compile.require_program("report --run")?;
+    }
     if let Some(output) = arguments.output.as_ref().filter(|output| is_source(output, file)) {
         return Err(Error::Usage(format!(
             "the page would overwrite the program {}",

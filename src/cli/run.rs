@@ -32,6 +32,7 @@ pub(super) struct Arguments {
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error> {
     let FileArguments { file, compile } = &arguments.input;
     compile.require_text("run")?;
+    compile.require_program("run")?;
     let mut session = Session::new(compile, catalog)?;
     let program = session.compile_to_run(file)?;
     let (input, output) = (&mut io::stdin(), &mut io::stdout());

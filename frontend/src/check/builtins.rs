@@ -47,6 +47,14 @@ impl<'a> Checker<'a, '_> {
                     result,
                 )
             }
+            (Builtin::Overloaded(opcode, arity), _) if arguments.len() == arity => {
+                self.overloaded(opcode, arguments, span)?
+            }
+            (Builtin::Magnitude, [value]) => self.magnitude(value, span)?,
+            (Builtin::Minimum | Builtin::Maximum, [_, _, ..]) => {
+                self.extreme(builtin == Builtin::Maximum, arguments, span)?
+            }
+            (Builtin::Swap, [first, second]) => self.swap([first, second], span)?,
             (Builtin::RoundToLong(ty), [value]) => {
                 instruction(Opcode::Round, vec![self.value_as(value, ty)?], ty).converted(Long)
             }
@@ -87,9 +95,9 @@ impl<'a> Checker<'a, '_> {
                     Builtin::Printf | Builtin::Scanf => {
                         return self.error(span, format!("`{}` needs a format", name.text)).fail();
                     }
-                    Builtin::Instruction(_, _, arity, _) => arity,
+                    Builtin::Instruction(_, _, arity, _) | Builtin::Overloaded(_, arity) => arity,
                     Builtin::GetCharacter | Builtin::Get(_) => 0,
-                    Builtin::PutArray(_) => 2,
+                    Builtin::PutArray(_) | Builtin::Minimum | Builtin::Maximum | Builtin::Swap => 2,
                     _ => 1,
                 };
                 let message = format!(

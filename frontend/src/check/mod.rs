@@ -11,6 +11,7 @@ mod expressions;
 mod flow;
 mod functions;
 mod initializers;
+mod overloads;
 mod places;
 mod scopes;
 mod sizes;
@@ -88,7 +89,7 @@ impl Checker<'_, '_> {
 
     fn refuse_depth<T>(&mut self, span: Span) -> Checked<T> {
         let message = format!("this nests deeper than the limit of {} levels", limits::TREE_HEIGHT);
-        let start = Span { end: span.start, ..span };
+        let start = span.before();
         let report = || {
             self.diagnostics.error(start, message).hint("split it into several statements").done()
         };

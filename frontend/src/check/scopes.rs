@@ -151,6 +151,7 @@ impl<'a> Checker<'a, '_> {
 
     fn visible_names(&self) -> impl Iterator<Item = &str> {
         let functions = library::functions(self.dialect).map(|(name, _)| name);
+        let functions = functions.filter(|name| !name.starts_with("std::"));
         let fixed = functions.chain(headers::macro_names()).chain(keywords::all());
         self.own_names().chain(fixed.map(|name| -> &str { name }))
     }

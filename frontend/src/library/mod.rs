@@ -12,6 +12,13 @@ use crate::types::Primitive::{self, *};
 pub(crate) enum Builtin {
     /// One instruction: its opcode, its operands' type and number, and its result's type.
     Instruction(Opcode, Primitive, usize, Primitive),
+    /// A function of C++ that is one instruction, on as many operands, whose type follows theirs.
+    Overloaded(Opcode, usize),
+    /// `std::abs`, which leaves an integer an integer.
+    Magnitude,
+    Minimum,
+    Maximum,
+    Swap,
     RoundToLong(Primitive),
     IsNan,
     IsInfinite,
@@ -33,12 +40,14 @@ pub(crate) enum Builtin {
 
 use Builtin::*;
 
-/// The functions of `math.h` that work on `double`, and on `float` with an `f` after their name.
+/// The functions of `math.h` that work on `double`, on `float` with an `f` after their name, and
+/// on either in C++.
 macro_rules! math {
     ($($name:literal => $opcode:ident / $arity:literal,)+) => {
         &[$(
             ($name, Instruction(Opcode::$opcode, Double, $arity, Double)),
             (concat!($name, "f"), Instruction(Opcode::$opcode, Float, $arity, Float)),
+            (concat!("std::", $name), Overloaded(Opcode::$opcode, $arity)),
         )+]
     };
 }
@@ -76,6 +85,10 @@ const STANDARD: &[(&str, Builtin)] = &[
     ("llroundf", RoundToLong(Float)),
     ("isnan", IsNan),
     ("isinf", IsInfinite),
+    ("std::abs", Magnitude),
+    ("std::min", Minimum),
+    ("std::max", Maximum),
+    ("std::swap", Swap),
 ];
 
 const SYSY: &[(&str, Builtin)] = &[
@@ -101,6 +114,12 @@ pub(crate) fn functions(dialect: Dialect) -> impl Iterator<Item = (&'static str,
 
 pub(crate) fn function(name: &str, dialect: Dialect) -> Option<Builtin> {
     functions(dialect).find(|&(known, _)| known == name).map(|(_, builtin)| builtin)
+}
+
+/// `std::name`, if that is a function which C does not have, or has for one type only.
+pub(crate) fn overloaded(name: &str) -> Option<&'static str> {
+    let mut names = functions(Dialect::C).map(|(known, _)| known);
+    names.find(|known| known.strip_prefix("std::") == Some(name))
 }
 
 /// The type that a word like `size_t` stands for.
@@ -136,7 +155,7 @@ pub(crate) fn substitute(name: &str) -> Option<&'static str> {
         }
         "rand" | "srand" => "write a generator, such as `seed = seed * 1103515245u + 12345u`",
         "time" | "clock" => "`loupec run --time` shows how long a program takes",
-        "cout" | "cin" | "endl" | "std" | "using" => "this is C++; use `printf` and `scanf`",
+        "cout" | "cin" | "cerr" | "endl" | "using" => "this is C++; use `printf` and `scanf`",
         "class" | "template" | "namespace" | "string" | "vector" => {
             "this is C++; use functions, scalars and arrays"
         }

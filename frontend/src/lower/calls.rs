@@ -34,8 +34,9 @@ impl Lowering<'_> {
                 Argument::Value(value) => operands.push(self.value(value)),
                 Argument::Reference(place) => operands.push(self.pointer_to(place)),
                 Argument::Array(address) => operands.extend(self.array_argument(address)),
-                Argument::Temporary(value) => {
-                    let value = self.value(value);
+                Argument::Temporary(expression) => {
+                    let value = self.value(expression);
+                    self.at(expression.span);
                     operands.push(self.temporary("argument", value));
                 }
             }

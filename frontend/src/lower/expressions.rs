@@ -58,6 +58,23 @@ impl Lowering<'_> {
                 let extents = self.extents(extents, &format!("{element}[]"));
                 self.size(*element, &extents, span)
             }
+            Kind::Extreme(beats, operands) => {
+                let values: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
+                self.at(span);
+                values.into_iter().reduce(|best, value| {
+                    let is_better = self.builder.compare(*beats, value, best);
+                    self.builder.select(is_better, value, best)
+                })?
+            }
+            Kind::Swap(places) => {
+                let element = self.program.variables[places[0].variable].element.ir();
+                let accesses = places.each_ref().map(|place| self.access(place));
+                self.at(span);
+                let values = accesses.each_ref().map(|access| self.builder.load(element, access));
+                self.builder.store(values[1], &accesses[0]);
+                self.builder.store(values[0], &accesses[1]);
+                return None;
+            }
             Kind::IsNan(operand) => {
                 let value = self.value(operand);
                 self.at(span);
@@ -165,6 +182,7 @@ impl Lowering<'_> {
         use Opcode::*;
         let mut flags = Flags::default();
         if opcode.is_division()
+            && self.has_checks
             && self.builder.function.as_integer(operands[1]).is_none_or(|divisor| divisor == 0)
         {
             let mut shown = flags;

@@ -126,7 +126,9 @@ impl Lowering<'_> {
             Extent::Computed(size) => {
                 let operands = [self.value(size), self.text(name.as_bytes())];
                 self.at(size.span);
-                self.builder.effect(Opcode::CheckExtent, &operands);
+                if self.has_checks {
+                    self.builder.effect(Opcode::CheckExtent, &operands);
+                }
                 Some(operands[0])
             }
         });
@@ -207,7 +209,9 @@ impl Lowering<'_> {
         array: VariableIndex,
     ) {
         let known = [index, low, high].map(|value| self.builder.function.as_integer(value));
-        if !matches!(known, [Some(index), Some(low), Some(high)] if (low..high).contains(&index)) {
+        let is_within =
+            matches!(known, [Some(index), Some(low), Some(high)] if (low..high).contains(&index));
+        if self.has_checks && !is_within {
             let name = self.text(self.program.variables[array].name.as_bytes());
             self.builder.flagged(check, flags, Type::VOID, &[index, low, high, name]);
         }

@@ -11,17 +11,19 @@ mod memory;
 mod statements;
 
 use loupec_ir::{
-    Block, Builder, Edge, Flags, Global, GlobalId, Module, Opcode, Terminator, Texts, Type, Value,
+    Block, Builder, Edge, Flags, Global, GlobalId, Location, Module, Opcode, Terminator, Texts,
+    Type, Value,
 };
 use rustc_hash::FxHashMap;
 
+use crate::Options;
 use crate::span::{LineIndex, Span};
 use crate::typed::{Function, Program, Storage, VariableIndex};
 use crate::types::Primitive;
 use memory::View;
 use statements::LoopExits;
 
-pub(crate) fn lower(program: &Program<'_>, lines: &LineIndex, liberties: Flags) -> Module {
+pub(crate) fn lower(program: &Program<'_>, lines: &LineIndex, options: &Options) -> Module {
     let mut module = Module::default();
     let globals = add_globals(program, &mut module);
     for function in &program.functions {
@@ -34,7 +36,8 @@ pub(crate) fn lower(program: &Program<'_>, lines: &LineIndex, liberties: Flags) 
             lines,
             texts: &mut module.texts,
             builder: Builder::new(&mut lowered, entry),
-            liberties,
+            liberties: options.liberties,
+            has_checks: !options.is_snippet,
             views: FxHashMap::default(),
             allocations: Vec::new(),
             loops: Vec::new(),
@@ -89,6 +92,8 @@ struct Lowering<'l> {
     builder: Builder<'l>,
     /// The floating-point liberties of the current block.
     liberties: Flags,
+    /// A snippet is never run, so it has no bounds to break.
+    has_checks: bool,
     views: FxHashMap<VariableIndex, View>,
     /// The arrays with run-time extents that are in scope, the oldest first.
     allocations: Vec<Value>,
@@ -102,7 +107,7 @@ impl Lowering<'_> {
         self.statement(&function.body);
         self.at(function.closing_brace);
         let result = (function.result != Primitive::Void).then(|| self.zero(function.result));
-        if result.is_some() && function.name != "main" {
+        if result.is_some() && self.has_checks && function.name != "main" {
             let name = self.text(function.name.as_bytes());
             self.builder.effect(Opcode::CheckReturn, &[is_ignored, name]);
         }
@@ -111,7 +116,8 @@ impl Lowering<'_> {
 
     /// Gives the instructions that follow this place in the source.
     fn at(&mut self, span: Span) {
-        self.builder.location = self.lines.location(span);
+        self.builder.location =
+            if span.is_implied() { Location::UNKNOWN } else { self.lines.location(span) };
     }
 
     fn text(&mut self, bytes: &[u8]) -> Value {

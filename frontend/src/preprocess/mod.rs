@@ -211,7 +211,7 @@ impl<'a> Preprocessor<'a, '_> {
 }
 
 /// The tokens as they were written.
-fn spell(tokens: &[Token<'_>]) -> String {
+pub(crate) fn spell(tokens: &[Token<'_>]) -> String {
     let parts =
         tokens.iter().flat_map(|token| [if token.follows_space { " " } else { "" }, token.text]);
     parts.collect::<String>().trim_start().into()

@@ -199,6 +199,10 @@ impl<'a> Expression<'a> {
         Self { kind, span, height: below + 1 }
     }
 
+    pub fn name(word: Word<'a>) -> Self {
+        Self::new(ExpressionKind::Name(word.text), word.span)
+    }
+
     pub fn without_parentheses(mut self: &Self) -> &Self {
         while let ExpressionKind::Parenthesized(inner) = &self.kind {
             self = inner;

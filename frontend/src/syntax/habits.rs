@@ -15,9 +15,30 @@ impl Site<'_, '_> {
     pub(super) fn report_habit(&self, diagnostics: &mut Diagnostics) -> Option<Finding> {
         self.report_misplaced_pragma(diagnostics)
             .or_else(|| self.report_unknown_type(diagnostics))
+            .or_else(|| self.report_bare_statement(diagnostics))
             .or_else(|| self.report_misspelt_keyword(diagnostics))
             .or_else(|| self.report_faulty_for(diagnostics))
             .or_else(|| self.report_declaration_as_body(diagnostics))
+    }
+
+    /// A statement at the top level. What follows it is likely to be more of the same.
+    fn report_bare_statement(&self, diagnostics: &mut Diagnostics) -> Option<Finding> {
+        let found = self.before(0)?;
+        let is_at_top_level = self.wants_type()
+            && self.expects(";")
+            && self.before(1).is_none_or(|last| matches!(last.text, ";" | "}"));
+        let follows_heading = found.text == "{" && self.before(2).is_some_and(|at| at.text == ")");
+        if !is_at_top_level || follows_heading || found.text == "main" {
+            return None;
+        }
+        let report = diagnostics.error(found.span, "this is outside any function");
+        if self.tokens[..self.position].iter().any(|token| token.text == "}") {
+            report.hint("is there a `}` too many?");
+        }
+        if found.text != "}" {
+            report.hint("`--snippet` reads bare statements, with no function and no declarations");
+        }
+        Some((report.done(), Some(Edit::deletion(self.position..self.tokens.len()))))
     }
 
     /// `if (x) int y = 1;`, where a `;` would satisfy the parser and change the meaning.
@@ -149,14 +170,10 @@ impl Site<'_, '_> {
             (";", "{") if self.wants_type() => {
                 "if this is the body of the function above, delete the `;` after its heading"
             }
-            (";" | "}", _) if self.wants_type() => {
-                "this is outside any function; is there a `}` too many?"
-            }
             ("(" | ",", _) if self.wants_type() => "each parameter needs a type of its own",
             (_, "{") if self.expects("number") && !self.expects("if") => {
                 "a list in braces can only initialize an array where it is declared"
             }
-            ("std", ":") => library::substitute("std")?,
             (_, ":") if self.expects(";") => "a statement ends in `;`, and there are no labels",
             _ if wants_name && (is_keyword(found) || has_two_keywords && found.text == "=") => {
                 "a keyword cannot be used as a name"

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::characters;
+use super::{characters, pasted};
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::lexer::{Kind, Token};
 use crate::{Dialect, library, limits};
@@ -54,7 +54,6 @@ fn refusal(text: &str) -> Option<(&'static str, &'static str)> {
         ),
         "auto" => ("`auto`", "write the variable's type"),
         "asm" | "__asm__" => ("inline assembly", "write it in C"),
-        "__attribute__" => ("`__attribute__`", "delete it"),
         "_Complex" => ("`_Complex`", "keep the real and imaginary parts in two variables"),
         "_Static_assert" | "static_assert" => {
             ("`static_assert`", "use `assert`, or `#if` with `#error`")
@@ -108,5 +107,6 @@ pub(crate) fn classify<'a>(
             return diagnostics.error(token.span, message).fail();
         }
     }
+    pasted::mark_casts(&mut tokens);
     diagnostics.status().map(|()| tokens)
 }

@@ -7,6 +7,7 @@ mod habits;
 pub(crate) mod keywords;
 mod outline;
 mod own_names;
+mod pasted;
 mod repair;
 
 lalrpop_util::lalrpop_mod!(
@@ -18,6 +19,7 @@ lalrpop_util::lalrpop_mod!(
 pub(crate) use keywords::classify;
 pub(crate) use outline::outline;
 pub(crate) use own_names::own_names;
+pub(crate) use pasted::adapt_pasted;
 
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::lexer::{Kind, Token};

@@ -43,7 +43,7 @@ pub(crate) fn own_names<'a>(tokens: &[Token<'a>], dialect: Dialect) -> FxHashSet
 }
 
 /// Whether `tokens` end in a type, with whatever may stand between that and a declared name.
-fn ends_in_type(tokens: &[Token<'_>], own: &FxHashSet<&str>) -> bool {
+pub(super) fn ends_in_type(tokens: &[Token<'_>], own: &FxHashSet<&str>) -> bool {
     let mut following = "";
     for word in tokens.iter().rev().map(|token| token.text) {
         match word {

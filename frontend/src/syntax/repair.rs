@@ -100,7 +100,10 @@ impl<'a> Site<'a, '_> {
         let (found, gap) =
             (self.before(0), self.before(1).map_or_else(Span::default, |last| last.span.after()));
         let place = found.map_or(gap, |found| found.span);
-        let shown = found.map_or("the end of the file".into(), |found| format!("`{}`", found.text));
+        let shown = match found.filter(|found| !found.span.is_implied()) {
+            Some(found) => format!("`{}`", found.text),
+            None => "the end of the file".into(),
+        };
         let deletion = found.map(|_| Edit::deletion(position..position + 1));
         let insert =
             |kind, text| Edit { removed: position..position, inserted: Some((kind, text)) };

@@ -1,0 +1,179 @@
+//! The statements that hold no others, as they were typed, for answers in the source's own words.
+
+use std::ops::Range;
+
+use loupec_ir::Location;
+
+use crate::diagnostic::Diagnostics;
+use crate::lexer::{Spliced, Token};
+use crate::span::{LineIndex, Span};
+use crate::syntax::ast::{Expression, ExpressionKind, Initializer, Item, Statement, StatementKind};
+
+/// A statement, a declarator or a condition. Each instruction that it is lowered to has a location
+/// in `start..end`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SimpleStatement {
+    /// What it is.
+    pub role: StatementRole,
+    /// The place of its first character.
+    pub start: Location,
+    /// The place just past its last.
+    pub end: Location,
+    /// Its text with no type and no `;`. Macros are not expanded, and each run of white space and
+    /// comments is one space.
+    pub text: String,
+}
+
+/// What a [`SimpleStatement`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StatementRole {
+    /// An expression statement, or the argument of `[[assume]]` with that word.
+    Expression,
+    /// The `x` of `int x, y = 1;`.
+    Declarator,
+    /// The `y = 1` of that.
+    InitializedDeclarator,
+    /// The condition of an `if`.
+    Condition,
+    /// The condition of a `for`, a `while` or a `do`.
+    LoopCondition,
+    /// The first part of a `for`, or one declarator of it.
+    ForStart,
+    /// The third part of a `for`.
+    ForStep,
+    /// The value of a `return`.
+    Result,
+    /// The call of a macro that stands for several of the others.
+    Macro,
+}
+
+pub(crate) fn list(items: &[Item<'_>], text: &str) -> Vec<SimpleStatement> {
+    let mut found = Finder(Vec::new());
+    for item in items {
+        if let Item::Function { body, .. } = item {
+            body.statements.iter().for_each(|statement| found.statement(statement, None));
+        }
+    }
+    let spliced = Spliced::new(text);
+    let tokens = typed_tokens(&spliced);
+    let written = found.0.into_iter().filter(|(_, span)| !span.is_implied());
+    let mut parts: Vec<_> = written.map(|(role, span)| (role, covering(span, &tokens))).collect();
+    parts.sort_by_key(|(_, range)| range.start);
+    parts.dedup_by(|(_, later), (role, earlier)| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            (*role, earlier.end) = (StatementRole::Macro, earlier.end.max(later.end));
+        }
+        overlaps
+    });
+
+    let lines = LineIndex::new(text);
+    let statement = |(role, range): (_, Range<usize>)| SimpleStatement {
+        role,
+        start: lines.location(tokens[range.start].span),
+        end: lines.location(tokens[range.end - 1].span.after()),
+        text: crate::preprocess::spell(&tokens[range]),
+    };
+    parts.into_iter().map(statement).collect()
+}
+
+/// The tokens before preprocessing, with a line end counting as a space.
+fn typed_tokens<'a>(source: &'a Spliced<'a>) -> Vec<Token<'a>> {
+    let (mut tokens, mut next_line) = (Vec::new(), source.lines());
+    while let Some(mut line) = next_line(&mut Diagnostics::default()) {
+        line.iter_mut().take(1).for_each(|first| first.follows_space = true);
+        tokens.append(&mut line);
+    }
+    tokens
+}
+
+/// The tokens in `span`. If that starts or ends inside a macro's argument, all of the call is added.
+fn covering(span: Span, tokens: &[Token<'_>]) -> Range<usize> {
+    let mut start = tokens.partition_point(|token| token.span.end <= span.start);
+    let mut end = tokens.partition_point(|token| token.span.start < span.end);
+    let nesting = |at: usize| i32::from(tokens[at].text == "(") - i32::from(tokens[at].text == ")");
+    let (mut depth, mut lowest) = (0, 0);
+    for at in start..end {
+        depth += nesting(at);
+        lowest = lowest.min(depth);
+    }
+    let (mut unopened, mut unclosed) = (-lowest, depth - lowest);
+    while unopened > 0 && start > 1 {
+        start -= 1;
+        unopened -= nesting(start);
+        start -= usize::from(unopened == 0);
+    }
+    while unclosed > 0 && end < tokens.len() {
+        unclosed += nesting(end);
+        end += 1;
+    }
+    start..end
+}
+
+struct Finder(Vec<(StatementRole, Span)>);
+
+impl Finder {
+    /// The statement has the role that its kind gives it, unless it is given another.
+    fn statement(&mut self, statement: &Statement<'_>, role: Option<StatementRole>) {
+        use StatementRole::*;
+        match &statement.kind {
+            StatementKind::Expression(expression) => {
+                self.add(role.unwrap_or(Expression), expression)
+            }
+            StatementKind::Declaration(declaration) => {
+                for (declarator, initializer) in &declaration.declarators {
+                    let extents = declarator.extents.iter().map(|extent| extent.span);
+                    let span = extents.fold(declarator.name.span, Span::to);
+                    let (own, span) = match initializer {
+                        _ if declarator.parameters.is_some() => continue,
+                        None => (Declarator, span),
+                        Some(Initializer::Value(value)) => {
+                            (InitializedDeclarator, span.to(hull(value)))
+                        }
+                        Some(list) => (InitializedDeclarator, span.to(list.span())),
+                    };
+                    self.0.push((role.unwrap_or(own), span));
+                }
+            }
+            StatementKind::Block(block) => {
+                block.statements.iter().for_each(|inner| self.statement(inner, None))
+            }
+            StatementKind::If(test, first, second) => {
+                self.add(Condition, test);
+                self.statement(first, None);
+                second.iter().for_each(|second| self.statement(second, None));
+            }
+            StatementKind::While(test, body) | StatementKind::Do(body, test) => {
+                self.add(LoopCondition, test);
+                self.statement(body, None);
+            }
+            StatementKind::For(parts) => {
+                self.statement(&parts.start, Some(ForStart));
+                parts.condition.iter().for_each(|test| self.add(LoopCondition, test));
+                parts.step.iter().for_each(|step| self.add(ForStep, step));
+                self.statement(&parts.body, None);
+            }
+            StatementKind::Return(Some(value)) => self.add(Result, value),
+            StatementKind::Attribute(name, argument) => {
+                self.0.push((Expression, name.span.to(hull(argument))))
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, role: StatementRole, expression: &Expression<'_>) {
+        self.0.push((role, hull(expression)));
+    }
+}
+
+/// The span of all parts of an expression. A macro may have put them in any order.
+fn hull(expression: &Expression<'_>) -> Span {
+    use ExpressionKind::*;
+    let own = match expression.kind {
+        Binary(_, at, _) | Conditional(at, _) | Assign(_, at, _) | Subscript(at, _) => at,
+        _ => expression.span,
+    };
+    expression.kind.operands().map(hull).fold(expression.span.to(own), Span::to)
+}

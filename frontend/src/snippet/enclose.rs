@@ -1,0 +1,83 @@
+//! Puts a function around a snippet's statements, so that the grammar of files can parse them.
+
+use crate::diagnostic::{Diagnostics, Reported};
+use crate::lexer::{Kind, Token};
+use crate::span::Span;
+
+/// The functions that the snippet has of its own, and then `void snippet() { ... }` with the rest.
+pub(super) fn enclose<'a>(
+    tokens: &[Token<'a>],
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<Token<'a>>, Reported> {
+    let (mut functions, mut statements) = (Vec::new(), Vec::new());
+    let mut rest = tokens;
+    while !rest.is_empty() {
+        let (piece, after) = rest.split_at(piece_length(rest, diagnostics)?);
+        if is_function(piece) { &mut functions } else { &mut statements }.extend(unlabelled(piece));
+        rest = after;
+    }
+    let start = statements.first().map_or_else(Span::default, |first| first.span.before());
+    let end = statements.last().map_or(start, |last| last.span.after());
+    let heading = [(Kind::Keyword, "void"), (Kind::Name, "snippet")].into_iter();
+    let heading = heading.chain(["(", ")", "{"].map(|text| (Kind::Symbol, text)));
+    functions.extend(heading.map(|(kind, text)| Token::new(kind, text, start)));
+    functions.extend(statements);
+    functions.push(Token::new(Kind::Symbol, "}", end));
+    Ok(functions)
+}
+
+/// The number of tokens up to the first `;` or `}` that no braces enclose.
+fn piece_length(tokens: &[Token<'_>], diagnostics: &mut Diagnostics) -> Result<usize, Reported> {
+    let mut open = Vec::new();
+    for (length, token) in (1..).zip(tokens) {
+        match token.text {
+            "{" => open.push(token.span),
+            "}" if open.pop().is_none() => {
+                return diagnostics.error(token.span, "this `}` has no `{`").fail();
+            }
+            ";" | "}" if open.is_empty() => return Ok(length),
+            _ => {}
+        }
+    }
+    match open.pop() {
+        Some(brace) => {
+            diagnostics.error(brace, "this `{` is never closed").hint("add the missing `}`").fail()
+        }
+        None => Ok(tokens.len()),
+    }
+}
+
+/// Whether the tokens start with a type, a name and a `(`.
+fn is_function(tokens: &[Token<'_>]) -> bool {
+    let is_specifier = |token: &&Token<'_>| {
+        token.kind == Kind::Keyword && !matches!(token.text, "else" | "do" | "return" | "sizeof")
+    };
+    let specifiers = tokens.iter().take_while(is_specifier).count();
+    specifiers > 0
+        && matches!(
+            tokens[specifiers..],
+            [Token { kind: Kind::Name, .. }, Token { text: "(", .. }, ..]
+        )
+}
+
+/// The tokens without labels like `S1:`, by which books refer to statements.
+fn unlabelled<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
+    let (mut kept, mut open_choices) = (Vec::<Token<'a>>::new(), 0);
+    for &token in tokens {
+        match token.text {
+            "?" => open_choices += 1,
+            ":" if open_choices > 0 => open_choices -= 1,
+            ":" if let [before @ .., Token { kind: Kind::Name, .. }] = &kept[..]
+                && before.last().is_none_or(|last| {
+                    matches!(last.text, ";" | "{" | "}" | ")" | "else" | "do")
+                }) =>
+            {
+                kept.pop();
+                continue;
+            }
+            _ => {}
+        }
+        kept.push(token);
+    }
+    kept
+}
