@@ -2,10 +2,11 @@
 
 use clap::Args;
 
-use super::arguments::FileArguments;
+use super::arguments::{FileArguments, Format};
 use super::catalog::Catalog;
 use super::session::{Session, warn};
 use super::terminal::{note, print, print_styled};
+use crate::dependences::View;
 use crate::{Dependences, Error};
 
 #[derive(Args, Debug)]
@@ -13,22 +14,30 @@ pub(super) struct Arguments {
     /// Show the GCD tests and the Fourier-Motzkin eliminations
     #[arg(long)]
     steps: bool,
+    /// Show the source's own statements, with the dependences on every scalar
+    #[arg(long)]
+    as_written: bool,
+    /// Show direction vectors, such as (<, =, >), in place of distances
+    #[arg(long)]
+    directions: bool,
     #[command(flatten)]
     input: FileArguments,
 }
 
-pub(super) fn main(Arguments { steps, input }: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+    let Arguments { steps, as_written, directions, ref input } = *arguments;
+    let format = input.compile.format("deps", &[Format::Json, Format::Markdown, Format::Latex])?;
+    let view = View { shows_steps: steps, shows_directions: directions, is_as_written: as_written };
     let mut session = Session::new(&input.compile, catalog)?;
     let program = session.translate(&input.file)?;
     warn(program.source_warnings());
-    let request = &session.options.request;
-    let dependences = Dependences::of(&program, request, session.selection, *steps)?;
-    match input.compile.wants_json("deps")? {
-        true => print(&dependences.json()),
-        false if dependences.is_empty() => {
+    let dependences = Dependences::of(&program, &session.options, session.selection, view)?;
+    match format {
+        Format::Json => print(&dependences.json()),
+        _ if dependences.is_empty() => {
             note("there is no loop");
             Ok(())
         }
-        false => print_styled(&dependences.styled()),
+        _ => print_styled(&dependences.document().render(format.notation())),
     }
 }

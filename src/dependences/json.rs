@@ -3,7 +3,7 @@
 use loupec_passes::loops::{Interval, NestReport, Parallelism, TransformReport};
 use serde_json::{Value, json};
 
-use super::loop_names;
+use super::{direction, loop_names};
 
 pub(super) fn of(nest: &NestReport) -> Value {
     let statements = nest.statements.iter().map(|statement| {
@@ -22,6 +22,7 @@ pub(super) fn of(nest: &NestReport) -> Value {
             "from": dependence.statements[0],
             "to": dependence.statements[1],
             "vector": vector(&dependence.vector),
+            "directions": Vec::from_iter(dependence.vector.iter().map(direction)),
             "accesses": dependence.accesses,
             "reorderable": dependence.is_reorderable,
         })

@@ -7,8 +7,9 @@ mod text;
 use std::fmt;
 
 use annotate_snippets::normalize_untrusted_str;
-use loupec_passes::loops::{NestReport, Request, describe};
+use loupec_passes::loops::{Interval, NestReport, describe};
 
+use crate::document::{Document, Notation};
 use crate::selection::Selection;
 use crate::{Error, Options, Program, Source, host};
 
@@ -32,8 +33,19 @@ pub fn dependences(
 ) -> Result<Dependences, Error> {
     host::with_large_stack(|| {
         let program = Program::translate(source, options)?;
-        Dependences::of(&program, &options.request, Selection::ALL, shows_steps)
+        Dependences::of(&program, options, Selection::ALL, View { shows_steps, ..View::default() })
     })
+}
+
+/// Which answer is wanted.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct View {
+    /// With the tests behind the dependences.
+    pub shows_steps: bool,
+    /// With directions in place of distances.
+    pub shows_directions: bool,
+    /// About the source's own statements, and in the textbook's terms.
+    pub is_as_written: bool,
 }
 
 /// The dependences of a program's loop nests. Its `Display` is the text of `loupec deps` without
@@ -42,19 +54,25 @@ pub fn dependences(
 pub struct Dependences {
     file: String,
     nests: Vec<NestReport>,
+    view: View,
 }
 
 impl Dependences {
     /// Those of a program that has been through no pass.
     pub(crate) fn of(
         program: &Program,
-        request: &Request,
+        options: &Options,
         selection: Selection,
-        shows_steps: bool,
+        view: View,
     ) -> Result<Self, Error> {
-        let mut nests = describe(program.module(), request, shows_steps)?;
+        let mut nests = describe(program.module(), &options.request, view.shows_steps)?;
         nests.retain(|nest| selection.has_name(&nest.function));
-        Ok(Self { file: normalize_untrusted_str(&program.module().source_name), nests })
+        if options.is_snippet {
+            for nest in &mut nests {
+                nest.assumptions.retain(|assumption| !is_about_overflow(assumption));
+            }
+        }
+        Ok(Self { file: normalize_untrusted_str(&program.module().source_name), nests, view })
     }
 
     /// What `loupec deps --format json` prints.
@@ -63,10 +81,8 @@ impl Dependences {
         format!("{:#}\n", serde_json::json!({ "nests": nests }))
     }
 
-    /// The text, with a terminal's styles.
-    pub(crate) fn styled(&self) -> String {
-        let texts: Vec<_> = self.nests.iter().map(|nest| text::of(&self.file, nest)).collect();
-        texts.join("\n")
+    pub(crate) fn document(&self) -> Document {
+        self.nests.iter().flat_map(|nest| text::of(&self.file, nest, self.view)).collect()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -76,8 +92,34 @@ impl Dependences {
 
 impl fmt::Display for Dependences {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        anstream::adapter::strip_str(&self.styled()).fmt(formatter)
+        anstream::adapter::strip_str(&self.document().render(Notation::Terminal)).fmt(formatter)
     }
+}
+
+/// Whether an assumption only keeps a machine's integers from wrapping, which a book's never do.
+/// No other has a number of this size.
+fn is_about_overflow(assumption: &str) -> bool {
+    let numbers = assumption.split(|character: char| !character.is_ascii_digit());
+    numbers.filter_map(|digits| digits.parse::<u64>().ok()).any(|number| number >= 1 << 28)
+}
+
+/// How the earlier iteration compares with the later one, in a loop with this entry in the vector.
+fn direction(entry: &Interval) -> &'static str {
+    match (entry.distance(), &*entry.to_string()) {
+        (Some(0), _) => "=",
+        (Some(1..), _) | (_, "+") => "<",
+        (Some(_), _) | (_, "-") => ">",
+        (_, "0+") => "<=",
+        (_, "0-") => ">=",
+        _ => "*",
+    }
+}
+
+fn is_identity(rows: &[Vec<i64>]) -> bool {
+    let is_unit = |(row, entries): (usize, &Vec<i64>)| {
+        entries.iter().enumerate().all(|(column, &entry)| entry == i64::from(row == column))
+    };
+    rows.iter().enumerate().all(is_unit)
 }
 
 /// The names of the loops at these positions in the nest.

@@ -1,113 +1,142 @@
-//! A nest's dependences as text, in sections.
+//! A nest's dependences as a document, in sections.
 
 use loupec_passes::loops::{DependenceReport, Interval, NestReport, Parallelism, TransformReport};
 
-use crate::columns::aligned;
-use crate::style::{BAD, BOLD, GOOD, styled};
+use super::{View, direction};
+use crate::document::{Block, Column, Rows, Table};
+use crate::style::{BAD, GOOD, styled};
 
 /// All that is known of a nest in `file`. A section with nothing to say is left out.
-pub(super) fn of(file: &str, nest: &NestReport) -> String {
+pub(super) fn of(file: &str, nest: &NestReport, view: View) -> Vec<Block> {
     let sections = [
-        ("not modelled", Vec::from_iter(nest.obstacle.clone())),
+        ("not modelled", paragraphs(nest.obstacle.clone())),
         ("loops", loops(nest)),
         ("statements", statements(nest)),
-        ("scalars", nest.scalars.clone()),
-        ("dependences", dependences(nest)),
+        ("scalars", paragraphs(nest.scalars.clone())),
+        ("dependences", dependences(nest, view)),
         ("reductions", reductions(nest)),
         ("parallelism", nest.parallelism.as_ref().map(matrices).unwrap_or_default()),
-        ("partition", nest.partition.as_ref().map(super::partition::lines).unwrap_or_default()),
-        ("assumed, and tested ahead of the nest", nest.assumptions.clone()),
-        ("steps", nest.working.clone()),
+        ("partition", code(nest.partition.iter().flat_map(super::partition::lines))),
+        ("assumed, and tested ahead of the nest", code(nest.assumptions.clone())),
+        ("steps", code(nest.working.clone())),
         ("transformation", nest.transform.as_ref().map(verdict).unwrap_or_default()),
     ];
-    let place = styled(BOLD, format_args!("{file}:{}", nest.location));
-    let mut text = format!("{place} in {}\n", nest.function);
-    for (title, lines) in sections {
-        if !lines.is_empty() {
-            text += &format!("  {}\n", styled(BOLD, title));
-            text.extend(lines.iter().map(|line| format!("    {line}\n")));
+    let mut blocks = vec![Block::Title(title(file, nest))];
+    for (heading, contents) in sections {
+        if !contents.is_empty() {
+            blocks.push(Block::Section(heading.into()));
+            blocks.extend(contents);
         }
     }
-    text
+    blocks
 }
 
-fn loops(nest: &NestReport) -> Vec<String> {
-    aligned(nest.loops.iter().zip(&nest.parallel).map(|(name, &is_parallel)| {
+pub(super) fn title(file: &str, nest: &NestReport) -> String {
+    format!("{file}:{} in {}", nest.location, nest.function)
+}
+
+/// The vector of a dependence, as distances or as directions.
+pub(super) fn vector(dependence: &DependenceReport, view: View) -> String {
+    let spell = |entry: &Interval| match view.shows_directions {
+        true => direction(entry).into(),
+        false => entry.to_string(),
+    };
+    format!("({})", Vec::from_iter(dependence.vector.iter().map(spell)).join(", "))
+}
+
+fn paragraphs(texts: impl IntoIterator<Item = String>) -> Vec<Block> {
+    texts.into_iter().map(Block::Paragraph).collect()
+}
+
+fn code(lines: impl IntoIterator<Item = String>) -> Vec<Block> {
+    let lines = Vec::from_iter(lines);
+    if lines.is_empty() { Vec::new() } else { vec![Block::Code(lines)] }
+}
+
+fn table(columns: impl IntoIterator<Item = Column>, rows: Rows) -> Vec<Block> {
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    vec![Block::Table(Table::new(columns, rows).self_evident())]
+}
+
+fn loops(nest: &NestReport) -> Vec<Block> {
+    let rows = nest.loops.iter().zip(&nest.parallel).map(|(name, &is_parallel)| {
         vec![name.clone(), if is_parallel { "parallel" } else { "carries a dependence" }.into()]
-    }))
+    });
+    table([Column::of_code("loop"), Column::of_words("verdict")], rows.collect())
 }
 
-fn statements(nest: &NestReport) -> Vec<String> {
-    aligned(nest.statements.iter().map(|statement| {
+fn statements(nest: &NestReport) -> Vec<Block> {
+    let rows = nest.statements.iter().map(|statement| {
         let line = format!("line {}", statement.location.line);
         vec![statement.label.clone(), line, statement.text.clone()]
-    }))
+    });
+    let columns =
+        [Column::of_words("label"), Column::of_words("place"), Column::of_code("statement")];
+    table(columns, rows.collect())
 }
 
-fn dependences(nest: &NestReport) -> Vec<String> {
+fn dependences(nest: &NestReport, view: View) -> Vec<Block> {
     // A nest that has no model lists none either, but that proves nothing.
     if nest.dependences.is_empty() && nest.obstacle.is_none() {
-        return vec!["none".into()];
+        return paragraphs(["none".into()]);
     }
-    aligned(nest.dependences.iter().map(|dependence| dependence_row(nest, dependence)))
+    let columns = [
+        Column::of_words("kind"),
+        Column::of_code("source"),
+        Column::of_code("sink").after("-> "),
+        Column::of_code(if view.shows_directions { "direction" } else { "distance" }),
+        Column::of_words("level"),
+    ];
+    table(columns, nest.dependences.iter().map(|found| dependence_row(nest, found, view)).collect())
 }
 
-fn dependence_row(nest: &NestReport, dependence: &DependenceReport) -> Vec<String> {
+fn dependence_row(nest: &NestReport, dependence: &DependenceReport, view: View) -> Vec<String> {
     let [from, to] =
         [0, 1].map(|end| format!("{} {}", dependence.statements[end], dependence.accesses[end]));
-    let entries: Vec<_> = dependence.vector.iter().map(Interval::to_string).collect();
-    let carrier = dependence
-        .carrier
-        .map_or("within an iteration".into(), |index| format!("carried by {}", nest.loops[index]));
+    let level = match (dependence.carrier, view.is_as_written) {
+        (None, false) => "within an iteration".into(),
+        (None, true) => "loop-independent".into(),
+        (Some(carrier), false) => format!("carried by {}", nest.loops[carrier]),
+        (Some(carrier), true) => format!("loop-carried by {}", nest.loops[carrier]),
+    };
     let freedom = if dependence.is_reorderable { ", reorderable" } else { "" };
-    vec![
-        dependence.kind.name().into(),
-        from,
-        format!("-> {to}"),
-        format!("({})", entries.join(", ")),
-        carrier + freedom,
-    ]
+    vec![dependence.kind.name().into(), from, to, vector(dependence, view), level + freedom]
 }
 
-fn reductions(nest: &NestReport) -> Vec<String> {
-    let mut lines = Vec::new();
-    for reduction in &nest.reductions {
+fn reductions(nest: &NestReport) -> Vec<Block> {
+    paragraphs(nest.reductions.iter().map(|reduction| {
         let (name, operator) = (&reduction.name, &reduction.operator);
         let loops = super::loop_names(nest, &reduction.loops).join(", ");
         let caveat = match reduction.is_reorderable {
             true => "",
             false => "; its order matters without `--fp reassociate`",
         };
-        lines.push(format!("`{name}` by `{operator}` over {loops}{caveat}"));
-    }
-    lines
+        format!("`{name}` by `{operator}` over {loops}{caveat}")
+    }))
 }
 
 /// D, T and T·D side by side, and what they show.
-fn matrices(found: &Parallelism) -> Vec<String> {
-    fn block<Entry: ToString>(rows: &[Vec<Entry>]) -> Vec<String> {
-        let width = rows.iter().flatten().map(|entry| entry.to_string().len()).max().unwrap_or(0);
-        let padded = |entries: &Vec<Entry>| {
-            entries
-                .iter()
-                .map(|entry| format!(" {:>width$}", entry.to_string()))
-                .collect::<String>()
-        };
-        rows.iter().map(|entries| format!("[{} ]", padded(entries))).collect()
+fn matrices(found: &Parallelism) -> Vec<Block> {
+    fn named<Entry: ToString>(name: &str, rows: &[Vec<Entry>]) -> (String, Rows) {
+        let row = |entries: &Vec<Entry>| entries.iter().map(Entry::to_string).collect();
+        (name.into(), rows.iter().map(row).collect())
     }
-    let blocks = [
-        ("D =", block(&found.vectors)),
-        ("T =", block(found.matrix.rows())),
-        ("T·D =", block(&found.product)),
-    ];
-    let line = |row: usize| {
-        blocks
-            .iter()
-            .flat_map(|(name, rows)| [if row == 0 { name } else { "" }.into(), rows[row].clone()])
-            .collect()
-    };
-    let mut lines = aligned((0..found.vectors.len()).map(line));
-    lines.push(match found.zero_rows {
+    let mut matrices = vec![named("D", &found.vectors)];
+    if super::is_identity(found.matrix.rows()) {
+        let conclusion = match found.zero_rows {
+            0 => "the outer loop carries everything, so the other loops are parallel as they stand"
+                .into(),
+            1 => "the first row of D is zero, so the outer loop is parallel as it stands".into(),
+            rows => format!(
+                "the first {rows} rows of D are zero, so those loops are parallel as they stand"
+            ),
+        };
+        return vec![Block::Matrices(matrices), Block::Paragraph(conclusion)];
+    }
+    matrices.extend([named("T", found.matrix.rows()), named("T·D", &found.product)]);
+    let conclusion = match found.zero_rows {
         0 => "no T has a zero row, so this one is a wavefront: its outer loop carries everything, \
               and the others are parallel"
             .into(),
@@ -116,24 +145,21 @@ fn matrices(found: &Parallelism) -> Vec<String> {
             "the first {rows} rows of T·D are zero, so those loops are parallel wherever they are \
              placed"
         ),
-    });
-    lines.push(format!("apply it with --transform 'matrix({})'", found.matrix));
-    lines
+    };
+    let advice = format!("apply it with --transform 'matrix({})'", found.matrix);
+    vec![Block::Matrices(matrices), Block::Paragraph(conclusion), Block::Code(vec![advice])]
 }
 
-fn verdict(transform: &TransformReport) -> Vec<String> {
-    let verdict = if transform.objections.is_empty() {
-        styled(GOOD.bold(), "legal")
-    } else {
-        styled(BAD.bold(), "illegal")
+fn verdict(transform: &TransformReport) -> Vec<Block> {
+    let verdict = match transform.objections.is_empty() {
+        true => styled(GOOD.bold(), "legal"),
+        false => styled(BAD.bold(), "illegal"),
     };
-    let mut lines = vec![
-        transform
-            .matrix
-            .as_ref()
-            .map_or(verdict.clone(), |matrix| format!("T = {matrix} is {verdict}")),
-    ];
-    lines.extend(transform.objections.iter().cloned());
-    lines.extend(transform.code.iter().flat_map(|code| code.lines()).map(String::from));
-    lines
+    let verdict = match &transform.matrix {
+        Some(matrix) => format!("T = {matrix} is {verdict}"),
+        None => verdict,
+    };
+    let mut blocks = paragraphs([verdict].into_iter().chain(transform.objections.clone()));
+    blocks.extend(code(transform.code.iter().flat_map(|code| code.lines()).map(String::from)));
+    blocks
 }

@@ -52,15 +52,22 @@ pub(crate) struct Table {
 pub(crate) struct Column {
     heading: String,
     is_code: bool,
+    /// What stands before each cell where there are no headings.
+    lead: &'static str,
 }
 
 impl Column {
     pub(crate) fn of_words(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), is_code: false }
+        Self { heading: heading.into(), is_code: false, lead: "" }
     }
 
     pub(crate) fn of_code(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), is_code: true }
+        Self { heading: heading.into(), is_code: true, lead: "" }
+    }
+
+    /// The same column, with a sign such as an arrow to do for its heading when that is left out.
+    pub(crate) fn after(self, lead: &'static str) -> Self {
+        Self { lead, ..self }
     }
 }
 

@@ -20,9 +20,12 @@ pub(super) fn render(blocks: &[Block]) -> String {
                 continue;
             }
             Block::Paragraph(paragraph) => vec![paragraph.clone()],
+            Block::Table(table) if table.is_self_evident => aligned(table.rows.iter().map(|row| {
+                let cells = table.columns.iter().zip(row);
+                cells.map(|(column, cell)| format!("{}{cell}", column.lead)).collect()
+            })),
             Block::Table(table) => {
-                let headings = (!table.is_self_evident).then(|| table.headings());
-                aligned(headings.into_iter().chain(table.rows.iter().cloned()))
+                aligned([table.headings()].into_iter().chain(table.rows.clone()))
             }
             Block::Code(lines) => lines.clone(),
             Block::Matrices(matrices) => side_by_side(matrices),
