@@ -26,11 +26,11 @@ const MOST_CONSTRAINTS: usize = 96;
 
 /// One step, for readers who want to see the working.
 #[derive(Clone, Debug)]
-pub(crate) enum Elimination {
-    /// The equation gave the symbol's value.
-    Solved { symbol: Symbol, equation: Affine },
-    /// The symbol's lower and upper bounds were paired, which left this.
-    Paired { symbol: Symbol, lower: usize, upper: usize, left: Polyhedron },
+pub(crate) struct Elimination {
+    pub(crate) symbol: Symbol,
+    /// The equation that gave the symbol's value. If there was none, its bounds were paired.
+    pub(crate) equation: Option<Affine>,
+    pub(crate) left: Polyhedron,
 }
 
 impl Polyhedron {
@@ -43,17 +43,17 @@ impl Polyhedron {
         while let Some((symbol, equation)) = self.take_solvable_equation(keep) {
             self.substitute(symbol, &equation);
             if let Some(working) = &mut working {
-                working.push(Elimination::Solved { symbol, equation });
+                working.push(Elimination { symbol, equation: Some(equation), left: self.clone() });
             }
         }
         for equation in std::mem::take(&mut self.equations) {
             self.require(-equation.clone());
             self.require(equation);
         }
-        while let Some((symbol, lower, upper)) = self.cheapest_symbol(keep) {
+        while let Some(symbol) = self.cheapest_symbol(keep) {
             self.eliminate(symbol);
             if let Some(working) = &mut working {
-                working.push(Elimination::Paired { symbol, lower, upper, left: self.clone() });
+                working.push(Elimination { symbol, equation: None, left: self.clone() });
             }
         }
         // A contradiction cuts elimination short, and the caller expects those symbols to be gone.
@@ -79,8 +79,8 @@ impl Polyhedron {
         }
     }
 
-    /// The symbol whose elimination makes the fewest constraints, and its numbers of bounds.
-    fn cheapest_symbol(&self, keep: &dyn Fn(Symbol) -> bool) -> Option<(Symbol, usize, usize)> {
+    /// The symbol whose elimination makes the fewest constraints.
+    fn cheapest_symbol(&self, keep: &dyn Fn(Symbol) -> bool) -> Option<Symbol> {
         let mut tallies = SmallVec::<[(Symbol, usize, usize); 16]>::new();
         for &(symbol, coefficient) in self.inequalities.iter().flat_map(Affine::terms) {
             let (lower, upper) = if coefficient > 0 { (1, 0) } else { (0, 1) };
@@ -90,7 +90,10 @@ impl Polyhedron {
             }
         }
         tallies.retain(|(symbol, ..)| !keep(*symbol) && !self.is_plainly_empty());
-        tallies.into_iter().min_by_key(|&(_, lower, upper)| lower * upper)
+        tallies
+            .into_iter()
+            .min_by_key(|&(_, lower, upper)| lower * upper)
+            .map(|(symbol, ..)| symbol)
     }
 
     /// An equation in which a symbol that is to go has the coefficient 1 or -1, so that solving

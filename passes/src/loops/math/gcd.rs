@@ -29,7 +29,7 @@ pub(crate) fn of_coefficients(form: &Affine) -> i64 {
     form.terms().iter().fold(0, |divisor, &(_, coefficient)| euclid(divisor, coefficient))
 }
 
-pub(super) fn euclid(first: i64, second: i64) -> i64 {
+pub(crate) fn euclid(first: i64, second: i64) -> i64 {
     if second == 0 { first.abs() } else { euclid(second, first % second) }
 }
 

@@ -1,9 +1,10 @@
 //! The mathematics of loop nests. Nothing here knows about programs.
 //!
-//! A course meets it in this order: [`vector`], [`gcd`], [`fourier_motzkin`], [`omega`],
-//! [`unimodular`].
+//! A course meets it in this order: [`vector`], [`subscripts`], [`gcd`], [`banerjee`],
+//! [`fourier_motzkin`], [`omega`], [`unimodular`].
 
 mod affine;
+pub(crate) mod banerjee;
 mod formula;
 mod fourier_motzkin;
 pub(crate) mod gcd;
@@ -13,6 +14,7 @@ mod matrix;
 mod omega;
 mod polyhedron;
 mod polynomial;
+mod subscripts;
 mod symbol;
 pub(crate) mod unimodular;
 mod vector;
@@ -25,5 +27,6 @@ pub use interval::Interval;
 pub use matrix::Matrix;
 pub(crate) use polyhedron::Polyhedron;
 pub(crate) use polynomial::Polynomial;
+pub(crate) use subscripts::SubscriptClass;
 pub(crate) use symbol::{CounterId, LoopId, Symbol};
 pub(crate) use vector::DependenceVector;

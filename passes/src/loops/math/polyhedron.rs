@@ -30,6 +30,10 @@ impl Polyhedron {
         &self.equations
     }
 
+    pub(crate) fn inequalities(&self) -> &[Affine] {
+        &self.inequalities
+    }
+
     /// Every constraint, with each equation as two inequalities and a contradiction as `-1 >= 0`.
     pub(crate) fn constraints(&self) -> impl Iterator<Item = Affine> + '_ {
         let both_ways = self.equations.iter().flat_map(|form| [form.clone(), -form.clone()]);
@@ -100,6 +104,13 @@ impl Polyhedron {
             }
         }
         (!shadow.is_contradictory && range.count().is_none_or(|count| count > 0)).then_some(range)
+    }
+
+    /// A form in parameters alone that `form` is never below.
+    pub(crate) fn invariant_floor(&self, form: &Affine) -> Option<Affine> {
+        let shadow = self.shadow_on(form, Symbol::is_parameter);
+        let floors = shadow.constraints().filter(|bound| bound.coefficient(Symbol::Sought) == 1);
+        floors.map(|bound| -bound.without(Symbol::Sought)).min_by_key(|floor| floor.terms().len())
     }
 
     /// The constraints that tie [`Symbol::Sought`], which stands for `form`, to the symbols that

@@ -39,7 +39,7 @@ const BUDGET: usize = 200_000;
 type Answer = Result<Option<Vec<i128>>, TooHard>;
 
 pub(super) fn solve(system: &System) -> Answer {
-    Solver { budget: BUDGET }.solve(system)
+    OmegaTest { budget: BUDGET }.solve(system)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,11 +54,11 @@ struct Splinters<'a> {
     count: i128,
 }
 
-struct Solver {
+struct OmegaTest {
     budget: usize,
 }
 
-impl Solver {
+impl OmegaTest {
     fn solve(&mut self, system: &System) -> Answer {
         self.spend(1 + system.inequalities.len())?;
         if system.is_contradictory {

@@ -19,7 +19,7 @@ pub(crate) struct Row {
 }
 
 /// The lower or the upper bounds of an unknown, each with the size of the unknown's coefficient.
-type Bounds<'a> = Vec<(i128, &'a Row)>;
+type SizedBounds<'a> = Vec<(i128, &'a Row)>;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct System {
@@ -122,7 +122,7 @@ impl System {
     }
 
     /// The lower bounds `a·x - L >= 0` with their a, and the upper bounds `U - b·x >= 0` with their b.
-    pub(super) fn bounds(&self, x: usize) -> (Bounds<'_>, Bounds<'_>) {
+    pub(super) fn bounds(&self, x: usize) -> (SizedBounds<'_>, SizedBounds<'_>) {
         let bounds = self.inequalities.iter().filter(|row| row.coefficients[x] != 0);
         let sized = bounds.map(|row| (row.coefficients[x].abs(), row));
         sized.partition(|(_, row)| row.coefficients[x] > 0)

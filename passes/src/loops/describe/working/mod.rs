@@ -1,0 +1,246 @@
+//! The working behind the dependences, as `deps --steps` shows it.
+//!
+//! Each pair of accesses goes through the textbook's tests, the cheapest first, until one refutes it.
+//! Its subscripts are taken [one at a time](equation). Then come the cases of which instance runs
+//! first, each with Banerjee's bounds for its directions, the elimination and the Omega test.
+
+mod equation;
+mod notation;
+
+use std::cmp::Ordering;
+
+use self::equation::SubscriptEquation;
+use self::notation::Blackboard;
+use crate::loops::dependence::{Dependence, StaticAccess, dependences, distance_in};
+use crate::loops::math::{Elimination, LoopId, Polyhedron, Search, Symbol};
+use crate::loops::model::Speller;
+
+/// How the first instance's iteration compares with the second's, in the outermost common loops.
+type Directions = [(LoopId, Ordering)];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    /// There is no solution.
+    Refuted,
+    Open,
+}
+
+/// What a test says.
+struct Finding {
+    text: String,
+    outcome: Outcome,
+}
+
+impl Outcome {
+    fn because(self, text: String) -> Finding {
+        Finding { text, outcome: self }
+    }
+}
+
+pub(super) fn working(speller: &Speller) -> Vec<String> {
+    let (nest, board) = (speller.nest, Blackboard { speller, nest: speller.nest });
+    let found = dependences(nest).values().filter_map(Dependence::exact).collect();
+    let mut sheet = Worksheet { board, found, lines: Vec::new() };
+    let all = StaticAccess::all(nest);
+    let shown: Vec<_> = all.values().filter(|access| !nest.is_check(access.statement)).collect();
+    for (position, &first) in shown.iter().enumerate() {
+        for &second in shown[position..].iter().filter(|second| first.conflicts_with(second)) {
+            // The books prime the read.
+            match first.is_write {
+                true => sheet.test_pair([first, second], Ordering::Less),
+                false => sheet.test_pair([second, first], Ordering::Greater),
+            }
+        }
+    }
+    if sheet.lines.is_empty() { Vec::new() } else { [board.normalizations(), sheet.lines].concat() }
+}
+
+struct Worksheet<'a> {
+    board: Blackboard<'a>,
+    /// The nest's dependences, with which the working ends.
+    found: Vec<Dependence>,
+    lines: Vec<String>,
+}
+
+impl<'a> Worksheet<'a> {
+    fn write(&mut self, depth: usize, line: impl AsRef<str>) {
+        self.lines.push("  ".repeat(depth) + line.as_ref());
+    }
+
+    /// Writes what some tests say, up to the first that refutes.
+    fn write_all(&mut self, depth: usize, findings: impl IntoIterator<Item = Finding>) -> Outcome {
+        for Finding { text, outcome } in findings {
+            self.write(depth, text);
+            if outcome == Outcome::Refuted {
+                return outcome;
+            }
+        }
+        Outcome::Open
+    }
+
+    /// `in_body` is how the two compare in the order of the source.
+    fn test_pair(&mut self, ends @ [first, second]: [&StaticAccess; 2], in_body: Ordering) {
+        let (board, nest) = (self.board, self.board.nest);
+        let loops =
+            nest.statements[first.statement].common_loops(&nest.statements[second.statement]);
+        self.write(
+            0,
+            format!("{}, and {}", self.instance(first, false), self.instance(second, true)),
+        );
+        if first.place.cell().is_none() {
+            self.write(1, "a scalar has no subscripts to test");
+            let is_between = |edge: &&Dependence| {
+                [&edge.from, &edge.to] == ends || [&edge.to, &edge.from] == ends
+            };
+            return self.conclude(1, is_between);
+        }
+        let Some(equations) = self.test_subscripts(ends) else {
+            return self.write(1, "so they never meet");
+        };
+        let mut cases = cases(loops, first == second);
+        cases.retain(|directions| equations.iter().all(|equation| equation.allows(directions)));
+        let pairs = first.meetings(second, nest);
+        if cases.is_empty() {
+            return self.write(1, "so no two instances meet");
+        } else if pairs.is_plainly_empty() {
+            return self
+                .write(1, "but their constraints contradict each other, so they never meet");
+        }
+        self.write(1, format!("the system: {}", board.system(&pairs)));
+        for directions in cases {
+            self.write(1, self.question(&directions));
+            let bounds = equations.iter().filter(|equation| equation.depends_on(&directions));
+            let bounds = bounds.filter_map(|equation| equation.banerjee(&directions));
+            if self.write_all(2, bounds) == Outcome::Open {
+                self.solve(under(&directions, pairs.clone()));
+            }
+            let carried = directions.last().filter(|(_, order)| order.is_ne());
+            let is_forward = carried.map_or(in_body, |&(_, order)| order).is_lt();
+            let ends = if is_forward { [first, second] } else { [second, first] };
+            let carrier = carried.map(|&(id, _)| id);
+            self.conclude(2, |edge| [&edge.from, &edge.to] == ends && edge.carrier() == carrier);
+        }
+    }
+
+    /// "the read of `a[i - 1]` in S1 at (i', j')".
+    fn instance(&self, access: &StaticAccess, is_primed: bool) -> String {
+        let symbol = if is_primed { Symbol::Later } else { Symbol::Iteration };
+        let loops = &self.board.nest.statements[access.statement].loops;
+        let counters = Vec::from_iter(loops.iter().map(|&id| self.board.name(symbol(id))));
+        let at =
+            if loops.is_empty() { String::new() } else { format!(" at ({})", counters.join(", ")) };
+        let action = if access.is_write { "write" } else { "read" };
+        format!("the {action} of {}{at}", access.text(self.board.speller))
+    }
+
+    /// The equations of the affine subscripts, unless one of them has no solution.
+    fn test_subscripts(&mut self, ends: [&StaticAccess; 2]) -> Option<Vec<SubscriptEquation<'a>>> {
+        let [first, second] = ends.map(|end| self.board.nest.access_function(&end.place));
+        let (statements, mut equations) = (ends.map(|end| end.statement), Vec::new());
+        for (number, subscripts) in (1..).zip(first.iter().zip(&second)) {
+            let (Some(first), Some(second)) = subscripts else {
+                self.write(
+                    1,
+                    format!("subscript {number} is not affine, so assume that they meet in it"),
+                );
+                continue;
+            };
+            let equation = SubscriptEquation::new(self.board, statements, [first, second]);
+            self.write(1, format!("subscript {number} is {}", equation.text()));
+            if self.write_all(2, equation.findings()) == Outcome::Refuted {
+                return None;
+            }
+            equations.push(equation);
+        }
+        Some(equations)
+    }
+
+    /// "carried by `j`, with i == i' and j < j'?"
+    fn question(&self, directions: &Directions) -> String {
+        let relation = |&(id, order): &(LoopId, Ordering)| {
+            let is_downward = self.board.shown(&id.into()).coefficient(id) < 0;
+            let sign = match if is_downward { order.reverse() } else { order } {
+                Ordering::Less => "<",
+                Ordering::Equal => "==",
+                Ordering::Greater => ">",
+            };
+            format!("{} {sign} {}", self.board.name(id.into()), self.board.name(Symbol::Later(id)))
+        };
+        let relations = Vec::from_iter(directions.iter().map(relation)).join(" and ");
+        match directions.last() {
+            None => "loop-independent, with no loop around both?".into(),
+            Some((_, Ordering::Equal)) => format!("loop-independent, with {relations}?"),
+            Some(&(id, _)) => {
+                format!("carried by `{}`, with {relations}?", self.board.nest.loop_name(id))
+            }
+        }
+    }
+
+    /// Fourier-Motzkin elimination and, unless that ends in a contradiction, the Omega test.
+    fn solve(&mut self, pairs: Polyhedron) {
+        let (board, mut steps, mut before) = (self.board, Vec::new(), pairs.clone());
+        pairs.clone().project(&|_| false, Some(&mut steps));
+        for Elimination { symbol, equation, left } in steps {
+            let step = match equation {
+                Some(equation) => format!("substitute {}", board.solved(&equation, symbol)),
+                None => {
+                    let bounds: Vec<_> =
+                        before.constraints().filter(|form| form.mentions(symbol)).collect();
+                    format!(
+                        "eliminate {} from {}",
+                        board.name(symbol),
+                        board.bounds(symbol, bounds.iter())
+                    )
+                }
+            };
+            if left.is_plainly_empty() {
+                return self.write(2, step + ": a contradiction");
+            }
+            self.write(2, format!("{step}: that leaves {}", board.system(&left)));
+            before = left;
+        }
+        let answer = match pairs.search() {
+            Search::Found(point) if point.symbols().next().is_none() => return,
+            Search::Found(point) => format!("finds {}", board.point(&pairs.simplest_point(point))),
+            Search::Empty => "finds no solution in integers".into(),
+            Search::Unknown => "gives up".into(),
+        };
+        self.write(2, format!("no contradiction, and the Omega test {answer}"));
+    }
+
+    /// Names the dependences that the working has led to.
+    fn conclude(&mut self, depth: usize, is_meant: impl Fn(&&Dependence) -> bool) {
+        let texts = self.found.iter().filter(is_meant).map(|edge| edge.text(self.board.speller));
+        let texts: Vec<_> = texts.collect();
+        if texts.is_empty() {
+            self.write(depth, "so there is no dependence");
+        }
+        texts.iter().for_each(|text| self.write(depth, format!("so there is {text}")));
+    }
+}
+
+/// The ways in which one of two instances can run first: a loop carries them, either way round, or
+/// they are in the same iteration. An access against itself needs only one way round.
+fn cases(loops: &[LoopId], is_itself: bool) -> Vec<Vec<(LoopId, Ordering)>> {
+    let (mut cases, mut same) = (Vec::new(), Vec::new());
+    for &id in loops {
+        let carried = |order| [&same[..], &[(id, order)]].concat();
+        cases.push(carried(Ordering::Less));
+        cases.extend((!is_itself).then(|| carried(Ordering::Greater)));
+        same.push((id, Ordering::Equal));
+    }
+    cases.extend((!is_itself).then_some(same));
+    cases
+}
+
+/// Those of `pairs` whose iterations compare as `directions` say.
+fn under(directions: &Directions, mut pairs: Polyhedron) -> Polyhedron {
+    for &(id, order) in directions {
+        match order {
+            Ordering::Less => pairs.require(distance_in(id) - 1),
+            Ordering::Equal => pairs.equate(distance_in(id)),
+            Ordering::Greater => pairs.require(-distance_in(id) - 1),
+        }
+    }
+    pairs
+}
