@@ -12,7 +12,7 @@ use crate::selection::Selection;
 use crate::style::{BAD, BOLD, FAINT, GOOD, styled};
 
 /// After this long, a diff settles for being right without being the shortest.
-const DIFF_PATIENCE: Duration = Duration::from_secs(5);
+pub(super) const DIFF_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Dumps what the options ask for. Call `before` and `after` around each pass.
 pub(super) struct Dumper<'a> {

@@ -2,8 +2,10 @@
 
 mod analyze;
 mod arguments;
+mod behaviour;
 mod catalog;
 mod check;
+mod compare;
 mod deps;
 mod dump;
 mod emit;
@@ -20,7 +22,7 @@ mod terminal;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use loupec_passes::Pass;
 
 use self::catalog::Catalog;
@@ -58,6 +60,8 @@ enum Command {
     Report(report::Arguments),
     /// List each loop nest's dependences, and judge a transformation
     Deps(deps::Arguments),
+    /// Set two pipelines side by side: their IR, the remarks that differ, and their scores
+    Compare(compare::Arguments),
     /// Run programs after every pass, and name the first pass that changes their behaviour
     Check(check::Arguments),
     /// List the passes, or explain one
@@ -99,17 +103,20 @@ impl CommandLine {
     /// Does what the process's arguments say, and returns the status to exit with at once: the
     /// memory of the compilation is left for the exit to free.
     pub fn main(self) -> ExitCode {
-        let arguments = Arguments::parse();
+        let matches = Arguments::command().get_matches();
+        let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let (_, typed) = matches.subcommand().expect("a command is required");
         match arguments.color {
             ColorChoice::Auto => {}
             ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
             ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         }
-        let status = host::with_large_stack(|| self.dispatch(&arguments.command));
+        let status = host::with_large_stack(|| self.dispatch(&arguments.command, typed));
         status.unwrap_or_else(|error| report(&error)).into()
     }
 
-    fn dispatch(&self, command: &Command) -> Result<u8, Error> {
+    /// `typed` has the command's arguments as they were written.
+    fn dispatch(&self, command: &Command, typed: &ArgMatches) -> Result<u8, Error> {
         let catalog = &self.catalog;
         match command {
             Command::Run(arguments) => return run::main(arguments, catalog),
@@ -119,6 +126,7 @@ impl CommandLine {
             Command::Analyze(arguments) => analyze::main(arguments, catalog)?,
             Command::Explain(arguments) => explain::main(arguments, catalog)?,
             Command::Report(arguments) => report::main(arguments, catalog)?,
+            Command::Compare(arguments) => compare::main(arguments, typed, catalog)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,
             Command::Examples(arguments) => examples::main(arguments)?,
             Command::Completions { shell } => print_completions(*shell)?,

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use loupec_ir::Module;
 
-use super::behaviour::{Behaviour, Ending};
 use super::rules::{Auditor, leeway};
 use super::worker::{Step, announce};
 use super::{Arguments, Finding, Verdict};
+use crate::cli::behaviour::{Behaviour, EXPECTED_AND_FOUND, Ending};
 use crate::cli::catalog::Catalog;
 use crate::cli::dump::difference;
 use crate::cli::session::{Session, companion};
@@ -201,7 +201,9 @@ impl Examiner<'_> {
             self.doubt.get_or_insert(Finding::new(Verdict::Inconclusive, pass, message));
         }
         let earlier = self.reference.take();
-        let difference = earlier.as_ref().and_then(|run| run.difference(&later, &self.original));
+        let difference = earlier
+            .as_ref()
+            .and_then(|run| run.difference(&later, &self.original, EXPECTED_AND_FOUND));
         let has_met_file = earlier.as_ref().is_some_and(|run| !run.is_cut_short());
         self.reference = Some(match earlier {
             Some(earlier) => earlier.fuller(later),

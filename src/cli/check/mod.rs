@@ -3,7 +3,6 @@
 //! The pass under test may be a student's, and may crash or never end. So each file is examined
 //! in a process of its own, which says what it is about to do before it does it.
 
-mod behaviour;
 mod examine;
 mod group;
 mod rules;

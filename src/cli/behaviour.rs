@@ -13,6 +13,9 @@ const OUTPUT_LIMIT: usize = 256 << 20;
 /// The most bytes of a line that a message shows on each side of a difference.
 const CONTEXT: usize = 40;
 
+/// What a message calls two runs, of which the first is the measure of the second.
+pub(super) const EXPECTED_AND_FOUND: [&str; 2] = ["expected", "found"];
+
 /// What a run did.
 pub(super) struct Behaviour {
     output: Vec<u8>,
@@ -67,8 +70,8 @@ impl Behaviour {
         if extent(&self) > extent(&later) { self } else { later }
     }
 
-    /// How `later` differs from this behaviour, which is that of `original`.
-    pub fn difference(&self, later: &Self, original: &Module) -> Option<String> {
+    /// How `later` differs from this behaviour, which is that of `original`. The two have `names`.
+    pub fn difference(&self, later: &Self, original: &Module, names: [&str; 2]) -> Option<String> {
         let ends_alike = match (&self.ending, &later.ending) {
             (Ending::CutShort(_), _) | (_, Ending::CutShort(_)) => true,
             (Ending::Status(first), Ending::Status(second)) => first == second,
@@ -77,12 +80,12 @@ impl Behaviour {
             }
             _ => false,
         };
-        let endings = (!ends_alike).then(|| {
-            format!("how it ends:\n  expected {}\n  found    {}", self.describe(), later.describe())
-        });
+        let endings = (!ends_alike)
+            .then(|| contrast("how it ends", names, [self.describe(), later.describe()]));
         let outputs_agree = self.is_cut_short() && later.output.starts_with(&self.output)
             || later.is_cut_short() && self.output.starts_with(&later.output);
-        let outputs = first_difference(&self.output, &later.output).filter(|_| !outputs_agree);
+        let outputs =
+            first_difference(&self.output, &later.output, names).filter(|_| !outputs_agree);
         [outputs, endings]
             .into_iter()
             .flatten()
@@ -107,7 +110,7 @@ impl Behaviour {
         let expected = if is_sysy { expected.trim_ascii_end() } else { expected };
         let (expected, found) = (with_plain_newlines(expected), with_plain_newlines(&found));
         let may_go_on = self.is_cut_short() && expected.starts_with(&found);
-        first_difference(&expected, &found).filter(|_| !may_go_on)
+        first_difference(&expected, &found, EXPECTED_AND_FOUND).filter(|_| !may_go_on)
     }
 
     pub fn describe(&self) -> String {
@@ -142,7 +145,7 @@ fn with_plain_newlines(bytes: &[u8]) -> Vec<u8> {
     (0..bytes.len()).filter(is_kept).map(|index| bytes[index]).collect()
 }
 
-fn first_difference(expected: &[u8], found: &[u8]) -> Option<String> {
+fn first_difference(expected: &[u8], found: &[u8], names: [&str; 2]) -> Option<String> {
     if expected == found {
         return None;
     }
@@ -156,6 +159,11 @@ fn first_difference(expected: &[u8], found: &[u8]) -> Option<String> {
             None => "the end of the output".into(),
         }
     };
-    let (line, expected, found) = (lines().count(), excerpt(expected), excerpt(found));
-    Some(format!("line {line} of the output:\n  expected {expected}\n  found    {found}"))
+    let subject = format!("line {} of the output", lines().count());
+    Some(contrast(&subject, names, [expected, found].map(excerpt)))
+}
+
+fn contrast(subject: &str, names: [&str; 2], [first, second]: [String; 2]) -> String {
+    let width = names[0].len().max(names[1].len());
+    format!("{subject}:\n  {:width$} {first}\n  {:width$} {second}", names[0], names[1])
 }
