@@ -12,6 +12,7 @@ mod builder;
 mod cfg;
 mod constant;
 mod cost;
+mod declaration;
 mod dominators;
 pub mod format;
 mod frame;
@@ -33,6 +34,7 @@ pub use builder::Builder;
 pub use cfg::ControlFlowGraph;
 pub use constant::Constant;
 pub use cost::Target;
+pub use declaration::{Assignment, Declaration};
 pub use dominators::DominatorTree;
 pub use function::{
     Block, BlockData, Definition, Function, Instruction, LoopMark, Operands, Value, ValueData,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use crate::{Function, Opcode, Scalar};
+use crate::{Declaration, Function, Opcode, Scalar};
 
 /// A function of a module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,6 +101,8 @@ pub struct Module {
     pub texts: Texts,
     /// The functions.
     pub functions: PrimaryMap<FunctionId, Function>,
+    /// The variables of the source, if it was C.
+    pub declarations: Arc<[Declaration]>,
 }
 
 impl Module {

@@ -5,6 +5,7 @@
 //! watched doing it.
 
 mod calls;
+mod declarations;
 mod expressions;
 mod input;
 mod memory;
@@ -26,6 +27,7 @@ use statements::LoopExits;
 pub(crate) fn lower(program: &Program<'_>, lines: &LineIndex, options: &Options) -> Module {
     let mut module = Module::default();
     let globals = add_globals(program, &mut module);
+    module.declarations = declarations::declarations(program, lines).into();
     for function in &program.functions {
         let mut lowered = loupec_ir::Function::new(function.name, function.result.ir());
         (lowered.is_static, lowered.location) = (function.is_static, lines.location(function.span));

@@ -1,0 +1,134 @@
+//! The scope and the assignments of each variable, for showing code in the source's words.
+
+use loupec_ir::{Assignment, Declaration, Location};
+
+use crate::span::{LineIndex, Span};
+use crate::typed::{
+    Argument, Expression, ExpressionKind as Kind, Program, Statement, Variable, VariableIndex,
+};
+
+pub(super) fn declarations(program: &Program<'_>, lines: &LineIndex) -> Vec<Declaration> {
+    let declaration = |variable: &Variable<'_>| Declaration {
+        name: variable.name.into(),
+        element: variable.element.scalar(),
+        is_unsigned: variable.element.is_unsigned(),
+        scope: lines.location(variable.span)..=Location { line: u32::MAX, column: 0 },
+        assignments: Vec::new(),
+    };
+    let found = program.variables.iter().map(declaration).collect();
+    let (furthest, declared, assigned) = Default::default();
+    let mut walk = Walk { program, lines, found, furthest, declared, assigned };
+    for function in &program.functions {
+        walk.furthest = function.span;
+        walk.declared.extend(&function.parameters);
+        walk.branch(&function.body);
+        walk.end_scopes(0);
+    }
+    walk.found
+}
+
+struct Walk<'a> {
+    program: &'a Program<'a>,
+    lines: &'a LineIndex,
+    found: Vec<Declaration>,
+    /// The last piece of source so far.
+    furthest: Span,
+    /// The variables whose scopes are open.
+    declared: Vec<VariableIndex>,
+    /// The assignments that every path to here has made.
+    assigned: Vec<(VariableIndex, Span, Option<VariableIndex>)>,
+}
+
+impl Walk<'_> {
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Declare { variable, initial, .. } => {
+                self.declared.push(*variable);
+                let span = self.program.variables[*variable].span;
+                self.pass(span);
+                initial.iter().for_each(|(_, value)| self.assign(*variable, span, Some(value)));
+            }
+            Statement::Evaluate(value) | Statement::Return(Some(value)) => self.expression(value),
+            Statement::Sequence(parts) => parts.iter().for_each(|part| self.statement(part)),
+            Statement::Block(_, parts) => {
+                let outer = self.declared.len();
+                parts.iter().for_each(|part| self.statement(part));
+                self.end_scopes(outer);
+            }
+            Statement::If(condition, arms) => {
+                self.expression(condition);
+                arms.iter().for_each(|arm| self.branch(arm));
+            }
+            Statement::Loop(repeated) => {
+                self.pass(repeated.keyword);
+                repeated.condition.iter().for_each(|condition| self.expression(condition));
+                self.conditional(|walk| repeated.step.iter().for_each(|x| walk.expression(x)));
+                self.branch(&repeated.body);
+            }
+            Statement::Break | Statement::Continue | Statement::Return(None) => {}
+        }
+    }
+
+    fn expression(&mut self, Expression { kind, span, .. }: &Expression) {
+        self.pass(*span);
+        match kind {
+            Kind::Assign(place, value) => self.assign(place.variable, *span, Some(value)),
+            Kind::Update { place, .. } => self.assign(place.variable, *span, None),
+            Kind::Convert(operand) => self.expression(operand),
+            Kind::Instruction(_, operands) => operands.iter().for_each(|x| self.expression(x)),
+            Kind::Comma(both) => both.iter().for_each(|part| self.expression(part)),
+            Kind::Call { arguments, .. } => {
+                for argument in arguments {
+                    if let Argument::Value(value) = argument {
+                        self.expression(value);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn assign(&mut self, variable: VariableIndex, span: Span, value: Option<&Expression>) {
+        value.into_iter().for_each(|value| self.expression(value));
+        let is_scalar =
+            |variable: VariableIndex| self.program.variables[variable].extents.is_empty();
+        let copied = match value.map(|value| &value.kind) {
+            Some(Kind::Read(place)) if is_scalar(place.variable) => Some(place.variable),
+            _ => None,
+        };
+        if is_scalar(variable) {
+            self.assigned.push((variable, span, copied));
+        }
+    }
+
+    fn pass(&mut self, span: Span) {
+        self.furthest = if span.end > self.furthest.end { span } else { self.furthest };
+    }
+
+    fn here(&self) -> Location {
+        self.lines.location(self.furthest.after())
+    }
+
+    fn branch(&mut self, statement: &Statement) {
+        self.conditional(|walk| walk.statement(statement));
+    }
+
+    /// Walks code that may not run, so that its assignments reach no further than its end.
+    fn conditional(&mut self, walk: impl FnOnce(&mut Self)) {
+        let outer = self.assigned.len();
+        walk(self);
+        let end = self.here();
+        for (variable, span, copied) in self.assigned.drain(outer..) {
+            let copied = copied.map(|source| self.program.variables[source].name.into());
+            let reach = self.lines.location(span)..=end;
+            self.found[variable].assignments.push(Assignment { reach, copied });
+        }
+    }
+
+    fn end_scopes(&mut self, outer: usize) {
+        let end = self.here();
+        for variable in self.declared.drain(outer..) {
+            self.found[variable].scope = *self.found[variable].scope.start()..=end;
+        }
+    }
+}
