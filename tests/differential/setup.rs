@@ -133,13 +133,15 @@ fn transformation(random: &mut fastrand::Rng) -> String {
     random.shuffle(&mut names);
     let (first, second) = (names[0], names[1]);
     let amount = random.choice([-2, -1, 1, 1, 2, 3]).unwrap();
-    match random.u8(..9) {
+    match random.u8(..12) {
         0 | 1 => format!("interchange({first},{second})"),
         2 | 3 => format!("reverse({first})"),
         4 => format!("skew({first},{second},{amount})"),
         5 => format!("tile({},{})", random.u8(2..9), random.u8(2..9)),
         6 => format!("shift(S{},{first},{amount})", random.u8(1..4)),
         7 => format!("distribute({first})"),
+        8 | 9 => "partition()".into(),
+        10 => format!("partition({})", random.u8(1..6)),
         _ => format!("matrix([[{amount},1],[1,0]])"),
     }
 }

@@ -14,7 +14,7 @@ pub use self::report::{
 pub use self::space::{Bounds, Constraints, Pairs, Space};
 use crate::loops::dependence::{Dependence, DependenceId};
 use crate::loops::driver::{FunctionPlans, location_of};
-use crate::loops::math::{DependenceVector, LoopId, unimodular};
+use crate::loops::math::{DependenceVector, LoopId, Matrix, unimodular};
 use crate::loops::model::{Speller, StatementId};
 use crate::loops::plan::Plan;
 use crate::loops::request::{Request, RequestError, Transformed, objection};
@@ -105,6 +105,7 @@ impl<'a> Describer<'a> {
             scalars: self.scalars(),
             assumptions: self.speller.guard(),
             parallelism: parallelism(nest.common_loops().len(), &binding),
+            partition: partition::report(self.plan, &self.speller),
             working: if shows_working { working::working(&self.speller) } else { Vec::new() },
             ..NestReport::default()
         }
@@ -177,10 +178,11 @@ impl<'a> Describer<'a> {
     }
 
     fn verdict(&self, request: &Request) -> Result<TransformReport, RequestError> {
-        let Transformed { plan, mut violations, matrix } = match request.applied_to(self.plan) {
-            Err(RequestError::Refused(reason)) => return Ok(refused(reason)),
-            outcome => outcome?,
-        };
+        let Transformed { plan, mut violations, matrix } =
+            match request.applied_to(self.plan, &self.speller) {
+                Err(RequestError::Refused(reason)) => return Ok(refused(reason)),
+                outcome => outcome?,
+            };
         let position = |violation: &Violation| self.shown.binary_search(&violation.dependence).ok();
         let violated: Vec<_> = violations.iter().filter_map(position).collect();
         violations.retain(|violation| violated.is_empty() || position(violation).is_some());
@@ -191,7 +193,8 @@ impl<'a> Describer<'a> {
     }
 }
 
-/// A legal matrix with parallel outer loops or, failing that, a wavefront.
+/// A legal matrix with parallel outer loops or, failing that, a wavefront. It is the identity if the
+/// loops are as good as they stand.
 fn parallelism(depth: usize, dependences: &[&Dependence]) -> Option<Parallelism> {
     let mut vectors = Vec::new();
     for dependence in dependences {
@@ -203,7 +206,13 @@ fn parallelism(depth: usize, dependences: &[&Dependence]) -> Option<Parallelism>
         return None;
     }
     let (outer, zero_rows) = unimodular::outer_parallelism(depth, &vectors).ok()?;
-    let matrix = if zero_rows > 0 { outer } else { unimodular::wavefront(depth, &vectors)? };
+    let carriers = || vectors.iter().filter_map(DependenceVector::carrying_depth);
+    let matrix = match zero_rows {
+        0 if carriers().all(|carrier| carrier == 0) => Matrix::identity(depth),
+        0 => unimodular::wavefront(depth, &vectors)?,
+        _ if carriers().all(|carrier| carrier >= zero_rows) => Matrix::identity(depth),
+        _ => outer,
+    };
     let as_columns = |vectors: &[DependenceVector]| {
         (0..depth).map(|row| vectors.iter().map(|vector| vector.entries[row]).collect()).collect()
     };

@@ -98,7 +98,7 @@ pub struct ReductionReport {
 pub struct Parallelism {
     /// D: a row for each loop that all statements share, and a column for each vector.
     pub vectors: Vec<Vec<Interval>>,
-    /// T.
+    /// T. It is the identity, and nothing to apply, if the loops are as good as they stand.
     pub matrix: Matrix,
     /// T·D.
     pub product: Vec<Vec<Interval>>,

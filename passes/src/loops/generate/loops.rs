@@ -19,6 +19,10 @@ impl<'a> Generator<'a> {
         self.builder.location = self.location_of(level.counter);
         let (length, ends) =
             (last.offset_from(first).map(|span| span + 1), self.builder.bounds(bounds));
+        // An iteration that was peeled off has left its own copies of the private variables.
+        self.registers.retain(|register, _| {
+            !matches!(register, Register::Variable(variable, _) if level.privates.contains(variable))
+        });
         let emit = |this: &mut Self| {
             let promoted @ [_, written] = &this.promote(level);
             match level.kind {

@@ -44,11 +44,27 @@ impl Matrix {
         Self { rows: (0..height).map(row).collect() }
     }
 
-    /// The inverse of a unimodular matrix. No other has one in integers.
+    fn width(&self) -> usize {
+        self.rows.first().map_or(0, Vec::len)
+    }
+
+    /// The product with a column.
+    pub(crate) fn times(&self, column: &[i64]) -> Vec<i64> {
+        self.rows.iter().map(|row| row.iter().zip(column).map(|(a, x)| a * x).sum()).collect()
+    }
+
+    pub(crate) fn is_orthogonal_to(&self, vector: &[i64]) -> bool {
+        self.times(vector).iter().all(|&entry| entry == 0)
+    }
+
+    /// An `L` such that `L·self` is the identity. Of square matrices, only a unimodular one has that
+    /// in integers. A taller one may have many, and this one draws on the first rows where it can.
     pub(crate) fn inverse(&self) -> Result<Self, Reason> {
         let Echelon { mut operations, mut reduced, .. } = self.echelon()?;
-        for pivot in (0..self.rows.len()).rev() {
-            require(reduced.rows[pivot].get(pivot) == Some(&1), "a map is not unimodular")?;
+        operations.rows.truncate(self.width());
+        for pivot in (0..self.width()).rev() {
+            let is_unit = reduced.rows.get(pivot).is_some_and(|row| row[pivot] == 1);
+            require(is_unit, "a map is not unimodular")?;
             for row in 0..pivot {
                 let factor = reduced.rows[row][pivot];
                 reduced.subtract_row(row, pivot, factor)?;
@@ -79,9 +95,31 @@ impl Matrix {
         Ok(completed)
     }
 
+    /// The Hermite normal form: the one basis of the rows' lattice that is in echelon form, with each
+    /// entry above a pivot less than the pivot and not negative. It has as many rows as the rank.
+    pub(crate) fn hermite_form(&self) -> Result<Self, Reason> {
+        let Echelon { mut reduced, rank, .. } = self.echelon()?;
+        reduced.rows.truncate(rank);
+        for row in 0..rank {
+            let column = reduced.rows[row].iter().take_while(|&&entry| entry == 0).count();
+            for above in 0..row {
+                let factor = reduced.rows[above][column].div_euclid(reduced.rows[row][column]);
+                reduced.subtract_row(above, row, factor)?;
+            }
+        }
+        Ok(reduced)
+    }
+
+    /// The rows as equations, at their simplest: the Hermite form of all the integer equations that
+    /// have the same solutions, so that `2x = 2y` is `x = y`.
+    pub(crate) fn simplest_equations(&self) -> Result<Self, Reason> {
+        let solutions = Self::orthogonal_to(self.width(), &self.rows)?;
+        Self::orthogonal_to(self.width(), &solutions.rows)?.hermite_form()
+    }
+
     /// Gaussian elimination without fractions: Euclid's algorithm, run down each column.
     pub(super) fn echelon(&self) -> Result<Echelon, Reason> {
-        let (height, width) = (self.rows.len(), self.rows.first().map_or(0, Vec::len));
+        let (height, width) = (self.rows.len(), self.width());
         let (mut reduced, mut operations) = (self.clone(), Self::identity(height));
         let (mut rank, mut sign) = (0, 1);
         for column in 0..width {
@@ -110,6 +148,9 @@ impl Matrix {
     }
 
     fn subtract_row(&mut self, row: usize, other: usize, factor: i64) -> Attempt {
+        if factor == 0 {
+            return Ok(());
+        }
         for column in 0..self.rows[row].len() {
             let product = self.rows[other][column].saturating_mul(factor);
             self.rows[row][column] = self.rows[row][column].saturating_sub(product);
@@ -153,9 +194,16 @@ mod tests {
             let round_trip = matrix.inverse().ok().map(|inverse| product(&inverse, &matrix));
             assert_eq!(round_trip, (determinant.abs() == 1).then(|| Matrix::identity(3)));
 
+            let taller = Matrix { rows: [matrix.rows.clone(), Matrix::identity(3).rows].concat() };
+            assert_eq!(product(&taller.inverse().unwrap(), &taller), Matrix::identity(3));
+
             let (completed, nullity) = matrix.null_space_completed().unwrap();
             assert_eq!(unimodular::determinant(&completed).map(i64::abs), Ok(1));
             assert_eq!(nullity == 0, determinant != 0);
+            // Unimodular row operations change neither the lattice nor, therefore, its normal form.
+            let normal = matrix.hermite_form().unwrap();
+            assert_eq!(product(&completed, &matrix).hermite_form().unwrap(), normal);
+            assert_eq!(normal.rows.len(), 3 - nullity);
             assert!(product(&completed, &matrix).rows[..nullity].iter().all(|row| row == &[0; 3]));
         }
     }

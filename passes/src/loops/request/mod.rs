@@ -74,8 +74,12 @@ pub(crate) struct Transformed {
 }
 
 impl Request {
-    pub(crate) fn applied_to(&self, plan: &Plan) -> Result<Transformed, RequestError> {
-        let schedule = steps::composed(plan, &self.steps)?;
+    pub(crate) fn applied_to(
+        &self,
+        plan: &Plan,
+        speller: &Speller,
+    ) -> Result<Transformed, RequestError> {
+        let schedule = steps::composed(plan, speller, &self.steps)?;
         let found = violations(&plan.dependences, &schedule, &plan.schedule, Effort::Search);
         let mut violations: Vec<_> = found.collect();
         violations.sort_by_key(|violation| violation.dependence);
@@ -155,9 +159,9 @@ fn transform(module: &mut Module, context: &mut Context) -> Result<(), RequestEr
     let plan = nests[0].as_mut().map_err(|refusal| {
         RequestError::Refused(format!("{nest} cannot be transformed: {}", refusal.reason))
     })?;
-    let Transformed { plan: new, violations, matrix } = request.applied_to(plan)?;
-
     let speller = Speller::new(&written.module, baseline, &plan.nest);
+    let Transformed { plan: new, violations, matrix } = request.applied_to(plan, &speller)?;
+
     let mut objections = violations.iter().map(|violation| objection(plan, &speller, violation));
     let matrix = matrix.map(|matrix| format!(" T = {matrix}")).unwrap_or_default();
     if violations.is_empty() {

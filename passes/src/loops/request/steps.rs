@@ -4,17 +4,23 @@ use std::collections::BTreeSet;
 
 use super::RequestError::{self, Refused, Usage};
 use super::syntax::{Step, Transformation};
-use crate::loops::math::{Affine, Matrix, unimodular};
+use crate::loops::math::{Affine, LoopId, Matrix, unimodular};
+use crate::loops::model::Speller;
 use crate::loops::plan::Plan;
-use crate::loops::schedule::{LoopKind, LoopNode, Path, Schedule, components};
+use crate::loops::schedule::partition::{Indivisible, Partition};
+use crate::loops::schedule::{LoopKind, LoopNode, Node, Path, Schedule, components};
 
 /// A row that grows past this could overflow the new bounds.
 const LARGEST_COEFFICIENT: i64 = 1 << 16;
 const GREATEST_DEPTH: usize = 16;
 
 /// The schedule that `steps` make of the plan's.
-pub(super) fn composed(plan: &Plan, steps: &[Transformation]) -> Result<Schedule, RequestError> {
-    let mut composer = Composer { plan, schedule: plan.schedule.clone() };
+pub(super) fn composed(
+    plan: &Plan,
+    speller: &Speller,
+    steps: &[Transformation],
+) -> Result<Schedule, RequestError> {
+    let mut composer = Composer { plan, speller, schedule: plan.schedule.clone() };
     let is_small = |row: &Affine| {
         row.is_modest() && row.terms().iter().all(|(_, factor)| factor.abs() <= LARGEST_COEFFICIENT)
     };
@@ -36,6 +42,7 @@ fn too_large() -> RequestError {
 
 struct Composer<'a> {
     plan: &'a Plan,
+    speller: &'a Speller<'a>,
     schedule: Schedule,
 }
 
@@ -50,6 +57,7 @@ impl Composer<'_> {
             Step::Shift(label, name, by) => self.shift(label, name, *by),
             Step::Fuse(first, second) => self.fuse(first, second),
             Step::Distribute(name) => self.distribute(name),
+            Step::Partition(block) => self.partition(*block),
         }
     }
 
@@ -106,6 +114,7 @@ impl Composer<'_> {
         let point_loops: Vec<_> = band.iter().map(|path| self.schedule.at(path).clone()).collect();
         for (level, &size) in point_loops.into_iter().zip(sizes).rev() {
             self.schedule.wrap(&band[0], level.origin, level.rows, LoopKind::Tiles(size));
+            self.schedule.at_mut(&band[0]).alias = level.alias;
         }
         Ok(())
     }
@@ -163,15 +172,48 @@ impl Composer<'_> {
         Ok(())
     }
 
+    /// Puts a loop over the chains around everything, for each dimension of the partition. A loop over
+    /// blocks of chains leaves those of one block interleaved, in the order that they had.
+    fn partition(&mut self, block: Option<i64>) -> Result<(), RequestError> {
+        let Plan { nest, dependences, .. } = self.plan;
+        if self.schedule.loops().iter().any(|(_, level)| level.alias.is_some()) {
+            return Err(Usage("the nest is partitioned already".into()));
+        }
+        let partition = Partition::of(nest, dependences).map_err(|why| match why {
+            Indivisible::Tied(id) => format!(
+                "the nest has no affine partition: once both ends of {} have the same P, only a \
+                 constant P is left",
+                dependences[id].text(self.speller)
+            ),
+            Indivisible::Because(reason) => format!("the nest cannot be partitioned: {reason}"),
+        });
+        let partition = partition.map_err(Refused)?;
+        let kind = block.map_or(LoopKind::Sequential, LoopKind::Tiles);
+        let dimensions: Vec<_> = partition.names(nest).into_iter().zip(partition.rows()).collect();
+        for (name, rows) in dimensions.into_iter().rev() {
+            let (alias, body) = (Some(name), std::mem::take(&mut self.schedule.nodes));
+            let chains = LoopNode { alias, body, ..LoopNode::new(LoopId::OUTERMOST, rows, kind) };
+            self.schedule.nodes.push(Node::Loop(chains));
+        }
+        Ok(())
+    }
+
+    fn name(&self, level: &LoopNode) -> String {
+        level.alias.clone().unwrap_or_else(|| self.plan.nest.loop_name(level.origin))
+    }
+
     /// The loops with this name: several, if it has been distributed.
     fn named(&self, name: &str) -> Result<Vec<Path>, RequestError> {
         let all = self.schedule.paths(|_, level| level.kind.is_point_loop());
         let mut paths = all.clone();
-        paths.retain(|path| self.plan.nest.is_named(self.schedule.at(path).origin, name));
+        paths.retain(|path| match self.schedule.at(path) {
+            LoopNode { alias: Some(alias), .. } => alias == name,
+            level => self.plan.nest.is_named(level.origin, name),
+        });
         let names = |paths: &[Path]| {
-            let origins: BTreeSet<_> =
-                paths.iter().map(|path| self.schedule.at(path).origin).collect();
-            Vec::from_iter(origins.iter().map(|&id| format!("`{}`", self.plan.nest.loop_name(id))))
+            let levels = paths.iter().map(|path| self.schedule.at(path));
+            let names: BTreeSet<_> = levels.map(|level| (level.origin, self.name(level))).collect();
+            Vec::from_iter(names.iter().map(|(_, name)| format!("`{name}`")))
         };
         let (found, all) = (names(&paths), names(&all).join(", "));
         match found.len() {
@@ -202,7 +244,7 @@ impl Composer<'_> {
     fn band(&self, depth: usize, what: &str) -> Result<Vec<Path>, RequestError> {
         let mut band = self.schedule.common_band();
         band.retain(|path| self.schedule.at(path).kind.is_point_loop());
-        let name = |path: &Path| self.plan.nest.loop_name(self.schedule.at(path).origin);
+        let name = |path: &Path| self.name(self.schedule.at(path));
         let names = Vec::from_iter(band.iter().map(name)).join("`, `");
         let shared = if band.is_empty() { "none" } else { &format!("only `{names}`") };
         let shared = format!("of the loops the nest's statements share {shared}");

@@ -9,7 +9,7 @@ use crate::loops::math::Matrix;
 const LARGEST_FACTOR: i64 = 1000;
 const LARGEST_TILE: i64 = 1 << 20;
 
-const FORMS: [&str; 8] = [
+const FORMS: [&str; 9] = [
     "interchange(i,j)",
     "reverse(j)",
     "skew(j,i,2)",
@@ -18,6 +18,7 @@ const FORMS: [&str; 8] = [
     "shift(S2,i,1)",
     "fuse(i@4,i@7)",
     "distribute(j)",
+    "partition()",
 ];
 
 /// One step of a [`Request`](super::Request). Parse it from text such as `skew(j,i,2)`.
@@ -37,6 +38,8 @@ pub(super) enum Step {
     Shift(String, String, i64),
     Fuse(String, String),
     Distribute(String),
+    /// The nest's affine partition: one chain at a time, or blocks of so many.
+    Partition(Option<i64>),
 }
 
 impl FromStr for Transformation {
@@ -59,6 +62,8 @@ impl FromStr for Transformation {
         };
         let factor = |text: &str| number(text, -LARGEST_FACTOR, LARGEST_FACTOR);
         Ok(Self(match (name, &inside.split(',').collect::<Vec<_>>()[..]) {
+            ("partition", &[""]) => Step::Partition(None),
+            ("partition", &[size]) => Step::Partition(Some(number(size, 1, LARGEST_TILE)?)),
             (_, arguments) if arguments.contains(&"") => return Err(misshapen()),
             ("interchange", &[first, second]) => Step::Interchange(first.into(), second.into()),
             ("reverse", &[only]) => Step::Reverse(only.into()),

@@ -68,6 +68,18 @@ pub(crate) struct Instance {
 }
 
 impl Code {
+    /// `body`, behind `tests` if there are any.
+    pub(super) fn guarded(mut tests: Vec<Affine>, mut body: Vec<Code>) -> Vec<Code> {
+        if tests.is_empty() || body.is_empty() {
+            return body;
+        }
+        if let [Self::If(more, inner)] = &mut body[..] {
+            tests.append(more);
+            body = std::mem::take(inner);
+        }
+        vec![Self::If(tests, body)]
+    }
+
     pub(crate) fn body(&self) -> &[Code] {
         match self {
             Self::For(For { body, .. }) | Self::Threads(Threads { body, .. }) => body,

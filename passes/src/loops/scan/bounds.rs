@@ -36,24 +36,46 @@ fn covering_bound(
             common.push(constraint.clone());
         }
     }
-    let irredundant = |list: &[Affine], given: &[Affine]| {
-        let mut list = list.to_vec();
-        for position in (0..list.len()).rev() {
-            let constraint = list.remove(position);
-            if !follows(&constraint, &[&list, given].concat(), context) {
-                list.insert(position, constraint);
-            }
-        }
+    let as_bounds = |list: &[Affine], given: &[Affine]| {
+        let list = irredundant(list, given, context);
         Vec::from_iter(list.iter().map(|constraint| Formula::bound_on(symbol, constraint)))
     };
     let tightest = |bounds: Vec<Formula>| Formula::extreme(bounds, sign > 0);
-    let mut bounds = irredundant(&common, &[]);
-    let particular: Vec<_> = lists.iter().map(|list| irredundant(list, &common)).collect();
+    let mut bounds = as_bounds(&common, &[]);
+    let particular: Vec<_> = lists.iter().map(|list| as_bounds(list, &common)).collect();
     if particular.iter().all(|list| !list.is_empty()) {
         bounds.push(Formula::extreme(particular.into_iter().map(tightest), sign < 0));
     }
     require(!bounds.is_empty(), "a loop would have no bound")?;
     Ok((tightest(bounds), common))
+}
+
+/// Those of `constraints` that must be tested where `context` holds. None follows from the others.
+pub(super) fn needed<'a>(
+    constraints: impl Iterator<Item = &'a Affine>,
+    context: &Polyhedron,
+) -> Vec<Affine> {
+    let open: Vec<_> = constraints.filter(|form| !context.implies(form)).cloned().collect();
+    irredundant(&open, &[], context)
+}
+
+/// The forms that are zero because both they and their negations are among `constraints`.
+pub(super) fn equalities(constraints: &[Affine]) -> impl Iterator<Item = &Affine> {
+    let is_opposed =
+        |form: &Affine, other: &Affine| other.constant == -form.constant && *other == -form.clone();
+    constraints.iter().filter(move |form| constraints.iter().any(|other| is_opposed(form, other)))
+}
+
+/// `list`, without what follows from the rest of it and from `given`.
+fn irredundant(list: &[Affine], given: &[Affine], context: &Polyhedron) -> Vec<Affine> {
+    let mut list = list.to_vec();
+    for position in (0..list.len()).rev() {
+        let constraint = list.remove(position);
+        if !follows(&constraint, &[&list, given].concat(), context) {
+            list.insert(position, constraint);
+        }
+    }
+    list
 }
 
 fn follows(constraint: &Affine, given: &[Affine], context: &Polyhedron) -> bool {

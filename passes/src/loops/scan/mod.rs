@@ -5,34 +5,33 @@
 //! loop in terms of those around it (Ancourt and Irigoin, "Scanning Polyhedra with DO Loops", 1991).
 //! A loop with several statements covers all of their ranges. Whatever constraint of a statement no
 //! loop has enforced becomes an `if`, so each instance runs exactly once, however rough the
-//! elimination was.
+//! elimination was. [`separation`] then rids the innermost loops of those.
 
 mod ast;
 mod bounds;
+mod image;
 mod print;
+mod separation;
+mod strides;
+
+use std::cell::Cell;
 
 use cranelift_entity::PrimaryMap;
 
 use self::ast::NewCounter;
 pub(crate) use self::ast::{Ast, Code, For, Instance, Threads};
-use self::bounds::covering_bounds;
+use self::bounds::{covering_bounds, needed};
+use self::image::Image;
 pub(crate) use self::print::print;
+use self::separation::{MOST_CUTS, innermost_test, parting_test};
 use crate::loops::cost;
-use crate::loops::math::{Affine, CounterId, Formula, Matrix, Polyhedron, Symbol};
-use crate::loops::model::{Nest, StatementId, VariableId};
-use crate::loops::reason::{Reason, TOO_LARGE, require};
+use crate::loops::math::{Affine, CounterId, Formula, Polyhedron, Symbol};
+use crate::loops::model::{Nest, VariableId};
+use crate::loops::reason::{Reason, require};
 use crate::loops::schedule::{LoopKind, LoopNode, Node, Schedule};
 
 /// A task whose range is of an innermost loop gets at least this many neighbouring elements.
 const STREAM_GRAIN: i64 = 256;
-
-/// A statement in terms of the new counters.
-struct Image {
-    instance: Instance,
-    constraints: Vec<Affine>,
-    /// For each loop around it, the constraints that are left once the inner ones are eliminated.
-    shadows: Vec<Polyhedron>,
-}
 
 /// The counters of one loop.
 #[derive(Clone, Copy)]
@@ -47,35 +46,53 @@ struct Scanner<'a> {
     privatization: Vec<(VariableId, Option<Vec<&'a LoopNode>>)>,
     counters: PrimaryMap<CounterId, NewCounter>,
     levels: Vec<(&'a LoopNode, LoopCounters)>,
-    images: Vec<Image>,
+    cuts_left: Cell<usize>,
+}
+
+/// What lies around a point of the new code.
+#[derive(Clone, Default)]
+struct Vicinity {
+    /// The kinds of the schedule's loops there, outermost first.
+    kinds: Vec<LoopKind>,
+    /// What their bounds and the tests have made sure of.
+    context: Polyhedron,
+}
+
+impl Vicinity {
+    fn depth(&self) -> usize {
+        self.kinds.len()
+    }
+
+    fn is_in_strip(&self) -> bool {
+        self.kinds.iter().any(|kind| kind.is_strip_mined())
+    }
 }
 
 pub(crate) fn scan(nest: &Nest, schedule: &Schedule) -> Result<Ast, Reason> {
-    let (privatization, (counters, levels, images)) =
-        (schedule.privatization(nest), Default::default());
+    let (privatization, (counters, levels)) = (schedule.privatization(nest), Default::default());
     require(privatization.iter().all(|(_, levels)| levels.is_some()), "a scalar needs an array")?;
-    let mut scanner = Scanner { nest, privatization, counters, levels, images };
+    let mut scanner =
+        Scanner { nest, privatization, counters, levels, cuts_left: MOST_CUTS.into() };
     for (path, level) in schedule.loops() {
         scanner.add_counters(level, &schedule.around(&path));
     }
+    let mut images = Vec::new();
     for (statement, around) in schedule.placements() {
-        let image = scanner.image(statement, &around)?;
-        let never_runs = image.shadows.iter().any(Polyhedron::is_plainly_empty)
-            || image.shadows.first().is_some_and(Polyhedron::is_empty);
-        scanner.images.extend((!never_runs).then_some(image));
+        images.extend(Some(scanner.image(statement, &around)?).filter(|image| !image.never_runs()));
     }
-    let body = scanner.sequence(&schedule.nodes, &Polyhedron::default(), &[])?;
+    let body = scanner.sequence(&schedule.nodes, &Vec::from_iter(&images), &Vicinity::default())?;
     Ok(Ast { counters: scanner.counters, body })
 }
 
 impl<'a> Scanner<'a> {
     fn add_counters(&mut self, level: &'a LoopNode, around: &[&LoopNode]) {
         let (loops, origin) = (&self.nest.loops, level.origin);
+        let own = level.alias.as_ref().unwrap_or(&loops[origin].name);
         let mut name = match level.kind {
-            LoopKind::Tiles(_) => format!("{}_tile", loops[origin].name),
+            LoopKind::Tiles(_) => format!("{own}_tile"),
             LoopKind::Wavefront(_) => "front".into(),
-            LoopKind::Threads => format!("{}_part", loops[origin].name),
-            _ => loops[origin].name.clone(),
+            LoopKind::Threads => format!("{own}_part"),
+            _ => own.clone(),
         };
         while around.iter().any(|outer| self.counters[self.counter(outer)].name == name) {
             name.push('_');
@@ -85,7 +102,7 @@ impl<'a> Scanner<'a> {
             _ => false,
         };
         let descends = level.kind.is_point_loop() && level.rows.values().all(goes_down);
-        let stem = if level.kind == LoopKind::Threads { &loops[origin].name } else { &name };
+        let stem = if level.kind == LoopKind::Threads { own } else { &name };
         let mut add = |name, descends| self.counters.push(NewCounter { name, origin, descends });
         let ends = ["first", "last"].map(|end| add(format!("{stem}_{end}"), false));
         self.levels.push((level, LoopCounters { ends, counter: add(name, descends) }));
@@ -100,116 +117,125 @@ impl<'a> Scanner<'a> {
         self.counters_of(level).counter
     }
 
-    fn image(&self, statement: StatementId, around: &[&LoopNode]) -> Result<Image, Reason> {
-        let instance = self.inverted(statement, around)?;
-        let source_domain = self.nest.statements[statement].domain.constraints();
-        let mut domain = Polyhedron::new(source_domain.map(|form| form.at(&instance.iterations)));
-        for (depth, level) in around.iter().enumerate() {
-            let LoopCounters { ends, counter } = self.counters_of(level);
-            let tile = |number: Affine, size| [number.clone() * size, (number + 1) * size - 1];
-            let [low, high] = match level.kind {
-                LoopKind::Threads => ends.map(Affine::from),
-                LoopKind::Tiles(size) => tile(counter.into(), size),
-                LoopKind::Wavefront(size) => {
-                    tile(Affine::from(counter) - self.counter(around[depth + 1]), size)
-                }
-                _ => tile(counter.into(), 1),
-            };
-            let row = level.rows[&statement].at(&instance.iterations);
-            domain.extend([row.clone() - low, high - row]);
-        }
-        let constraints: Vec<_> = domain.constraints().collect();
-        require(constraints.iter().all(Affine::is_modest), TOO_LARGE)?;
-        let mut shadows = Vec::new();
-        for level in around.iter().rev() {
-            let LoopCounters { ends, counter } = self.counters_of(level);
-            if level.kind == LoopKind::Threads {
-                // The whole range is the one in which a task for a single value would have work.
-                let single =
-                    |symbol| ends.map(Symbol::from).contains(&symbol).then(|| counter.into());
-                domain = Polyhedron::new(domain.constraints().map(|form| form.substituted(single)));
-            }
-            domain = domain.projected(|symbol| symbol <= counter.into());
-            shadows.insert(0, domain.clone());
-        }
-        Ok(Image { instance, constraints, shadows })
-    }
-
-    /// Solves the statement's rows for its source iterations. A row that depends on those
-    /// before it is left as a constraint.
-    fn inverted(&self, statement: StatementId, around: &[&LoopNode]) -> Result<Instance, Reason> {
-        let loops = &self.nest.statements[statement].loops;
-        let points: Vec<_> = around.iter().filter(|level| level.kind.is_point_loop()).collect();
-        let (mut rows, mut sides) = (Vec::new(), Vec::new());
-        for level in &points {
-            rows.push(level.rows[&statement].as_row(loops));
-            if points.len() == loops.len()
-                || Matrix::orthogonal_to(loops.len(), &rows)?.rows.len() + rows.len() == loops.len()
-            {
-                sides.push(Affine::from(self.counter(level)) - level.rows[&statement].constant);
-            } else {
-                rows.pop();
-            }
-        }
-        require(rows.len() == loops.len(), "a map is not unimodular")?;
-        let times_sides = |row: Vec<i64>| sides.iter().zip(row).map(|(x, a)| x.clone() * a).sum();
-        let solved = Matrix { rows }.inverse()?.rows.into_iter().map(times_sides);
-        Ok(Instance { statement, iterations: loops.iter().copied().zip(solved).collect() })
-    }
-
-    /// The code of `nodes`, which lie in the loops `around`, where `context` holds.
+    /// The code of `nodes`, for those of `images` that are in them.
     fn sequence(
         &self,
         nodes: &[Node],
-        context: &Polyhedron,
-        around: &[&LoopNode],
+        images: &[&Image],
+        outside: &Vicinity,
     ) -> Result<Vec<Code>, Reason> {
         let mut sequence = Vec::new();
         for node in nodes {
             let statements = node.statements();
             let is_inside = |image: &&Image| statements.contains(&image.instance.statement);
-            let images: Vec<_> = self.images.iter().filter(is_inside).collect();
-            let Some(first) = images.first() else { continue };
-            let unbound = node.as_loop().map(|level| self.counters_of(level).ends[0]);
-            let is_bound = |symbol| unbound.is_none_or(|unbound| symbol < unbound.into());
-            let (mut context, mut tests) = (context.clone(), Vec::new());
-            for constraint in first.constraints.iter().filter(|form| form.symbols().all(is_bound)) {
-                let is_common = images.iter().all(|image| image.constraints.contains(constraint));
-                if is_common && !context.implies(constraint) {
-                    context.require(constraint.clone());
-                    tests.push(constraint.clone());
+            let images: Vec<_> = images.iter().copied().filter(is_inside).collect();
+            let codes = match (node, &images[..]) {
+                (Node::Loop(level), _) => {
+                    let strided = self.in_strides(level, &images, outside);
+                    self.guarded_loop(
+                        level,
+                        &strided.as_ref().map_or(images, Vec::from_iter),
+                        outside,
+                    )?
                 }
-            }
-            let code = match node {
-                Node::Statement(_) => Code::Run(first.instance.clone()),
-                Node::Loop(level) => self.level(level, &images, context, around)?,
+                (Node::Statement(_), []) => continue,
+                (Node::Statement(_), [image, ..]) => {
+                    let tests = needed(image.constraints.iter(), &outside.context);
+                    Code::guarded(tests, vec![Code::Run(image.instance.clone())])
+                }
             };
-            match sequence.last_mut() {
-                _ if tests.is_empty() => sequence.push(code),
-                Some(Code::If(same, body)) if *same == tests => body.push(code),
-                _ => sequence.push(Code::If(tests, vec![code])),
+            for code in codes {
+                match (sequence.last_mut(), code) {
+                    (Some(Code::If(same, body)), Code::If(tests, more)) if *same == tests => {
+                        body.extend(more)
+                    }
+                    (_, code) => sequence.push(code),
+                }
             }
         }
         Ok(sequence)
     }
 
+    /// The code of `level`, behind the tests that all of its statements need and that can come first.
+    fn guarded_loop(
+        &self,
+        level: &LoopNode,
+        images: &[&Image],
+        outside: &Vicinity,
+    ) -> Result<Vec<Code>, Reason> {
+        let Some(first) = images.first() else { return Ok(Vec::new()) };
+        let unbound = self.counters_of(level).ends[0];
+        let can_come_first = |constraint: &&Affine| {
+            constraint.symbols().all(|symbol| symbol < unbound.into())
+                && images.iter().all(|image| image.constraints.contains(constraint))
+        };
+        let tests = needed(first.constraints.iter().filter(can_come_first), &outside.context);
+        let mut inside = outside.clone();
+        inside.context.extend(tests.iter().cloned());
+        Ok(Code::guarded(tests, self.level(level, images, &inside)?))
+    }
+
+    /// The code of `level`: a loop, or the [ranges](separation) of one, or only its body.
     fn level(
         &self,
         level: &LoopNode,
         images: &[&Image],
-        mut context: Polyhedron,
-        around: &[&LoopNode],
+        outside: &Vicinity,
+    ) -> Result<Vec<Code>, Reason> {
+        let LoopCounters { ends, counter } = self.counters_of(level);
+        let shadows: Vec<_> = images.iter().map(|image| &image.shadows[outside.depth()]).collect();
+        let (bounds, mut facts) = covering_bounds(&shadows, counter.into(), &outside.context)?;
+        let mut inside = outside.clone();
+        inside.kinds.push(level.kind);
+        if let Some(solved) = self.solved(level, images, &facts) {
+            return self.body(level, &Vec::from_iter(&solved), &inside);
+        }
+        let separated = |test: &Affine| self.separated(level, images, outside, test);
+        if let Some(ranges) = parting_test(&shadows, counter, &facts).as_ref().and_then(separated) {
+            return Ok(ranges);
+        }
+
+        if level.kind == LoopKind::Threads {
+            for fact in &mut facts {
+                let end = ends[usize::from(fact.coefficient(counter) < 0)];
+                *fact = fact.with(counter.into(), &end.into());
+            }
+            facts.push(Affine::from(ends[1]) - ends[0]);
+        }
+        inside.context.extend(facts.iter().cloned());
+        let body = self.body(level, images, &inside)?;
+        match innermost_test(&body).and_then(separated) {
+            Some(ranges) => Ok(ranges),
+            None => Ok(vec![self.whole_loop(level, images, outside, (bounds, facts), body)?]),
+        }
+    }
+
+    /// One iteration of `level`, phase by phase.
+    fn body(
+        &self,
+        level: &LoopNode,
+        images: &[&Image],
+        inside: &Vicinity,
+    ) -> Result<Vec<Code>, Reason> {
+        let phase = |image: &&Image| image.phases[inside.depth() - 1];
+        let (mut images, mut body) = (images.to_vec(), Vec::new());
+        images.sort_by_key(phase);
+        for images in images.chunk_by(|first, second| phase(first) == phase(second)) {
+            body.extend(self.sequence(&level.body, images, inside)?);
+        }
+        Ok(body)
+    }
+
+    /// One loop around `body`, with these bounds and the facts that they enforce.
+    fn whole_loop(
+        &self,
+        level: &LoopNode,
+        images: &[&Image],
+        outside: &Vicinity,
+        (bounds, facts): ([Formula; 2], Vec<Affine>),
+        body: Vec<Code>,
     ) -> Result<Code, Reason> {
         let LoopCounters { ends, counter } = self.counters_of(level);
-        let shadows: Vec<_> = images.iter().map(|image| &image.shadows[around.len()]).collect();
-        let (bounds, mut facts) = covering_bounds(&shadows, counter.into(), &context)?;
-        for fact in facts.iter_mut().filter(|_| level.kind == LoopKind::Threads) {
-            let end = ends[usize::from(fact.coefficient(counter) < 0)];
-            *fact = fact.with(counter.into(), &end.into());
-        }
-        context.extend(facts.iter().cloned());
-        let body = self.sequence(&level.body, &context, &[around, &[level]].concat())?;
-
         let threads = |body, bounds, grain| {
             let (work, accumulators) = (self.work(images, ends[0]), level.accumulators.clone());
             Ok(Code::Threads(Threads { ends, bounds, grain, work, accumulators, body }))
@@ -220,7 +246,7 @@ impl<'a> Scanner<'a> {
         let kind = if level.kind.is_point_loop() { level.kind } else { LoopKind::Sequential };
         let (privates, accumulators) = (self.privates(level), level.accumulators.clone());
         let mut new = For { counter, bounds, kind, facts, privates, accumulators, body };
-        if around.last().is_some_and(|parent| matches!(parent.kind, LoopKind::Wavefront(_))) {
+        if let Some(LoopKind::Wavefront(_)) = outside.kinds.last() {
             // The tiles of one diagonal are shared out.
             let diagonal =
                 std::mem::replace(&mut new.bounds, ends.map(|end| Affine::from(end).into()));

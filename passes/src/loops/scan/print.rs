@@ -47,6 +47,19 @@ impl Printer<'_> {
         self.speller.formula(&formula.map_forms(&|form| self.as_shown(form)))
     }
 
+    /// That all of `tests` are at least zero. Two that are opposed make an equation.
+    fn condition(&self, tests: &[Affine]) -> String {
+        let relation = |(position, test): (usize, &Affine)| {
+            let relation = match tests.iter().position(|other| *other == -test.clone()) {
+                Some(other) if other < position => return None,
+                Some(_) => "==",
+                None => ">=",
+            };
+            Some(self.speller.relation(&self.as_shown(test), relation))
+        };
+        Vec::from_iter(tests.iter().enumerate().filter_map(relation)).join(" && ")
+    }
+
     /// `heading`, and under it a `declaration` and `body`.
     fn block(&mut self, heading: &str, declaration: Option<String>, body: &[Code]) {
         let is_one_line = declaration.is_none()
@@ -67,8 +80,7 @@ impl Printer<'_> {
             Code::For(counted) => self.counted(counted),
             Code::Threads(threads) => self.threads(threads),
             Code::If(tests, body) => {
-                let tests = tests.iter().map(|test| speller.relation(&self.as_shown(test), ">="));
-                self.block(&format!("if ({})", Vec::from_iter(tests).join(" && ")), None, body);
+                self.block(&format!("if ({})", self.condition(tests)), None, body);
             }
             Code::Run(instance) => {
                 let rewrite = &|form: &Affine| self.as_shown(&form.at(&instance.iterations));

@@ -17,7 +17,8 @@ impl Node {
         let body: Vec<_> = level.body.iter().filter_map(|node| node.restricted(keep)).collect();
         let (mut rows, accumulators) = (level.rows.clone(), level.accumulators.clone());
         rows.retain(|&statement, _| keep(statement));
-        (!body.is_empty()).then_some(Self::Loop(LoopNode { rows, accumulators, body, ..*level }))
+        let part = LoopNode { alias: level.alias.clone(), rows, accumulators, body, ..*level };
+        (!part.body.is_empty()).then_some(Self::Loop(part))
     }
 }
 

@@ -10,7 +10,7 @@ impl Schedule {
         let old: Vec<_> = paths.iter().map(|path| self.at(path).clone()).collect();
         for ((path, factors), heir) in paths.iter().zip(&matrix.rows).zip(heirs(matrix)) {
             let level = self.at_mut(path);
-            level.origin = old[heir].origin;
+            (level.origin, level.alias) = (old[heir].origin, old[heir].alias.clone());
             for (statement, row) in &mut level.rows {
                 let terms = old.iter().zip(factors).filter(|(_, factor)| **factor != 0);
                 *row = terms.map(|(old, &factor)| old.rows[statement].clone() * factor).sum();

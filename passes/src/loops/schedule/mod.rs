@@ -9,6 +9,7 @@
 mod distribution;
 mod edit;
 pub(crate) mod legality;
+pub(crate) mod partition;
 mod privatization;
 mod unsatisfied;
 
@@ -45,6 +46,8 @@ pub(crate) type Placement<'a> = (StatementId, Vec<&'a LoopNode>);
 pub(crate) struct LoopNode {
     /// The source loop whose name it has.
     pub(crate) origin: LoopId,
+    /// A name of its own instead, as a loop over the chains of a partition has.
+    pub(crate) alias: Option<String>,
     pub(crate) rows: Rows,
     pub(crate) kind: LoopKind,
     pub(crate) accumulators: Vec<Accumulator>,
@@ -96,7 +99,7 @@ impl LoopKind {
 
 impl LoopNode {
     pub(crate) fn new(origin: LoopId, rows: Rows, kind: LoopKind) -> Self {
-        Self { origin, rows, kind, accumulators: Vec::new(), body: Vec::new() }
+        Self { origin, alias: None, rows, kind, accumulators: Vec::new(), body: Vec::new() }
     }
 
     pub(crate) fn statements(&self) -> impl Iterator<Item = StatementId> + Clone + '_ {
