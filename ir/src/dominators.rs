@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::{Block, ControlFlowGraph, Function};
@@ -71,6 +71,19 @@ impl DominatorTree {
     /// Every block, each directly followed by those that it dominates.
     pub fn preorder(&self) -> &[Block] {
         &self.preorder
+    }
+
+    /// The edges that retreat in the layout, and yet are not back edges: their targets do not
+    /// dominate their sources. A graph is reducible just if it has none.
+    pub fn irreducible_edges(&self, function: &Function) -> Vec<(Block, Block)> {
+        let (mut seen, mut edges) = (EntitySet::new(), Vec::new());
+        for &from in &function.layout {
+            seen.insert(from);
+            let retreating = function[from].terminator.successors().filter(|&to| seen.contains(to));
+            edges.extend(retreating.filter(|&to| !self.dominates(to, from)).map(|to| (from, to)));
+        }
+        edges.dedup();
+        edges
     }
 }
 

@@ -47,4 +47,4 @@ pub use replacements::Replacements;
 pub use terminator::{Edge, Terminator};
 pub use text::{Line, ParseError, Printer, parse};
 pub use types::{Scalar, Type};
-pub use verify::{VerifyError, verify};
+pub use verify::{VerifyError, verify, verify_any_graph};

@@ -1,6 +1,8 @@
 //! The printer, the parser and the verifier.
 
-use loupec_ir::{Function, Instruction, Location, Module, Opcode, Printer, Type, parse, verify};
+use loupec_ir::{
+    Function, Instruction, Location, Module, Opcode, Printer, Type, parse, verify, verify_any_graph,
+};
 
 const EVERY_FORM: &str = include_str!("every-form.ir");
 
@@ -61,6 +63,39 @@ fn phi_notation_lists_each_incoming_edge() {
 }
 
 #[test]
+fn phi_notation_reads_back() {
+    let text = Printer::new(&valid(EVERY_FORM)).with_phi().to_string();
+    assert_eq!(valid(&text).to_string(), EVERY_FORM);
+}
+
+#[test]
+fn a_phi_gives_each_edge_its_argument() {
+    for (phi, edges) in [
+        ("[3, other], [1, entry], [2, entry]", "join(1), join(2)"),
+        ("[%x, entry], [3, other]", "join(%x), join(%x)"),
+    ] {
+        let body = format!(
+            "branch %c, join, join; other:; jump join; join:; %y = phi i32 {phi}; exit %y; return"
+        );
+        let text = valid(&with_body(&body)).to_string();
+        assert!(text.contains(&format!("branch %c, {edges}\njoin(%y: i32):")), "{text}");
+    }
+    let mixed = valid(&with_body("jump a(1); a(%y: i32):; %z = phi i8 [2, entry]; return"));
+    assert!(mixed.to_string().contains("jump a(1, 2)\na(%y: i32, %z: i8):"));
+}
+
+#[test]
+fn an_irreducible_graph_is_checked_for_all_else() {
+    let module =
+        |end| parse(&with_body(&format!("branch %c, a, b; a:; jump b; b:; {end}; jump a")));
+    assert_eq!(verify_any_graph(&module("getchar").unwrap()), Ok(()));
+    for check in [verify, verify_any_graph] {
+        let error = check(&module("%y = neg i32 %y").unwrap()).unwrap_err();
+        assert!(error.message.contains("not defined on every path"));
+    }
+}
+
+#[test]
 fn a_parse_error_points_at_its_cause() {
     for (body, culprit, message) in [
         ("%y = add i32 %z, 1; return", "%z", "is not defined"),
@@ -80,6 +115,15 @@ fn a_parse_error_points_at_its_cause() {
         ("jump next(1); next:; return", "next", "takes 0 values"),
         ("getchar at 99999999999:1; return", "99999999999", "a line number"),
         ("getchar", "entry", "must end with"),
+        ("%y = phi i32 [1, entry]; return", "%y", "first block cannot"),
+        ("jump a; a:; getchar; %y = phi i32 [1, entry]; return", "phi", "must come before"),
+        ("jump a; a:; phi i32 [1, entry]; return", "phi", "needs a name"),
+        ("jump a; a:; %y = phi [1, entry]; return", "[", "a type"),
+        ("jump a; a:; %y = phi i32 1, 2; return", "1", "a value and a label"),
+        ("jump a; a:; %y = phi i32 [1, entry], [2, b]; return", "b", "no edge leads from `b`"),
+        ("jump a; a:; %y = phi i32 [1, entry]; jump a", "%y", "no value for `a`"),
+        ("jump a; a:; %y = phi i32 [1, entry], [2, entry]; return", "entry", "already"),
+        ("jump a; a:; %y = phi i64 [%x, entry]; return", "%x", "type i64, not i32"),
     ] {
         let text = with_body(body);
         let error = parse(&text).expect_err(body);

@@ -2,9 +2,11 @@
 //!
 //! Reading takes two steps, because a name may be used above its definition: [`syntax`] finds the
 //! structure of each line, and [`resolve`] looks up the names and gives the constants their types.
+//! In between, [`phi`] turns any φ-functions into block parameters.
 
 mod lexer;
 mod migration;
+mod phi;
 mod print;
 mod resolve;
 mod syntax;
@@ -40,7 +42,9 @@ impl std::error::Error for ParseError {}
 /// Reads textual IR. The module is [normalized](crate::Function::normalize), but it is valid only
 /// if [`verify`](crate::verify()) says so.
 pub fn parse(text: &str) -> Result<Module, ParseError> {
-    let mut module = resolve::module(&syntax::module(text)?)?;
+    let mut written = syntax::module(text)?;
+    written.functions.iter_mut().try_for_each(|function| phi::eliminate(&mut function.blocks))?;
+    let mut module = resolve::module(&written)?;
     migration::mark_tables_uncleared(&mut module);
     Ok(module)
 }

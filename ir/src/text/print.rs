@@ -49,7 +49,7 @@ impl<'a> Printer<'a> {
         Self { shows_locations: false, ..self }
     }
 
-    /// Writes block parameters as the textbook's φ-functions. That notation is only for reading.
+    /// Writes block parameters as the textbook's φ-functions. They read back as parameters.
     pub fn with_phi(self) -> Self {
         Self { shows_phi: true, ..self }
     }

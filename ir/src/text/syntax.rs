@@ -48,8 +48,16 @@ pub(super) struct Block<'a> {
     pub parameters: Vec<(Token<'a>, Type)>,
     pub mark: LoopMark,
     pub location: Location,
+    pub phis: Vec<Phi<'a>>,
     pub instructions: Vec<Instruction<'a>>,
     pub terminator: Terminator<'a>,
+}
+
+pub(super) struct Phi<'a> {
+    pub result: Token<'a>,
+    pub ty: Type,
+    /// Each value, with the label of the block that it comes from.
+    pub sources: Vec<(Token<'a>, Token<'a>)>,
 }
 
 pub(super) struct Instruction<'a> {
@@ -71,6 +79,16 @@ pub(super) enum Terminator<'a> {
     Branch(Token<'a>, [Edge<'a>; 2], Location),
     Return(Option<Token<'a>>),
     Unreachable,
+}
+
+impl<'a> Terminator<'a> {
+    pub fn edges_mut(&mut self) -> &mut [Edge<'a>] {
+        match self {
+            Self::Jump(edge) => std::slice::from_mut(edge),
+            Self::Branch(_, edges, _) => edges,
+            Self::Return(_) | Self::Unreachable => &mut [],
+        }
+    }
 }
 
 pub(super) struct Edge<'a> {
@@ -181,7 +199,7 @@ fn block<'a>(tokens: &mut Tokens<'a>) -> Result<Block<'a>> {
         .find(|(word, _)| tokens.eat(word))
         .map_or(LoopMark::None, |(_, mark)| mark);
     let location = location(tokens)?;
-    let mut instructions = Vec::new();
+    let (mut phis, mut instructions) = (Vec::new(), Vec::new());
     loop {
         tokens.end_line()?;
         if is_at_label(tokens) || tokens.first.text == "}" {
@@ -190,10 +208,45 @@ fn block<'a>(tokens: &mut Tokens<'a>) -> Result<Block<'a>> {
         }
         if let Some(terminator) = terminator(tokens)? {
             tokens.end_line()?;
-            return Ok(Block { label, parameters, mark, location, instructions, terminator });
+            return Ok(Block { label, parameters, mark, location, phis, instructions, terminator });
         }
-        instructions.push(instruction(tokens)?);
+        let result = result(tokens)?;
+        if tokens.first.text != "phi" {
+            instructions.push(instruction(tokens, result)?);
+        } else if instructions.is_empty() {
+            phis.push(phi(tokens, result)?);
+        } else {
+            return Err(tokens.first.error("a `phi` must come before its block's instructions"));
+        }
     }
+}
+
+/// The `%x =` that starts a line, if one does.
+fn result<'a>(tokens: &mut Tokens<'a>) -> Result<Option<Token<'a>>> {
+    if tokens.first.kind != Kind::Local {
+        return Ok(None);
+    }
+    let name = tokens.take(Kind::Local, "a name such as `%x`")?;
+    tokens.expect("=")?;
+    Ok(Some(name))
+}
+
+fn phi<'a>(tokens: &mut Tokens<'a>, result: Option<Token<'a>>) -> Result<Phi<'a>> {
+    let mnemonic = tokens.advance();
+    let result = result.ok_or_else(|| mnemonic.error("a `phi` needs a name, as in `%x = phi`"))?;
+    let (ty, mut sources) = (ty(tokens)?, Vec::new());
+    while sources.is_empty() || tokens.eat(",") {
+        if !tokens.eat("[") {
+            return Err(tokens.first.instead_of("a value and a label, as in `[%x, entry]`"));
+        }
+        let value = operand(tokens)?;
+        tokens.expect(",")?;
+        sources.push((value, tokens.take(Kind::Word, "a block's label")?));
+        tokens.expect("]")?;
+    }
+    // A parameter has no place in the source.
+    location(tokens)?;
+    Ok(Phi { result, ty, sources })
 }
 
 fn terminator<'a>(tokens: &mut Tokens<'a>) -> Result<Option<Terminator<'a>>> {
@@ -218,12 +271,7 @@ fn edge<'a>(tokens: &mut Tokens<'a>) -> Result<Edge<'a>> {
     Ok(Edge { label, arguments })
 }
 
-fn instruction<'a>(tokens: &mut Tokens<'a>) -> Result<Instruction<'a>> {
-    let mut result = None;
-    if tokens.first.kind == Kind::Local {
-        result = Some(tokens.take(Kind::Local, "a name such as `%x`")?);
-        tokens.expect("=")?;
-    }
+fn instruction<'a>(tokens: &mut Tokens<'a>, result: Option<Token<'a>>) -> Result<Instruction<'a>> {
     let mnemonic = tokens.take(Kind::Word, "an instruction")?;
     let flags = flags(tokens);
     let (opcode, written_type) = opcode_and_type(tokens, mnemonic)?;

@@ -12,7 +12,8 @@
 //! 5. The layout is the reachable blocks in reverse postorder, and no edge leads to the entry.
 //! 6. Each slot, parameter and instruction is listed exactly once, under a name of its own.
 //! 7. A definition dominates its uses.
-//! 8. The graph is reducible: an edge that leads backward leads to a dominator.
+//! 8. The graph is reducible: an edge that leads backward leads to a dominator. The analyses
+//!    can do without this one.
 //!
 //! **Types** ([`types`])
 //!
@@ -79,6 +80,12 @@ impl std::error::Error for VerifyError {}
 
 /// Checks that `module` is valid IR, which every pass and both back ends accept.
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
+    verify_any_graph(module)?;
+    module.functions.values().try_for_each(|function| Verifier { module, function }.check_loops())
+}
+
+/// The same, except that a graph may be irreducible. Such a module can be analyzed, and printed.
+pub fn verify_any_graph(module: &Module) -> Result<(), VerifyError> {
     check_names(module)?;
     for global in module.globals.values() {
         check_global(global).map_err(|message| VerifyError::new(&global.name, message))?;

@@ -106,10 +106,8 @@ impl Verifier<'_> {
         let tree = DominatorTree::new(function, &ControlFlowGraph::new(function));
         let mut homes = SecondaryMap::<Value, Option<Block>>::new();
         function.slots.iter().for_each(|&slot| homes[slot] = Some(function.entry()));
-        let mut visited = EntitySet::new();
         for &block in &function.layout {
             let data = &function[block];
-            visited.insert(block);
             data.parameters.iter().for_each(|&parameter| homes[parameter] = Some(block));
             for &value in &data.instructions {
                 (function.operands(value).iter())
@@ -118,11 +116,7 @@ impl Verifier<'_> {
                 homes[value] = Some(block);
             }
             let check_edge = |target| {
-                require(target != function.entry(), || "an edge leads to the entry".into())?;
-                require(!visited.contains(target) || tree.dominates(target, block), || {
-                    let label = function[target].name();
-                    format!("the graph is irreducible: the loop at `{label}` has a second entry")
-                })
+                require(target != function.entry(), || "an edge leads to the entry".into())
             };
             (data.terminator.uses())
                 .try_for_each(|used| self.check_use(&tree, used, homes[used], block))
@@ -130,6 +124,18 @@ impl Verifier<'_> {
                 .map_err(|message| self.error_at_end(block, message))?;
         }
         Ok(())
+    }
+
+    pub(super) fn check_loops(self) -> Result<(), VerifyError> {
+        let function = self.function;
+        let tree = DominatorTree::new(function, &ControlFlowGraph::new(function));
+        let Some(&(from, to)) = tree.irreducible_edges(function).first() else { return Ok(()) };
+        let message = format!(
+            "the graph is irreducible: the loop at `{}` has a second entry. It can be analyzed, but \
+             not optimized or run",
+            function[to].name()
+        );
+        Err(self.error_at_end(from, message))
     }
 
     fn check_use(
