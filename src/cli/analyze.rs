@@ -1,17 +1,21 @@
 //! `loupec analyze`: one analysis, as a table for each function.
 
+use std::path::Path;
+
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use loupec_passes::analysis::{ANALYSES, Cell, Table};
+use loupec_ir::Module;
+use loupec_passes::analysis::{ANALYSES, Analysis, Cell, Naming, Table};
+use loupec_passes::{Context, Pass};
 use serde_json::{Map, Value, json};
 
-use super::arguments::FileArguments;
+use super::arguments::{FileArguments, Format};
 use super::catalog::Catalog;
-use super::session::Session;
+use super::session::{Session, read_source};
 use super::terminal::{print_json, print_styled};
-use crate::Error;
-use crate::columns::aligned;
-use crate::style::{BOLD, styled};
+use crate::document::{self, Block, Column, Document};
+use crate::selection::Selection;
+use crate::{Error, Source};
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
@@ -47,76 +51,131 @@ pub(super) fn main(
             others.join(", ")
         )));
     }
-    let wants_json = input.compile.wants_json("analyze")?;
+    let formats = [Format::Json, Format::Markdown, Format::Latex];
+    let format = input.compile.format("analyze", &formats)?;
     let mut session = Session::new(&input.compile, catalog)?;
-    if !input.compile.chooses_passes() {
+    let chooses_passes = input.compile.chooses_passes();
+    if !chooses_passes {
         session.options.passes = Some(
             analysis.preparation.iter().map(|name| catalog.find(name)).collect::<Result<_, _>>()?,
         );
     }
-    let program = session.compile(&input.file)?;
-    let module = program.module();
-    let chosen = module.functions.iter().filter(|(_, function)| session.selection.has(function));
-    let (ids, names): (Vec<_>, Vec<_>) =
-        chosen.map(|(id, function)| (id, function.name.as_str())).unzip();
-    let tables = names.into_iter().zip(analysis.tables(module, &ids, *steps));
-    if wants_json {
-        let functions: Vec<_> = tables.map(|(function, table)| as_json(function, &table)).collect();
-        print_json(&json!({ "analysis": name, "functions": functions }))
-    } else {
-        print_styled(
-            &tables
-                .map(|(function, table)| as_text(function, &table))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+    let passes = session.options.pipeline();
+    let (selection, wants_steps) = (session.selection, *steps);
+    let question = Question { analysis, selection, wants_steps, format };
+    match session.compile(&input.file) {
+        // After passes of their own choice, readers have the IR before them and not the source.
+        Ok(program) if program.source().is_ir() || chooses_passes && !passes.is_empty() => {
+            question.answer(program.module(), Naming::Versions)
+        }
+        Ok(program) => question.answer(program.module(), Naming::Source),
+        Err(Error::Compile(_))
+            if (!chooses_passes || passes.iter().all(|pass| takes_any_graph(pass)))
+                && let Some(mut module) = irreducible_module(&input.file) =>
+        {
+            if let (Some(name), None) = (selection.0, selection.functions(&module).next()) {
+                return Err(Error::Usage(format!(
+                    "{} has no function `{name}`",
+                    input.file.display()
+                )));
+            }
+            for pass in passes.into_iter().filter(|pass| takes_any_graph(pass)) {
+                pass.run(&mut module, &mut Context::new(session.options.for_passes()));
+            }
+            question.answer(&module, Naming::Versions)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// The IR in a file that did not compile, if an irreducible graph is all that is wrong with it.
+fn irreducible_module(file: &Path) -> Option<Module> {
+    let is_ir = Source::new(file.to_string_lossy(), "").is_ir();
+    let source = is_ir.then(|| read_source(file))?.ok()?;
+    let module = loupec_ir::parse(source.text()).ok()?;
+    loupec_ir::verify_any_graph(&module).is_ok().then_some(module)
+}
+
+/// SSA construction goes by dominance alone. The other passes count on every cycle being a loop.
+fn takes_any_graph(pass: &Pass) -> bool {
+    pass.name == "ssa"
+}
+
+/// What the user wants to see.
+struct Question<'a> {
+    analysis: &'a Analysis,
+    selection: Selection<'a>,
+    wants_steps: bool,
+    format: Format,
+}
+
+impl Question<'_> {
+    /// Prints the tables. `naming` is what suits a person.
+    fn answer(&self, module: &Module, naming: Naming) -> Result<(), Error> {
+        let chosen = module.functions.iter().filter(|(_, function)| self.selection.has(function));
+        let (ids, names): (Vec<_>, Vec<_>) =
+            chosen.map(|(id, function)| (id, function.name.as_str())).unzip();
+        let naming = if self.format == Format::Json { Naming::Exact } else { naming };
+        let tables = self.analysis.tables_with(naming, module, &ids, self.wants_steps);
+        let tables = names.into_iter().zip(&tables);
+        if self.format == Format::Json {
+            let functions: Vec<_> =
+                tables.map(|(function, table)| as_json(function, table)).collect();
+            print_json(&json!({ "analysis": self.analysis.name, "functions": functions }))
+        } else {
+            let blocks = tables.flat_map(|(function, table)| as_blocks(function, table));
+            print_styled(&Document::from_iter(blocks).render(self.format.notation()))
+        }
     }
 }
 
 fn as_json(function: &str, table: &Table) -> Value {
+    let mut object =
+        json!({ "function": function, "rows": rows_as_json(table.columns, &table.rows) });
+    if !table.steps.is_empty() {
+        object["steps"] =
+            table.steps.iter().map(|rows| rows_as_json(table.columns, rows)).collect();
+    }
+    if let Some(appendix) = &table.appendix {
+        object[appendix.name] = rows_as_json(appendix.columns, &appendix.rows);
+    }
+    object
+}
+
+fn rows_as_json(columns: &[&str], rows: &[Vec<Cell>]) -> Value {
     let cell = |cell: &Cell| match cell {
         Cell::Nothing => Value::Null,
         Cell::Text(text) => json!(text),
         Cell::Number(number) => json!(number),
         Cell::Set(members) => json!(members),
     };
-    let row = |row: &Vec<Cell>| {
-        table
-            .columns
-            .iter()
-            .map(|column| column.replace(' ', "_"))
-            .zip(row.iter().map(cell))
-            .collect::<Map<_, _>>()
-    };
-    let rows = |rows: &Vec<Vec<Cell>>| rows.iter().map(row).collect::<Value>();
-    let mut object = json!({ "function": function, "rows": rows(&table.rows) });
-    if !table.steps.is_empty() {
-        object["steps"] = table.steps.iter().map(rows).collect();
-    }
-    object
+    let keys = || columns.iter().map(|column| column.replace(' ', "_"));
+    rows.iter().map(|row| keys().zip(row.iter().map(cell)).collect::<Map<_, _>>()).collect()
 }
 
-fn as_text(function: &str, table: &Table) -> String {
-    let section = |title: String, rows: &[Vec<Cell>]| {
-        format!("{}\n{}", styled(BOLD, title), rows_as_text(table.columns, rows))
-    };
+fn as_blocks(function: &str, table: &Table) -> Vec<Block> {
+    let mut blocks = Vec::new();
     if table.steps.is_empty() {
-        return section(format!("function {function}"), &table.rows);
+        blocks.push(Block::Title(format!("function {function}")));
+        blocks.push(rows_as_block(table.columns, &table.rows));
     }
-    let round = |(number, rows): (usize, &Vec<Vec<Cell>>)| {
-        let ending = if number == table.steps.len() {
-            ": nothing changes, so this is the fixed point"
-        } else {
-            ""
-        };
-        section(format!("function {function}, round {number}{ending}"), rows)
-    };
-    (1..).zip(&table.steps).map(round).collect::<Vec<_>>().join("\n")
+    for (number, rows) in (1..).zip(&table.steps) {
+        let is_last = number == table.steps.len();
+        let ending = if is_last { ": nothing changes, so this is the fixed point" } else { "" };
+        blocks.push(Block::Title(format!("function {function}, round {number}{ending}")));
+        blocks.push(rows_as_block(table.columns, rows));
+    }
+    blocks.extend(table.note.map(|note| Block::Paragraph(note.into())));
+    if let Some(appendix) = &table.appendix {
+        blocks.push(Block::Section(appendix.name.into()));
+        blocks.push(rows_as_block(appendix.columns, &appendix.rows));
+    }
+    blocks
 }
 
-fn rows_as_text(columns: &[&str], rows: &[Vec<Cell>]) -> String {
+fn rows_as_block(columns: &[&str], rows: &[Vec<Cell>]) -> Block {
     if rows.is_empty() {
-        return "(none)\n".into();
+        return Block::Paragraph("(none)".into());
     }
     let cell = |cell: &Cell| match cell {
         Cell::Nothing => "-".into(),
@@ -124,7 +183,10 @@ fn rows_as_text(columns: &[&str], rows: &[Vec<Cell>]) -> String {
         Cell::Number(number) => number.to_string(),
         Cell::Set(members) => format!("{{{}}}", members.join(", ")),
     };
-    let heading: Vec<_> = columns.iter().map(|&column| column.to_owned()).collect();
-    let rows = rows.iter().map(|row| row.iter().map(cell).collect());
-    aligned([heading].into_iter().chain(rows)).join("\n") + "\n"
+    let column = |&heading: &&str| match heading {
+        "alias" | "at" | "kind" | "properties" | "reason" => Column::of_words(heading),
+        _ => Column::of_code(heading),
+    };
+    let rows = rows.iter().map(|row| row.iter().map(cell).collect()).collect();
+    Block::Table(document::Table::new(columns.iter().map(column), rows))
 }

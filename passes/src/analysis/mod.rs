@@ -32,7 +32,7 @@ pub(crate) use loop_forest::{has_loop, loop_headers};
 pub use post_dominators::PostDominators;
 pub use ranges::{Knowledge, Ranges, ValueRange};
 pub(crate) use scoped::Scoped;
-pub use tables::{ANALYSES, Analysis, Cell, Table};
+pub use tables::{ANALYSES, Analysis, Appendix, Cell, Naming, Table};
 pub(crate) use uses::{incoming_arguments, size_of, use_counts, uses_in};
 pub use wording::Wording;
 

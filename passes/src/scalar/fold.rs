@@ -7,6 +7,7 @@ use loupec_ir::meaning::{check_passes, evaluate, tested_operands};
 use loupec_ir::{Block, Constant, Definition, Edge, Function, Opcode, Shape, Terminator, Value};
 use smallvec::SmallVec;
 
+use crate::analysis::dataflow::Fact;
 use crate::analysis::{Globals, constant_position};
 use crate::edit::{Outcome, Scope, each_function, retain_parameters, rewrite};
 use crate::{Action, Level, Pass};
@@ -18,30 +19,6 @@ pub(crate) static PASS: Pass = Pass {
     level: Some(Level::O1),
     action: Action::Transform(|module, context| each_function(module, context, run)),
 };
-
-/// What is known of a value. It only ever moves down this list, so the solver ends.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Fact {
-    /// No path that computes it has been found yet.
-    #[default]
-    Unreached,
-    Constant(Constant),
-    Varying,
-}
-
-impl Fact {
-    fn meet(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Unreached, fact) | (fact, Self::Unreached) => fact,
-            _ if self == other => self,
-            _ => Self::Varying,
-        }
-    }
-
-    fn constant(self) -> Option<Constant> {
-        if let Self::Constant(constant) = self { Some(constant) } else { None }
-    }
-}
 
 /// Something to look at again when a fact changes.
 #[derive(Clone, Copy)]
@@ -150,11 +127,7 @@ impl<'a> Solver<'a> {
     }
 
     fn fact(&self, value: Value) -> Fact {
-        match self.function[value].definition {
-            Definition::Constant(constant) => Fact::Constant(constant),
-            Definition::Parameter | Definition::Instruction(_) => self.facts[value],
-            _ => Fact::Varying,
-        }
+        Fact::of(self.function, &self.facts, value)
     }
 
     fn compute(&self, value: Value) -> Option<Constant> {

@@ -49,7 +49,7 @@ impl Generator {
         }
     }
 
-    fn copy_of_a_term(&mut self, kind: Type) -> String {
+    pub(super) fn copy_of_a_term(&mut self, kind: Type) -> String {
         let (name, term) = (self.name("c"), self.term(kind));
         self.line(format!("{kind} {name} = {term};"));
         self.scope.variables.push(Variable { name: name.clone(), kind, is_writable: true });

@@ -1,5 +1,7 @@
 //! Statements of every kind.
 
+mod redundancies;
+
 use super::scalars::{INT, Type};
 use super::{Array, Generator, Variable, brackets};
 
@@ -23,6 +25,7 @@ impl Generator {
                 22 if self.chance(30) => self.input(),
                 23 if self.chance(25) => self.long_run(),
                 24 if let Some((target, kind)) = self.target() => self.identity(&target, kind),
+                25 if depth > 0 => self.partial_redundancy(),
                 _ => self.assignment(),
             }
         }

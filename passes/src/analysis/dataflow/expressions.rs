@@ -1,11 +1,12 @@
 //! Available and anticipated expressions.
 
 use cranelift_entity::SecondaryMap;
-use loupec_ir::{Block, Definition, Function, Opcode, Type, Value};
+use loupec_ir::{Block, Function, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{BitSet, Direction, Meet, Problem};
+use super::variables::accessed_variable;
+use super::{BitSet, Direction, Meet, Problem, Translations};
 use crate::analysis::Aliases;
 
 /// An operand of an expression.
@@ -34,6 +35,15 @@ pub struct Expressions {
     pub downward: SecondaryMap<Block, BitSet>,
     /// Those that a block kills.
     pub killed: SecondaryMap<Block, BitSet>,
+    pub(crate) translations: Translations,
+}
+
+/// Which instructions compute which expressions, and which kill them.
+pub(super) struct ExpressionNumbers<'a> {
+    aliases: Option<Aliases<'a>>,
+    examples: Vec<Value>,
+    numbers: SecondaryMap<Value, Option<usize>>,
+    dependents: Dependents,
 }
 
 /// For each SSA value, and for a load of each variable, the expressions that depend on it.
@@ -51,10 +61,19 @@ impl Expressions {
         aliases: Option<Aliases>,
         is_wanted: impl Fn(Value) -> bool,
     ) -> Self {
-        let (examples, numbers, dependents) = number(function, aliases, is_wanted);
-        let sets = SecondaryMap::with_default(BitSet::with_capacity(examples.len()));
-        let mut this =
-            Self { examples, numbers, upward: sets.clone(), downward: sets.clone(), killed: sets };
+        ExpressionNumbers::new(function, aliases, is_wanted).in_blocks_of(function)
+    }
+
+    /// Sums up each block, given what each of its parameters and instructions kills.
+    pub(crate) fn in_blocks_of<Killed: Iterator<Item = usize>>(
+        function: &Function,
+        examples: Vec<Value>,
+        numbers: SecondaryMap<Value, Option<usize>>,
+        killed_by: impl Fn(Value) -> Killed,
+    ) -> Self {
+        let killed = SecondaryMap::with_default(BitSet::with_capacity(examples.len()));
+        let (upward, downward, translations) = (killed.clone(), killed.clone(), Default::default());
+        let mut this = Self { examples, numbers, upward, downward, killed, translations };
         for &block in &function.layout {
             for &value in function[block].parameters.iter().chain(&function[block].instructions) {
                 if let Some(number) = this.numbers[value] {
@@ -62,13 +81,7 @@ impl Expressions {
                     this.upward[block].set(number, is_exposed);
                     this.downward[block].insert(number);
                 }
-                let is_written =
-                    |load| aliases.is_some_and(|aliases| aliases.may_write(value, load));
-                let written =
-                    dependents.of_variables.values().filter(|&&(load, _)| is_written(load));
-                for &number in
-                    written.flat_map(|(_, numbers)| numbers).chain(&dependents.of_values[value])
-                {
+                for number in killed_by(value) {
                     this.killed[block].insert(number);
                     this.downward[block].remove(number);
                 }
@@ -89,7 +102,69 @@ impl Expressions {
 
     fn problem(&self, direction: Direction, generated: &SecondaryMap<Block, BitSet>) -> Problem {
         let empty = Problem::new(direction, Meet::Intersection, self.examples.len());
-        Problem { generated: generated.clone(), killed: self.killed.clone(), ..empty }
+        let (killed, translations) = (self.killed.clone(), self.translations.clone());
+        Problem { generated: generated.clone(), killed, translations, ..empty }
+    }
+}
+
+impl<'a> ExpressionNumbers<'a> {
+    pub fn new(
+        function: &Function,
+        aliases: Option<Aliases<'a>>,
+        is_wanted: impl Fn(Value) -> bool,
+    ) -> Self {
+        let (examples, numbers, dependents) = number(function, aliases, is_wanted);
+        Self { aliases, examples, numbers, dependents }
+    }
+
+    pub fn count(&self) -> usize {
+        self.examples.len()
+    }
+
+    /// The expression that `value` computes.
+    pub fn of(&self, value: Value) -> Option<usize> {
+        self.numbers[value]
+    }
+
+    /// The expressions whose operands `value` defines, or may write.
+    pub fn killed_by(&self, value: Value) -> impl Iterator<Item = usize> {
+        let writer = self.aliases.filter(|aliases| aliases.is_writer(value));
+        let written = writer.into_iter().flat_map(move |aliases| {
+            let variables = self.dependents.of_variables.values();
+            variables.filter(move |&&(load, _)| aliases.may_write(value, load))
+        });
+        written.flat_map(|(_, numbers)| numbers).chain(&self.dependents.of_values[value]).copied()
+    }
+
+    /// The expressions that only one instruction computes, from something with no name: an array's
+    /// element, say, or the result of a call.
+    pub fn computed_once_from_temporaries(&self, function: &Function) -> BitSet {
+        let mut found = BitSet::with_capacity(self.count());
+        for value in function.instructions().filter(|&it| function[it].name().stem.is_none()) {
+            found.extend(self.dependents.of_values[value].iter().copied());
+        }
+        for (value, number) in self.numbers.iter() {
+            number
+                .iter()
+                .filter(|&&it| self.examples[it] != value)
+                .for_each(|&it| found.remove(it));
+        }
+        found
+    }
+
+    /// Forgets the expressions that `keep` rejects, given an instruction that computes each.
+    pub fn retain(&mut self, keep: impl Fn(Value, usize) -> bool) {
+        let is_kept = |number: &usize| keep(self.examples[*number], *number);
+        self.numbers.values_mut().for_each(|number| *number = number.filter(is_kept));
+        let of_variables = self.dependents.of_variables.values_mut().map(|(_, numbers)| numbers);
+        (self.dependents.of_values.values_mut().chain(of_variables))
+            .for_each(|numbers| numbers.retain(is_kept));
+    }
+
+    /// What the blocks of `function` do to the expressions. Its instructions may have changed blocks.
+    pub fn in_blocks_of(&self, function: &Function) -> Expressions {
+        let (examples, numbers) = (self.examples.clone(), self.numbers.clone());
+        Expressions::in_blocks_of(function, examples, numbers, |value| self.killed_by(value))
     }
 }
 
@@ -116,12 +191,7 @@ fn number(
                     Term::Expression(number) => !leaves[number].iter().any(is_spoilt),
                     _ => !is_spoilt(&(term, held)),
                 });
-            } else if let (Opcode::Load, &[base], Some(_)) = (opcode, operands, aliases)
-                && matches!(
-                    function[base].definition,
-                    Definition::Slot { .. } | Definition::Global(_)
-                )
-            {
+            } else if let Some(base) = aliases.and(accessed_variable(function, value)) {
                 fresh.insert(value, Term::Variable(base));
             } else if opcode.is_pure() && is_wanted(value) {
                 let term =

@@ -1,18 +1,27 @@
-//! One solver for the classical bit-vector problems, and four instances of it.
+//! One solver for the classical bit-vector problems, and its instances.
 //!
 //! Each block turns the set on one side of it into the set on the other by the equation
 //! `after = generated ∪ (before − killed)`, and sets meet where edges do. The solver sweeps the
 //! blocks until nothing changes (Aho, Lam, Sethi and Ullman, "Compilers", section 9.3).
 
+mod constants;
 mod expressions;
+mod lazy_code_motion;
+mod translation;
 mod variables;
+
+use std::borrow::Cow;
 
 use cranelift_entity::SecondaryMap;
 pub use fixedbitset::FixedBitSet as BitSet;
 use loupec_ir::{Block, ControlFlowGraph, Function};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::constants::{Constants, Fact};
 pub use self::expressions::Expressions;
+pub use self::lazy_code_motion::LazyCodeMotion;
+pub(crate) use self::translation::Translations;
+pub(crate) use self::variables::written_variable;
 pub use self::variables::{liveness, reaching_definitions};
 
 /// The way that facts travel.
@@ -49,6 +58,7 @@ pub struct Problem {
     pub on_edges: FxHashMap<(Block, Block), BitSet>,
     /// The facts that hold where the flow starts.
     pub boundary: BitSet,
+    pub(crate) translations: Translations,
 }
 
 /// The facts on both sides of each block.
@@ -73,6 +83,7 @@ impl Problem {
             killed: sets,
             on_edges: FxHashMap::default(),
             boundary,
+            translations: Translations::default(),
         }
     }
 
@@ -119,8 +130,7 @@ impl Problem {
                 };
                 let mut facts = if edges.is_empty() { &self.boundary } else { &neutral }.clone();
                 for (neighbour, edge) in edges {
-                    let with_edge = self.on_edges.get(&edge).map(|added| added | &after[neighbour]);
-                    let arriving = with_edge.as_ref().unwrap_or(&after[neighbour]);
+                    let arriving = &self.across(edge, &after[neighbour]);
                     match self.meet {
                         Meet::Union => facts.union_with(arriving),
                         Meet::Intersection => facts.intersect_with(arriving),
@@ -138,5 +148,17 @@ impl Problem {
                 return solution;
             }
         }
+    }
+
+    /// What arrives over an edge, if `facts` set out on it.
+    fn across<'a>(&self, edge: (Block, Block), facts: &'a BitSet) -> Cow<'a, BitSet> {
+        let mut arriving = match self.direction {
+            Direction::Forward => self.translations.forward(edge, facts),
+            Direction::Backward => self.translations.backward(edge, facts),
+        };
+        if let Some(added) = self.on_edges.get(&edge) {
+            arriving.to_mut().union_with(added);
+        }
+        arriving
     }
 }

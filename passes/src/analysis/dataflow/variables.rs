@@ -46,11 +46,18 @@ pub fn liveness(function: &Function) -> (Vec<Value>, Problem) {
     (facts, problem)
 }
 
-/// The variable that `value` assigns, if it is a store with no subscripts to a slot or a global.
-fn written_variable(function: &Function, value: Value) -> Option<Value> {
-    let (Opcode::Store, &[_, base]) = function.operation(value)? else { return None };
+/// The slot or global that `value` loads or stores, if it does so with no subscripts.
+pub(super) fn accessed_variable(function: &Function, value: Value) -> Option<Value> {
+    let ((Opcode::Load, &[base]) | (Opcode::Store, &[_, base])) = function.operation(value)? else {
+        return None;
+    };
     matches!(function[base].definition, Definition::Slot { .. } | Definition::Global(_))
         .then_some(base)
+}
+
+/// The variable that `value` assigns, if it assigns one.
+pub(crate) fn written_variable(function: &Function, value: Value) -> Option<Value> {
+    accessed_variable(function, value).filter(|_| function.opcode(value) == Some(Opcode::Store))
 }
 
 /// The instructions that may write memory, and the problem of whose writes may still be there.

@@ -11,7 +11,7 @@
 mod interval;
 mod knowledge;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{Block, ControlFlowGraph, DominatorTree, Edge, Function, Terminator, Value};
 
 pub use self::interval::ValueRange;
@@ -70,6 +70,7 @@ pub struct Ranges<'a> {
 /// What one walk found out about the parameters.
 #[derive(Default)]
 struct Findings {
+    visited: EntitySet<Block>,
     /// The hull of what each has received.
     received: SecondaryMap<Value, Option<ValueRange>>,
     assumed: SecondaryMap<Value, ValueRange>,
@@ -155,6 +156,7 @@ impl<'a> Ranges<'a> {
         let mut findings = Findings::default();
         for &block in self.tree.preorder() {
             known.enter(block);
+            findings.visited.insert(block);
             if let &[from] = self.graph.predecessors(block)
                 && let Terminator::Branch { condition, edges, .. } = &function[from].terminator
                 && edges[0].target != edges[1].target
@@ -180,7 +182,7 @@ impl<'a> Ranges<'a> {
             }
             let terminator = &function[block].terminator;
             for (position, edge) in terminator.edges().iter().enumerate() {
-                let mut send = |known: &Knowledge| self.send(known, block, edge, &mut findings);
+                let mut send = |known: &Knowledge| self.send(known, edge, &mut findings);
                 match terminator.operand().filter(|_| !edge.arguments.is_empty()) {
                     Some(condition) => known.supposing(condition, position == 0, send),
                     None => send(&known),
@@ -207,8 +209,9 @@ impl<'a> Ranges<'a> {
         guess.at_most.into_iter().for_each(|start| known.assume_at_most(parameter, start, 0));
     }
 
-    fn send(&self, known: &Knowledge, from: Block, edge: &Edge, findings: &mut Findings) {
-        let is_back_edge = self.tree.dominates(edge.target, from);
+    fn send(&self, known: &Knowledge, edge: &Edge, findings: &mut Findings) {
+        // Asking for dominance would miss the edges that make a graph irreducible.
+        let is_back_edge = findings.visited.contains(edge.target);
         for (&parameter, &argument) in
             self.function[edge.target].parameters.iter().zip(&edge.arguments)
         {

@@ -1,73 +1,133 @@
-//! The tables of the dataflow problems.
+//! The tables of the classical dataflow problems.
 
-use loupec_ir::{Opcode, Shape, Value};
+use loupec_ir::{Block, Opcode, Shape, Value};
 
-use super::{Cell, Subject, Table};
-use crate::analysis::Aliases;
+use super::{Appendix, Cell, Naming, Subject, Table};
 use crate::analysis::dataflow::{
-    BitSet, Expressions, Problem, Solution, liveness, reaching_definitions,
+    BitSet, Constants, Expressions, Fact, Problem, liveness, reaching_definitions, written_variable,
 };
 
 pub(super) fn live(subject: &Subject) -> Table {
-    let (facts, problem) = liveness(subject.function);
+    let function = subject.function;
+    let (facts, problem) = liveness(function);
     // A temporary that never leaves its block would only fill the `kill` column.
-    let solution = problem.solve(subject.function);
+    let solution = problem.solve(function);
     let mut is_ever_live = problem.boundary.clone();
-    subject
-        .function
-        .layout
-        .iter()
-        .for_each(|&block| is_ever_live.union_with(&solution.at_end[block]));
-    let name = |(number, &value): (usize, &Value)| {
-        (is_ever_live[number] || subject.function[value].name().stem.is_some())
-            .then(|| subject.operand(value))
-    };
-    table(subject, &problem, facts.iter().enumerate().map(name).collect())
+    function.layout.iter().for_each(|&block| is_ever_live.union_with(&solution.at_end[block]));
+    let mut names = subject.names(&facts);
+    for (number, &value) in facts.iter().enumerate() {
+        names[number].take_if(|_| !is_ever_live[number] && function[value].name().stem.is_none());
+    }
+    table(subject, &problem, &names)
 }
 
 pub(super) fn reaching(subject: &Subject) -> Table {
     let function = subject.function;
-    let (facts, problem) = reaching_definitions(function, Aliases::new(function, subject.effects));
-    let name = |&value: &Value| {
-        Some(format!("{}@{}", subject.words().expression(value), function[value].location))
+    let (facts, mut problem) = reaching_definitions(function, subject.aliases());
+    if subject.naming == Naming::Exact {
+        let names: Vec<_> = facts.iter().map(|&value| Some(subject.occurrence(value))).collect();
+        return table(subject, &problem, &names);
+    }
+    // In books a definition kills only the others of its variable. The solution is the same.
+    for (number, &value) in facts.iter().enumerate() {
+        let block = subject.homes[value].expect("a definition is in a block");
+        let is_rival = |&other: &Value| {
+            other != value && written_variable(function, other) == written_variable(function, value)
+        };
+        if !function[block].instructions.iter().any(is_rival) {
+            problem.killed[block].remove(number);
+        }
+    }
+    let name = |number: usize| format!("d{}", number + 1);
+    let entry = |(number, &value): (usize, &Value)| {
+        [name(number), statement(subject, value), subject.place(value)].map(Cell::Text).into()
     };
-    table(subject, &problem, facts.iter().map(name).collect())
+    let rows: Vec<_> = facts.iter().enumerate().map(entry).collect();
+    let legend = Appendix::new("definitions", &["definition", "is", "at"], rows);
+    let names: Vec<_> = (0..facts.len()).map(|number| Some(name(number))).collect();
+    Table { appendix: legend, ..table(subject, &problem, &names) }
+}
+
+/// An instruction that writes memory, as a statement.
+fn statement(subject: &Subject, value: Value) -> String {
+    let (function, words) = (subject.function, subject.words());
+    match function.operation(value) {
+        Some((Opcode::Store, &[stored, ..])) => {
+            let (target, source) = (words.expression(value), words.name(stored));
+            let is_argument = function.parameters().contains(&stored) && target == source;
+            if is_argument { format!("parameter {target}") } else { format!("{target} = {source}") }
+        }
+        Some((Opcode::Call(callee), _)) => {
+            format!("{}(...)", subject.module.functions[callee].name)
+        }
+        Some((Opcode::Zero(_), &[array, _])) => format!("{} = {{0}}", words.name(array)),
+        _ => words.expression(value),
+    }
 }
 
 pub(super) fn available(subject: &Subject) -> Table {
-    expressions(subject, Expressions::available)
+    let expressions = Expressions::new(subject.function, Some(subject.aliases()), |_| true);
+    let mut problem = expressions.available();
+    // In books a block does not kill what it computes again. The solution is the same.
+    if subject.naming != Naming::Exact {
+        for &block in &subject.function.layout {
+            problem.killed[block].difference_with(&problem.generated[block]);
+        }
+    }
+    table(subject, &problem, &expression_names(subject, &expressions))
 }
 
 pub(super) fn anticipated(subject: &Subject) -> Table {
-    expressions(subject, Expressions::anticipated)
+    let expressions = Expressions::new(subject.function, Some(subject.aliases()), |_| true);
+    table(subject, &expressions.anticipated(), &expression_names(subject, &expressions))
 }
 
-fn expressions(subject: &Subject, problem: fn(&Expressions) -> Problem) -> Table {
-    let function = subject.function;
-    let expressions =
-        Expressions::new(function, Some(Aliases::new(function, subject.effects)), |_| true);
+pub(super) fn expression_names(
+    subject: &Subject,
+    expressions: &Expressions,
+) -> Vec<Option<String>> {
     // The source does not show a conversion, so it would read like its operand.
     let name = |&value: &Value| {
-        let is_conversion = function.opcode(value).map(Opcode::shape) == Some(Shape::Convert);
+        let is_conversion =
+            subject.function.opcode(value).map(Opcode::shape) == Some(Shape::Convert);
         (!is_conversion).then(|| subject.words().expression(value))
     };
-    table(subject, &problem(&expressions), expressions.examples.iter().map(name).collect())
+    expressions.examples.iter().map(name).collect()
 }
 
-/// The table of a problem, showing the facts that have a name.
-fn table(subject: &Subject, problem: &Problem, names: Vec<Option<String>>) -> Table {
-    let cell = |facts: &BitSet| {
-        Cell::Set(facts.ones().filter_map(|number| names[number].clone()).collect())
+pub(super) fn constants(subject: &Subject) -> Table {
+    let mut constants = Constants::new(subject.function, subject.aliases());
+    let names = subject.names(&constants.variables);
+    let cell = |facts: &[Fact]| {
+        let entry =
+            |(name, fact): (&Option<String>, _)| Some(format!("{} = {fact}", name.as_ref()?));
+        Cell::Set(names.iter().zip(facts).filter_map(entry).collect())
     };
-    let state = |solution: &Solution| {
-        subject.by_block(&["block", "gen", "kill", "in", "out"], |block| {
-            [&problem.generated, &problem.killed, &solution.at_start, &solution.at_end]
-                .map(|sets| cell(&sets[block]))
+    let state = |constants: &Constants| {
+        subject.by_block(&["block", "in", "out"], |block: Block| {
+            [cell(&constants.at_start[block]), cell(&constants.at_end[block])]
         })
     };
     let mut steps = Vec::new();
-    let solution = problem.solve_in_steps(subject.function, |solution| {
-        steps.extend(subject.wants_steps.then(|| state(solution).rows))
-    });
-    Table { steps, ..state(&solution) }
+    loop {
+        let changed = constants.run_round();
+        steps.extend(subject.wants_steps.then(|| state(&constants).rows));
+        if !changed {
+            return Table { steps, ..state(&constants) };
+        }
+    }
+}
+
+/// The facts that have a name.
+pub(super) fn members(facts: &BitSet, names: &[Option<String>]) -> Cell {
+    Cell::Set(facts.ones().filter_map(|number| names[number].clone()).collect())
+}
+
+fn table(subject: &Subject, problem: &Problem, names: &[Option<String>]) -> Table {
+    subject.in_rounds(problem, |solution| {
+        subject.by_block(&["block", "gen", "kill", "in", "out"], |block| {
+            [&problem.generated, &problem.killed, &solution.at_start, &solution.at_end]
+                .map(|sets| members(&sets[block], names))
+        })
+    })
 }

@@ -2,11 +2,16 @@
 
 mod control;
 mod facts;
+mod motion;
+mod naming;
 mod values;
 
-use loupec_ir::{Block, Function, FunctionId, Module, Printer, Value};
+use cranelift_entity::SecondaryMap;
+use loupec_ir::{Block, Function, FunctionId, Module, Value};
 
-use super::{CallGraph, Effects, Wording};
+pub use self::naming::Naming;
+use super::dataflow::{Problem, Solution};
+use super::{Aliases, CallGraph, Effects, Wording};
 
 /// One entry of a [`Table`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +36,22 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// For a dataflow analysis, the rows after each round of the solver, if they were asked for.
     pub steps: Vec<Vec<Vec<Cell>>>,
+    /// What a reader must be told besides, with code between backticks.
+    pub note: Option<&'static str>,
+    /// A second table, such as a legend.
+    pub appendix: Option<Appendix>,
+}
+
+/// A small table that goes with a [`Table`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Appendix {
+    /// What it lists, in a word.
+    pub name: &'static str,
+    /// The heading of each column.
+    pub columns: &'static [&'static str],
+    /// The rows, of which there is at least one.
+    pub rows: Vec<Vec<Cell>>,
 }
 
 /// An analysis that can be shown.
@@ -73,7 +94,14 @@ const fn on_values(
 
 /// Every analysis that can be shown.
 pub static ANALYSES: &[Analysis] = &[
-    on_graph("dominators", "The blocks that every path to a block passes", control::dominators),
+    Analysis {
+        has_steps: true,
+        ..on_graph(
+            "dominators",
+            "The blocks that every path to a block passes",
+            control::dominators,
+        )
+    },
     on_graph(
         "postdominators",
         "The blocks that every path from a block passes",
@@ -87,6 +115,15 @@ pub static ANALYSES: &[Analysis] = &[
     on_variables("reaching", "The writes that may not have been overwritten", facts::reaching),
     on_variables("available", "The expressions that every path has computed", facts::available),
     on_variables("anticipated", "The expressions that every path will compute", facts::anticipated),
+    on_variables("earliest", "Where each expression could first be computed", motion::earliest),
+    on_variables("postponable", "The computations that can still be put off", motion::postponable),
+    on_variables("latest", "Where each computation can be put off no further", motion::latest),
+    on_variables("used", "The moved expressions whose values are still needed", motion::used),
+    on_variables(
+        "constants",
+        "Whether each variable is UNDEF, a constant or NAC",
+        facts::constants,
+    ),
     on_values(
         "aliases",
         "Whether each store may touch the memory of each other access",
@@ -97,24 +134,34 @@ pub static ANALYSES: &[Analysis] = &[
 ];
 
 impl Analysis {
-    /// The table for each of `functions`.
+    /// The table for each of `functions`, with [exact](Naming::Exact) names.
     pub fn tables(
         &self,
         module: &Module,
         functions: &[FunctionId],
         wants_steps: bool,
     ) -> Vec<Table> {
+        self.tables_with(Naming::Exact, module, functions, wants_steps)
+    }
+
+    /// The same, with names of this kind. The functions' graphs may be irreducible.
+    pub fn tables_with(
+        &self,
+        naming: Naming,
+        module: &Module,
+        functions: &[FunctionId],
+        wants_steps: bool,
+    ) -> Vec<Table> {
         let calls = &CallGraph::new(module);
         let effects = &Effects::new(module, calls);
-        let subject = |&id: &FunctionId| Subject {
-            module,
-            id,
-            function: &module.functions[id],
-            calls,
-            effects,
-            wants_steps,
+        let table = |&id: &FunctionId| {
+            let function = &*naming.apply(module, &module.functions[id]);
+            let homes = &function.defining_blocks();
+            let subject =
+                Subject { module, id, function, homes, calls, effects, naming, wants_steps };
+            (self.tabulate)(&subject)
         };
-        functions.iter().map(|id| (self.tabulate)(&subject(id))).collect()
+        functions.iter().map(table).collect()
     }
 }
 
@@ -123,8 +170,10 @@ struct Subject<'a> {
     module: &'a Module,
     id: FunctionId,
     function: &'a Function,
+    homes: &'a SecondaryMap<Value, Option<Block>>,
     calls: &'a CallGraph,
     effects: &'a Effects,
+    naming: Naming,
     wants_steps: bool,
 }
 
@@ -141,8 +190,8 @@ impl Subject<'_> {
         Cell::Set(blocks.into_iter().map(|block| self.label(block)).collect())
     }
 
-    fn operand(&self, value: Value) -> String {
-        Printer::new(self.module).operand(self.function, value)
+    fn aliases(&self) -> Aliases<'_> {
+        Aliases::new(self.function, self.effects)
     }
 
     fn words(&self) -> Wording<'_> {
@@ -158,10 +207,29 @@ impl Subject<'_> {
         let row = |&block: &Block| [self.block(block)].into_iter().chain(row(block)).collect();
         Table::new(columns, self.function.layout.iter().map(row).collect())
     }
+
+    /// What `show` makes of the problem's solution, and of each round if those are wanted.
+    fn in_rounds(&self, problem: &Problem, show: impl Fn(&Solution) -> Table) -> Table {
+        let mut steps = Vec::new();
+        let solution = problem.solve_in_steps(self.function, |solution| {
+            steps.extend(self.wants_steps.then(|| show(solution).rows))
+        });
+        Table { steps, ..show(&solution) }
+    }
 }
 
 impl Table {
     fn new(columns: &'static [&'static str], rows: Vec<Vec<Cell>>) -> Self {
-        Self { columns, rows, steps: Vec::new() }
+        Self { columns, rows, ..Self::default() }
+    }
+}
+
+impl Appendix {
+    fn new(
+        name: &'static str,
+        columns: &'static [&'static str],
+        rows: Vec<Vec<Cell>>,
+    ) -> Option<Self> {
+        (!rows.is_empty()).then_some(Self { name, columns, rows })
     }
 }

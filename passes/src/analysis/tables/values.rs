@@ -5,24 +5,21 @@ use loupec_ir::meaning::evaluate;
 use loupec_ir::{Constant, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Cell, Subject, Table};
+use super::naming::is_made_up;
+use super::{Cell, Naming, Subject, Table};
 use crate::analysis::c_syntax::operator;
-use crate::analysis::{Alias, Aliases, Induction, Loop, Ranges};
+use crate::analysis::{Alias, Induction, Loop, Ranges};
 
 pub(super) fn aliases(subject: &Subject) -> Table {
     let function = subject.function;
-    let aliases = Aliases::new(function, subject.effects);
+    let aliases = subject.aliases();
     let accesses: Vec<_> = function
         .instructions()
         .filter(|&value| matches!(function.opcode(value), Some(Load | Store)))
         .collect();
     let name = |value: Value| {
         let verb = function.opcode(value).map_or("", |opcode| opcode.mnemonic());
-        Cell::Text(format!(
-            "{verb} {}@{}",
-            subject.words().expression(value),
-            function[value].location
-        ))
+        Cell::Text(format!("{verb} {}", subject.occurrence(value)))
     };
     let mut rows = Vec::new();
     for (position, &first) in accesses.iter().enumerate() {
@@ -45,12 +42,15 @@ pub(super) fn ranges(subject: &Subject) -> Table {
     let function = subject.function;
     let mut rows = Vec::new();
     Ranges::new(function).visit(|known, block, value| {
-        if matches!(function.type_of(value), Type::I8 | Type::I16 | Type::I32 | Type::I64) {
-            let (name, source, range) =
-                (subject.operand(value), subject.words().expression(value), known.range(value));
+        let is_integer =
+            matches!(function.type_of(value), Type::I8 | Type::I16 | Type::I32 | Type::I64);
+        if is_integer && !(subject.naming == Naming::Source && is_made_up(function, value)) {
+            let (source, range) = (subject.words().expression(value), known.range(value));
+            let has_name =
+                function[value].name().stem.is_some() || subject.naming != Naming::Source;
             rows.push(vec![
                 subject.block(block),
-                Cell::Text(name),
+                if has_name { Cell::Text(subject.name(value)) } else { Cell::Nothing },
                 Cell::Text(source),
                 Cell::Number(range.low),
                 Cell::Number(range.high),
@@ -72,7 +72,7 @@ fn variables_of(subject: &Subject, induction: &Induction, id: Loop) -> Vec<Vec<C
     let (function, data) = (subject.function, &induction.forest[id]);
     let test = induction.exit_test(function, id);
     let amount = |value| {
-        function.as_integer(value).map_or_else(|| Cell::Text(subject.operand(value)), Cell::Number)
+        function.as_integer(value).map_or_else(|| Cell::Text(subject.name(value)), Cell::Number)
     };
     let mut found = FxHashMap::default();
     let mut rows = Vec::new();
@@ -81,9 +81,14 @@ fn variables_of(subject: &Subject, induction: &Induction, id: Loop) -> Vec<Vec<C
             test.filter(|test| test.counter.value == value).and_then(|test| test.passes(function));
         let iterations =
             passes.and_then(|count| count.try_into().ok()).map_or(Cell::Nothing, Cell::Number);
+        // In the source, a counter and its next value are both called `i`.
+        let name = match subject.naming {
+            Naming::Source => subject.words().expression(value),
+            _ => subject.name(value),
+        };
         rows.push(vec![
             subject.block(data.header),
-            Cell::Text(subject.operand(value)),
+            Cell::Text(name),
             Cell::Text(kind.into()),
             start,
             step,

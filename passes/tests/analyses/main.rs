@@ -1,5 +1,8 @@
 //! Each analysis against its definition, on random control-flow graphs.
 
+mod motion;
+mod tables;
+
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
@@ -93,6 +96,16 @@ impl Sample {
         !self.has_path(&[self.function.entry()], Some(dominator), |at| at == block)
     }
 
+    /// Whether no cycle is left when the back edges are taken away.
+    fn is_reducible(&self) -> bool {
+        let onward = |at| -> Vec<_> {
+            self.successors(at).into_iter().filter(|&to| !self.dominates(to, at)).collect()
+        };
+        !self
+            .blocks()
+            .any(|block| search(&onward(block), onward, |at| (at == block).then_some(true)))
+    }
+
     fn post_dominates(&self, dominator: Block, block: Block) -> bool {
         let can_exit =
             |avoided| self.has_path(&[block], avoided, |at| self.successors(at).is_empty());
@@ -149,12 +162,7 @@ fn dominance_in_both_directions_frontiers_and_control_dependence() {
 
 #[test]
 fn natural_loops() {
-    let is_reducible = |sample: &Sample| {
-        let position = |block| sample.blocks().position(|it| it == block);
-        let is_sound = |from, to| position(to) > position(from) || sample.dominates(to, from);
-        sample.blocks().all(|from| sample.successors(from).into_iter().all(|to| is_sound(from, to)))
-    };
-    for sample in samples().filter(is_reducible) {
+    for sample in samples() {
         let forest = LoopForest::of(&sample.function);
         for (header, block) in sample.blocks().flat_map(|a| sample.blocks().map(move |b| (a, b))) {
             let is_latch =
