@@ -96,3 +96,30 @@ fn a_damaged_program_is_refused_or_becomes_valid_ir() {
         }
     }
 }
+
+#[test]
+fn a_damaged_snippet_is_refused_or_becomes_valid_ir() {
+    let source = "const int N = 4 ; int n , * p ; float w [ N ] = { 1 } ; int f ( int x ) ; \
+        int f ( int x ) { return x + g ; } for ( i = 0 ; i < min ( n , N ) ; i ++ ) { \
+        S1 : a [ i ] [ k ] += std :: sqrt ( w [ i ] ) ? f ( t ) : static_cast < int > ( * p ) ; \
+        swap ( t , k ) ; } if ( t ) return t ; __attribute__ ( ( x ) ) do u = 1 ; while ( u ) ;";
+    let (mut random, mut options) = (fastrand::Rng::with_seed(1), Options::default());
+    options.is_snippet = true;
+    assert!(translate(source, &options).result.is_some());
+    for _ in 0..800 {
+        let mut words: Vec<_> = source.split(' ').collect();
+        let (target, other) = (random.usize(..words.len()), random.usize(..words.len()));
+        match random.u8(..3) {
+            0 => words[target] = words[other],
+            1 => _ = words.remove(target),
+            _ => _ = words.drain(target.min(other)..target.max(other)),
+        }
+        let damaged = words.join(" ");
+        let outcome = translate(&damaged, &options);
+        match outcome.result {
+            Some(module) => assert_eq!(loupec_ir::verify(&module), Ok(()), "{damaged}"),
+            None => assert!(!outcome.diagnostics.is_empty(), "{damaged}"),
+        }
+        loupec_frontend::simple_statements(&damaged, &options);
+    }
+}

@@ -4,7 +4,7 @@
 use super::{Block, Rows, Table, plain, prose};
 
 /// About how many characters of small type fit across a slide.
-const LINE_WIDTH: usize = 60;
+const LINE_WIDTH: usize = 70;
 /// A `tabular` cannot be broken over pages, so a table with more lines than this becomes several.
 const PAGE_HEIGHT: usize = 40;
 
@@ -69,7 +69,8 @@ fn table(table: &Table) -> String {
     let headings = line(headings.iter().map(|heading| words(heading)).collect());
     let tabular = |rows: &String| {
         format!(
-            "{{\\smallskip\\noindent\\footnotesize\\begin{{tabular}}{{{specification}}}\n\\hline\n\
+            "{{\\smallskip\\noindent\\footnotesize\\def\\arraystretch{{1.2}}%\n\
+             \\begin{{tabular}}{{{specification}}}\n\\hline\n\
              {headings}\\hline\n{rows}\\hline\n\\end{{tabular}}\\par\\smallskip}}\n"
         )
     };

@@ -140,7 +140,7 @@ impl<'a> Outermost<'a> {
                     (is_whole && !specifiers.iter().any(is_const)).then_some(Place::Global)
                 }
             };
-            self.types.insert(name, ty.clone());
+            self.types.extend((!ty.is_empty()).then(|| (name, ty.clone())));
             self.placed.extend(place.map(|place| (name, place)));
             match place {
                 Some(Place::Global) => self.globals.push(Item::Declaration(Declaration {
