@@ -158,6 +158,16 @@ fn text_has_the_names_of_the_source() {
 }
 
 #[test]
+fn a_snippet_has_only_the_definitions_that_were_typed() {
+    let snippet = "i = m; do { i = i + 1; } while (i < n);";
+    let reaching = on_source("analyze reaching --snippet", snippet).text();
+    assert_eq!(line(&reaching, "do.body"), "do.body {d2} {d1} {d1, d2} {d2}");
+    assert_eq!(line(&reaching, "entry"), "entry {d1} {d2} {} {d1}");
+    assert!(!reaching.contains("d3"), "{reaching}");
+    assert_has(&on_source("analyze constants --snippet", "x = 2;").text(), &["{x = 2}"]);
+}
+
+#[test]
 fn json_has_exact_names() {
     let block = ("block", "if.then");
     assert_eq!(cell("reaching", block, "kill"), json!(["a@2:11", "a@6:24"]));

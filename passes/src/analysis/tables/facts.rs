@@ -32,19 +32,23 @@ pub(super) fn reaching(subject: &Subject) -> Table {
     for (number, &value) in facts.iter().enumerate() {
         let block = subject.homes[value].expect("a definition is in a block");
         let is_rival = |&other: &Value| {
-            other != value && written_variable(function, other) == written_variable(function, value)
+            other != value
+                && subject.is_written(other)
+                && written_variable(function, other) == written_variable(function, value)
         };
         if !function[block].instructions.iter().any(is_rival) {
             problem.killed[block].remove(number);
         }
     }
-    let name = |number: usize| format!("d{}", number + 1);
-    let entry = |(number, &value): (usize, &Value)| {
-        [name(number), statement(subject, value), subject.place(value)].map(Cell::Text).into()
-    };
-    let rows: Vec<_> = facts.iter().enumerate().map(entry).collect();
+    let (mut names, mut rows) = (vec![None; facts.len()], Vec::new());
+    for (number, &value) in facts.iter().enumerate().filter(|&(_, &it)| subject.is_written(it)) {
+        let name = format!("d{}", rows.len() + 1);
+        rows.push(
+            [name.clone(), statement(subject, value), subject.place(value)].map(Cell::Text).into(),
+        );
+        names[number] = Some(name);
+    }
     let legend = Appendix::new("definitions", &["definition", "is", "at"], rows);
-    let names: Vec<_> = (0..facts.len()).map(|number| Some(name(number))).collect();
     Table { appendix: legend, ..table(subject, &problem, &names) }
 }
 

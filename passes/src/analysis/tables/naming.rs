@@ -72,8 +72,11 @@ impl Subject<'_> {
     pub(super) fn names(&self, values: &[Value]) -> Vec<Option<String>> {
         let stem = |&value: &Value| self.function[value].name().stem.as_deref();
         let slots: FxHashSet<_> = self.function.slots.iter().filter_map(stem).collect();
+        let written = self.function.instructions().filter(|&value| self.is_written(value));
+        let mentioned: FxHashSet<_> = written.flat_map(|it| self.function.operands(it)).collect();
         let is_in_source = |value: &Value| match self.function[*value].definition {
-            Definition::Slot { .. } | Definition::Global(_) => true,
+            Definition::Slot { .. } => true,
+            Definition::Global(_) => mentioned.contains(value),
             _ => {
                 stem(value).is_some_and(|stem| !slots.contains(stem))
                     && !is_made_up(self.function, *value)
@@ -81,6 +84,11 @@ impl Subject<'_> {
         };
         let is_shown = |value: &Value| self.naming != Naming::Source || is_in_source(value);
         values.iter().map(|value| is_shown(value).then(|| self.name(*value))).collect()
+    }
+
+    /// Whether the reader has an instruction before them. A snippet gets some that nobody wrote.
+    pub(super) fn is_written(&self, value: Value) -> bool {
+        self.naming != Naming::Source || self.function[value].location.is_known()
     }
 
     /// What an instruction computes or accesses, and where.
@@ -94,11 +102,12 @@ impl Subject<'_> {
 
     /// An instruction's line, or for a reader of the IR its block.
     pub(super) fn place(&self, value: Value) -> String {
-        match (self.function[value].location, self.homes[value]) {
-            (location, Some(home)) if self.naming == Naming::Versions || !location.is_known() => {
+        let location = self.function[value].location;
+        match self.homes[value] {
+            Some(home) if self.naming == Naming::Versions || !location.is_known() => {
                 self.label(home)
             }
-            (location, _) => format!("line {}", location.line),
+            _ => format!("line {}", location.line),
         }
     }
 }

@@ -16,6 +16,7 @@ pub(super) fn aliases(subject: &Subject) -> Table {
     let accesses: Vec<_> = function
         .instructions()
         .filter(|&value| matches!(function.opcode(value), Some(Load | Store)))
+        .filter(|&value| subject.is_written(value))
         .collect();
     let name = |value: Value| {
         let verb = function.opcode(value).map_or("", |opcode| opcode.mnemonic());
