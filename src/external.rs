@@ -1,8 +1,9 @@
 //! Passes that are other programs: each reads the IR on its standard input, and writes the new IR.
 
 use std::io::{self, Read, Write};
-use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,8 +12,15 @@ use loupec_passes::Pass;
 
 use crate::{Error, json_ir};
 
-/// The most output that is read, against a pass that prints for ever.
-const MAXIMUM_BYTES: u64 = 1 << 30;
+/// Against a pass that prints for ever, output is read up to this size and this many times the input's.
+const SPARE_BYTES: usize = 64 << 20;
+const GROWTH: usize = 64;
+
+/// How much of the end of a pass's standard error is kept, if it is not passed on.
+const TAIL_BYTES: usize = 4096;
+
+/// How long to wait for that, once the pass has failed.
+const TAIL_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A pass that another program carries out.
 #[derive(Clone, Debug)]
@@ -25,6 +33,16 @@ pub(crate) struct ExternalPass {
     /// How long to wait for it. Only a worker of `check` sets this, and the pass is then killed
     /// with the rest of that worker's process group.
     pub timeout: Option<Duration>,
+    /// Where it runs, if not in the current folder.
+    pub folder: Option<PathBuf>,
+    /// Whether its standard error is held back, but for the last line if it fails.
+    pub is_quiet: bool,
+}
+
+/// What a running pass has done.
+enum Event {
+    Ended(io::Result<ExitStatus>),
+    Wrote(io::Result<Vec<u8>>),
 }
 
 /// What went wrong with an external pass.
@@ -53,11 +71,16 @@ impl ExternalPass {
         if words.is_empty() {
             return Err("the command is empty".into());
         }
+        Ok(Self::new(name, words, json_command.is_some()))
+    }
+
+    /// The pass that runs `words`, which are a program and its arguments.
+    pub fn new(name: &str, words: Vec<String>, reads_json: bool) -> Self {
         // Passes live as long as the process, since the built-in ones are statics.
         let summary = format!("Runs the command {}", words.join(" ")).leak();
         let stand_in =
             Box::leak(Box::new(Pass::new(name.to_owned().leak(), summary, |_, _| false)));
-        Ok(Self { stand_in, words, reads_json: json_command.is_some(), timeout: None })
+        Self { stand_in, words, reads_json, timeout: None, folder: None, is_quiet: false }
     }
 
     /// Replaces `module` by what the program makes of it, which is yet to be verified, and says
@@ -83,30 +106,57 @@ impl ExternalPass {
         };
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.stderr(if self.is_quiet { Stdio::piped() } else { Stdio::inherit() });
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
         let mut child = command.spawn().map_err(refusal)?;
-        let (mut to_child, from_child) =
+        let (mut to_child, mut from_child) =
             child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let limit = SPARE_BYTES + GROWTH * input.len();
         // A pass need not read all of its input.
-        in_background(move || to_child.write_all(input.as_bytes()).ok()).map_err(refusal)?;
-        let output = in_background(move || {
+        let write = move || to_child.write_all(input.as_bytes()).ok();
+        thread::Builder::new().spawn(write).map_err(refusal)?;
+        let ((tail_sender, tail), errors) = (mpsc::channel(), child.stderr.take());
+        in_background(tail_sender, move || last_line(errors?)).map_err(refusal)?;
+        let (sender, events) = mpsc::channel();
+        let reports = sender.clone();
+        let read = move || {
             let mut output = Vec::new();
-            from_child.take(MAXIMUM_BYTES).read_to_end(&mut output).map(|_| output)
-        });
-        let output = output.map_err(refusal)?;
-        let status = in_background(move || child.wait()).map_err(refusal)?;
+            let result = from_child.by_ref().take(limit as u64).read_to_end(&mut output);
+            // The pipe is still open, so a flood is reported before the pass can die of it.
+            reports.send(Event::Wrote(result.map(|_| output))).ok()
+        };
+        thread::Builder::new().spawn(read).map_err(refusal)?;
+        in_background(sender, move || Event::Ended(child.wait())).map_err(refusal)?;
 
         let (start, patience) = (Instant::now(), self.timeout.unwrap_or(Duration::MAX));
-        let late = |what: &str| {
-            self.failed(PassFault::TimeOut, format!("{what} within {} s", patience.as_secs_f64()))
-        };
-        let status = status.recv_timeout(patience).map_err(|_| late("did not end"))?;
-        let status = status.map_err(refusal)?;
-        if !status.success() {
-            return Err(self.failed(PassFault::Crash, format!("failed ({status})")));
-        }
+        let (mut has_ended, mut output) = (false, None);
         // As in a shell's pipeline, the output ends when the last process that has it closes it.
-        let output = output.recv_timeout(patience.saturating_sub(start.elapsed()));
-        output.map_err(|_| late("left a process that did not close its output"))?.map_err(refusal)
+        while !has_ended || output.is_none() {
+            match events.recv_timeout(patience.saturating_sub(start.elapsed())) {
+                Ok(Event::Wrote(Ok(bytes))) if bytes.len() == limit => {
+                    let what = format!("wrote more than {} MiB", limit >> 20);
+                    return Err(self.failed(PassFault::NotIr, what));
+                }
+                Ok(Event::Wrote(bytes)) => output = Some(bytes.map_err(refusal)?),
+                Ok(Event::Ended(Ok(status))) if !status.success() => {
+                    let line = tail.recv_timeout(TAIL_PATIENCE).ok().flatten();
+                    let line = line.map(|line| format!(": {line:.200}")).unwrap_or_default();
+                    return Err(self.failed(PassFault::Crash, format!("failed ({status}){line}")));
+                }
+                Ok(Event::Ended(status)) => has_ended = status.map_err(refusal)?.success(),
+                Err(_) => {
+                    let what = match has_ended {
+                        true => "left a process that did not close its output",
+                        false => "did not end",
+                    };
+                    let what = format!("{what} within {} s", patience.as_secs_f64());
+                    return Err(self.failed(PassFault::TimeOut, what));
+                }
+            }
+        }
+        Ok(output.unwrap_or_default())
     }
 
     /// Either form is accepted, whichever the pass was given.
@@ -137,9 +187,17 @@ impl ExternalPass {
 
 /// Does `work` on a thread of its own, so that the wait for its result can have a limit.
 fn in_background<T: Send + 'static>(
+    result: Sender<T>,
     work: impl FnOnce() -> T + Send + 'static,
-) -> io::Result<Receiver<T>> {
-    let (sender, receiver) = mpsc::channel();
-    thread::Builder::new().spawn(move || sender.send(work()).ok())?;
-    Ok(receiver)
+) -> io::Result<()> {
+    thread::Builder::new().spawn(move || result.send(work()).ok()).map(drop)
+}
+
+/// Reads `stream` to its end, and returns its last line that is not blank.
+fn last_line(mut stream: impl Read) -> Option<String> {
+    let mut tail = Vec::new();
+    while stream.by_ref().take(TAIL_BYTES as u64).read_to_end(&mut tail).ok()? > 0 {
+        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+    }
+    Some(String::from_utf8_lossy(&tail).trim_end().lines().next_back()?.trim().to_owned())
 }

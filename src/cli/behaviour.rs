@@ -140,7 +140,7 @@ impl Write for Recording {
     }
 }
 
-fn with_plain_newlines(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn with_plain_newlines(bytes: &[u8]) -> Vec<u8> {
     let is_kept = |&index: &usize| !bytes[index..].starts_with(b"\r\n");
     (0..bytes.len()).filter(is_kept).map(|index| bytes[index]).collect()
 }

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod arguments;
+mod assignments;
 mod behaviour;
 mod catalog;
 mod check;
@@ -13,6 +14,7 @@ mod examples;
 mod explain;
 mod graphviz;
 mod listing;
+mod mark;
 mod report;
 mod run;
 mod save;
@@ -64,6 +66,10 @@ enum Command {
     Compare(compare::Arguments),
     /// Run programs after every pass, and name the first pass that changes their behaviour
     Check(check::Arguments),
+    /// Mark a class's passes: is each correct, and how much of a reference's saving does it achieve?
+    Mark(mark::Arguments),
+    /// List the assignments for `mark`, or write them out
+    Assignments(assignments::Arguments),
     /// List the passes, or explain one
     Passes(catalog::Arguments),
     /// List the example programs, or print one
@@ -127,6 +133,8 @@ impl CommandLine {
             Command::Explain(arguments) => explain::main(arguments, catalog)?,
             Command::Report(arguments) => report::main(arguments, catalog)?,
             Command::Compare(arguments) => compare::main(arguments, typed, catalog)?,
+            Command::Mark(arguments) => mark::main(arguments, catalog)?,
+            Command::Assignments(arguments) => assignments::main(arguments)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,
             Command::Examples(arguments) => examples::main(arguments)?,
             Command::Completions { shell } => print_completions(*shell)?,

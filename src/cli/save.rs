@@ -35,7 +35,7 @@ pub(super) fn file(path: &Path, text: &str) -> io::Result<()> {
     })
 }
 
-/// Makes a new folder with these files, each a name and a text.
+/// Makes a new folder with these files, each a path within it and a text.
 pub(super) fn folder(path: &Path, files: &[(&str, &str)]) -> io::Result<()> {
     if path.symlink_metadata().is_ok() {
         return Err(io::Error::new(ErrorKind::AlreadyExists, "it exists already"));
@@ -44,7 +44,9 @@ pub(super) fn folder(path: &Path, files: &[(&str, &str)]) -> io::Result<()> {
     parent(&path::absolute(path)?).metadata()?;
     let mut draft = Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(parent(path))?;
     for (name, text) in files {
-        fs::write(draft.path().join(name), text)?;
+        let file = draft.path().join(name);
+        fs::create_dir_all(parent(&file))?;
+        fs::write(file, text)?;
     }
     fs::rename(&draft, path)?;
     draft.disable_cleanup(true);

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::Error;
@@ -39,6 +40,19 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
 
 pub(super) fn json_text(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("a report has only strings as keys") + "\n"
+}
+
+/// A cell of CSV. Students name their files, and a spreadsheet would evaluate a name that starts
+/// like a formula.
+pub(super) fn text_cell(text: &str) -> String {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula { format!("'{text}") } else { text.into() }
+}
+
+/// It is drawn on standard error, and only if that is a terminal.
+pub(super) fn progress_bar(steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
+    ProgressBar::new(steps as u64).with_style(style.expect("it is valid"))
 }
 
 /// Writes anything but a result to standard error. If that fails, there is nobody left to tell.

@@ -110,6 +110,12 @@ fn a_pass_of_your_own_is_shared() {
 }
 
 #[test]
+fn a_snippet_is_one_on_both_sides() {
+    let comparison = as_json("- --snippet -O0", "-O1", "for (i = 0; i < n; i++) a[i] = x * y;");
+    assert_has(&comparison["right"]["remarks"].to_string(), &["licm"]);
+}
+
+#[test]
 fn a_mistake_inside_the_quotes_is_put_there() {
     for (against, complaint) in [
         ("--disabel licm", "'--disable'"),

@@ -8,9 +8,8 @@ use loupec_ir::Module;
 
 use super::rules::{Auditor, leeway};
 use super::worker::{Step, announce};
-use super::{Arguments, Finding, Verdict};
+use super::{Finding, Verdict};
 use crate::cli::behaviour::{Behaviour, EXPECTED_AND_FOUND, Ending};
-use crate::cli::catalog::Catalog;
 use crate::cli::dump::difference;
 use crate::cli::session::{Session, companion};
 use crate::compile::is_built_in;
@@ -24,15 +23,17 @@ pub(super) const INTERPRETER_PATIENCE: Duration = Duration::from_secs(1);
 /// An external pass may take this long even if the programs' timeout is shorter.
 const PASS_PATIENCE: Duration = Duration::from_secs(2);
 
-pub(super) fn examine(
+/// Each run has the `limits`. If the first takes the interpreter longer than its `patience`, the
+/// others are compiled, and there is no score.
+pub(in crate::cli) fn examine(
     file: &Path,
-    arguments: &Arguments,
-    catalog: &Catalog,
+    mut session: Session,
+    limits: &RunOptions,
+    patience: Duration,
 ) -> Result<Finding, Error> {
-    let mut session = Session::new(&arguments.compile, catalog)?;
     session.options.verifies = true;
     for external in &mut session.options.external_passes {
-        external.timeout = Some(arguments.timeout().max(PASS_PATIENCE));
+        external.timeout = limits.timeout.max(Some(PASS_PATIENCE));
     }
     let mut program = session.translate(file)?;
     // A macro on the command line makes it another program than the one that NAME.out is for.
@@ -41,15 +42,15 @@ pub(super) fn examine(
     let mut examiner = Examiner {
         original: program.module().clone(),
         input: &input,
-        auditor: Auditor::new(&arguments.run_options(), &input),
+        auditor: Auditor::new(limits, &input),
         expected,
-        options: RunOptions { interprets: true, ..arguments.run_options() },
+        options: RunOptions { interprets: true, ..limits.clone() },
         reference: None,
         doubt: None,
         runs_after_passes: program.module().function_named("main").is_some(),
         changes: 0,
     };
-    if let Break(finding) = examiner.begin(&program)? {
+    if let Break(finding) = examiner.begin(&program, patience)? {
         return Ok(finding);
     }
     let mut earlier = program.module().to_string();
@@ -112,12 +113,16 @@ impl Examiner<'_> {
     }
 
     /// Runs the program as the front end made it.
-    fn begin(&mut self, program: &Program) -> Result<ControlFlow<Finding>, Error> {
+    fn begin(
+        &mut self,
+        program: &Program,
+        patience: Duration,
+    ) -> Result<ControlFlow<Finding>, Error> {
         if !self.runs_after_passes {
             return Ok(Continue(()));
         }
         announce(Step::Run(None))?;
-        let timeout = self.options.timeout.map(|timeout| timeout.min(INTERPRETER_PATIENCE));
+        let timeout = self.options.timeout.map(|timeout| timeout.min(patience));
         let brief = RunOptions { timeout, ..self.options.clone() };
         let mut first = Behaviour::observe(program, &brief, self.input)?;
         // The front end checks all that it accesses, so only IR can break a rule.

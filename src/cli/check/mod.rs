@@ -6,7 +6,7 @@
 mod examine;
 mod group;
 mod rules;
-mod worker;
+pub(super) mod worker;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,15 +14,17 @@ use std::time::Duration;
 
 use annotate_snippets::renderer::Style;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use self::examine::INTERPRETER_PATIENCE;
+pub(super) use self::examine::examine;
 use super::FAILURE;
 use super::arguments::{CompileArguments, Format, ResourceArguments};
 use super::catalog::Catalog;
 use super::dump::colored;
-use super::terminal::{print, print_json, print_styled};
+use super::session::Session;
+use super::terminal::{print, print_json, print_styled, progress_bar, text_cell};
 use crate::score::Score;
 use crate::style::{BAD, BOLD, DOUBTFUL, GOOD, styled};
 use crate::{Error, PassFault, RunOptions};
@@ -43,19 +45,16 @@ pub(super) struct Arguments {
     compile: CompileArguments,
 }
 
-impl Arguments {
-    fn timeout(&self) -> Duration {
-        self.resources.options().timeout.unwrap_or(DEFAULT_TIMEOUT)
-    }
-
-    fn run_options(&self) -> RunOptions {
-        RunOptions { timeout: Some(self.timeout()), ..self.resources.options() }
-    }
+/// What each run of a program may use.
+pub(super) fn limits(resources: &ResourceArguments) -> RunOptions {
+    let mut limits = resources.options();
+    limits.timeout.get_or_insert(DEFAULT_TIMEOUT);
+    limits
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Verdict {
+pub(super) enum Verdict {
     Correct,
     /// A limit was reached, or the options allow the behaviour to change.
     Inconclusive,
@@ -83,7 +82,7 @@ impl Verdict {
         !matches!(self, Self::Correct | Self::Inconclusive)
     }
 
-    fn appearance(self) -> (&'static str, Style) {
+    pub fn appearance(self) -> (&'static str, Style) {
         match self {
             Self::Correct => ("correct", GOOD),
             Self::Inconclusive => ("inconclusive", DOUBTFUL),
@@ -98,21 +97,21 @@ impl Verdict {
 
 /// What became of one file.
 #[derive(Debug, Serialize, Deserialize)]
-struct Finding {
-    verdict: Verdict,
+pub(super) struct Finding {
+    pub verdict: Verdict,
     /// The pass that the verdict is about.
     pass: Option<String>,
-    message: String,
+    pub message: String,
     /// What that pass did to the IR.
     diff: Option<String>,
     /// The score before the first pass of the user's own or, without one, before any pass.
     before: Option<Score>,
     /// The score after all passes.
-    after: Option<Score>,
+    pub after: Option<Score>,
 }
 
 impl Finding {
-    fn new(verdict: Verdict, pass: Option<&str>, message: impl Into<String>) -> Self {
+    pub fn new(verdict: Verdict, pass: Option<&str>, message: impl Into<String>) -> Self {
         let (pass, message) = (pass.map(str::to_owned), message.into());
         Self { verdict, pass, message, diff: None, before: None, after: None }
     }
@@ -136,23 +135,22 @@ struct Row {
 }
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error> {
-    arguments.compile.options(catalog)?.pipeline();
+    arguments.compile.require_program("check")?;
+    let session = Session::new(&arguments.compile, catalog)?;
     let format = arguments.compile.format("check", &[Format::Json, Format::Csv])?;
+    let limits = limits(&arguments.resources);
     if let Some(file) = worker::assignment() {
-        return worker::work(&file, arguments, catalog).map(|()| 0);
+        return worker::work(|| examine(&file, session, &limits, INTERPRETER_PATIENCE)).map(|()| 0);
     }
     let mut rows = Vec::new();
     let (files, is_text) = (programs(&arguments.files)?, format == Format::Text);
     if is_text {
         print_styled(&(styled(BOLD, HEADING) + "\n"))?;
     }
-    // It is drawn on standard error, and only if that is a terminal.
-    let style =
-        ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("it is valid");
-    let progress = ProgressBar::new(files.len() as u64).with_style(style);
+    let progress = progress_bar(files.len());
     for file in files {
         progress.set_message(file.display().to_string());
-        let finding = worker::supervise(&file, arguments.timeout())?;
+        let finding = worker::supervise(&file, None, &limits)?;
         if is_text {
             progress.suspend(|| print_styled(&finding.text(&file)))?;
         }
@@ -191,14 +189,8 @@ fn spreadsheet(rows: &[Row]) -> Result<String, Box<dyn std::error::Error>> {
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// Students name their files, and a spreadsheet would evaluate a name that starts like a formula.
-fn text_cell(text: &str) -> String {
-    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if is_formula { format!("'{text}") } else { text.into() }
-}
-
 /// The files that were named, with each folder replaced by the programs in and below it.
-fn programs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+pub(super) fn programs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut programs = Vec::new();
     for path in paths {
         let count = programs.len();

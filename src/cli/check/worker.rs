@@ -12,10 +12,8 @@ use std::{env, thread};
 
 use serde::{Deserialize, Serialize};
 
-use super::examine::examine;
-use super::{Arguments, Finding, Verdict, group};
-use crate::Error;
-use crate::cli::catalog::Catalog;
+use super::{Finding, Verdict, group};
+use crate::{Error, RunOptions};
 
 /// The environment variable that makes a process a worker, and names its file.
 const ASSIGNMENT: &str = "LOUPEC_CHECK_FILE";
@@ -51,14 +49,14 @@ impl Step {
     }
 }
 
-pub(super) fn assignment() -> Option<PathBuf> {
+pub(in crate::cli) fn assignment() -> Option<PathBuf> {
     env::var_os(ASSIGNMENT).map(PathBuf::from)
 }
 
-pub(super) fn work(file: &Path, arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+pub(in crate::cli) fn work(examine: impl FnOnce() -> Result<Finding, Error>) -> Result<(), Error> {
     group::follow_supervisor().map_err(|cause| Error::io("start a thread", cause))?;
-    let finding = examine(file, arguments, catalog)
-        .unwrap_or_else(|error| Finding::new(Verdict::Error, None, error.to_string()));
+    let finding =
+        examine().unwrap_or_else(|error| Finding::new(Verdict::Error, None, error.to_string()));
     send(&Event::Finished(finding))
 }
 
@@ -72,13 +70,20 @@ fn send(event: &Event) -> Result<(), Error> {
     group::tell_supervisor(&format!("\n{line}\n")).map_err(Error::output)
 }
 
-/// Has a worker examine `file`. Whatever happens to the worker, there is a finding.
-pub(super) fn supervise(file: &Path, timeout: Duration) -> Result<Finding, Error> {
-    watch(file, timeout + GRACE).map_err(|cause| Error::io("run a second process", cause))
+/// Has a worker examine `file`, with this variable in its environment if there is one. Whatever
+/// happens to the worker, there is a finding.
+pub(in crate::cli) fn supervise(
+    file: &Path,
+    variable: Option<(&str, &Path)>,
+    limits: &RunOptions,
+) -> Result<Finding, Error> {
+    let patience = limits.timeout.unwrap_or_default() + GRACE;
+    watch(file, variable, patience).map_err(|cause| Error::io("run a second process", cause))
 }
 
-fn watch(file: &Path, patience: Duration) -> io::Result<Finding> {
+fn watch(file: &Path, variable: Option<(&str, &Path)>, patience: Duration) -> io::Result<Finding> {
     let mut command = Command::new(env::current_exe()?);
+    command.envs(variable);
     command.args(env::args_os().skip(1)).env(ASSIGNMENT, file).stdout(Stdio::piped());
     let mut worker = group::spawn(command)?;
     let lines = BufReader::new(worker.stdout().take().expect("the output is piped")).split(b'\n');
