@@ -105,8 +105,9 @@ fn macros_and_the_function_are_shared() {
 fn a_pass_of_your_own_is_shared() {
     let mut command = command("compare examples/scale.c -O0 --format json");
     command.args(["--external-pass", "mine=json:python3 examples/shifts.py"]);
-    let comparison = finish(command.arg("--against=--passes ssa,mine"), b"").json();
-    assert_has(&differing(&comparison).to_string(), &["udiv", "ushr"]);
+    let run = finish(command.arg("--against=--passes ssa,mine"), b"");
+    assert_eq!(run.errors, "");
+    assert_has(&differing(&run.json()).to_string(), &["udiv", "ushr"]);
 }
 
 #[test]

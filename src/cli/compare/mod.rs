@@ -23,7 +23,7 @@ use super::session::{Session, warn};
 use super::terminal::{note, print_json, print_styled};
 use crate::compile::is_built_in;
 use crate::selection::Selection;
-use crate::{Error, Program};
+use crate::{Error, Options, Program};
 
 const NAMES: [&str; 2] = ["left", "right"];
 
@@ -118,6 +118,14 @@ pub(super) fn main(
     let mut right = Session::new(&against, catalog).map_err(blame_quotes)?;
     (left.options.wants_remarks, right.options.wants_remarks) = (true, true);
     keep_last_definitions(&mut right.options.definitions);
+    // An external pass that only the right side runs deserves no note that it is unused.
+    let runs = |options: &Options, name| options.pipeline().iter().any(|pass| pass.name == name);
+    let mut externals = std::mem::take(&mut left.options.external_passes);
+    externals.retain(|external| {
+        let name = external.stand_in.name;
+        runs(&left.options, name) || !runs(&right.options, name)
+    });
+    left.options.external_passes = externals;
     if compile.chooses_passes() && !against.chooses_passes() {
         note("`--against` names neither a level nor passes, so the right side has -O2");
     }

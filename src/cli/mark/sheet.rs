@@ -136,7 +136,7 @@ impl Sheet {
             if let Some(failure) = mark.first_failure() {
                 let lines: Vec<_> = failure.lines().map(shown).collect();
                 text +=
-                    &format!("{}: {}\n", styled(BOLD, shown(&mark.student)), lines.join("\n  "));
+                    &format!("{}: {}\n\n", styled(BOLD, shown(&mark.student)), lines.join("\n  "));
             }
         }
         let cycles: u64 = self.programs.iter().filter_map(|standard| standard.cycles).sum();
