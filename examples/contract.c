@@ -1,5 +1,5 @@
-// A multiplication and an addition fuse in a block that allows it.
-//   loupec explain --only contract examples/contract.c
+// A multiplication and an addition fuse in a block that allows it. Saves cycles.
+//   loupec explain --only contract --disable inline,specialize examples/contract.c
 #include <stdio.h>
 
 double quadratic(double x) {

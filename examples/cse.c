@@ -1,4 +1,4 @@
-// A repeated load is reused, unless a store in between may have changed it.
+// A repeated load is reused, unless a store in between may have changed it. Saves loads.
 //   loupec explain --passes ssa,cse examples/cse.c
 #include <stdio.h>
 

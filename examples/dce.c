@@ -1,4 +1,4 @@
-// Code that nothing needs goes, even if it feeds itself round a loop.
+// Code that nothing needs goes, even if it feeds itself round a loop. Saves operations.
 //   loupec explain --passes ssa,dce examples/dce.c
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// A store is dead if every path overwrites it before reading it.
+// A store is dead if every path overwrites it before reading it. Saves stores.
 //   loupec explain --only dse examples/dse.c
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// A constant survives a loop, because the branch that would change it is never taken.
+// A constant survives a loop, because the branch that would change it is never taken. Saves operations.
 //   loupec explain --passes ssa,fold examples/fold.c
 #include <stdio.h>
 

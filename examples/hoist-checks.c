@@ -1,6 +1,6 @@
 // One guard ahead of the loop stands in for its checks. The second call fails the guard, since
-// its arrays overlap, and runs the original loop.
-//   loupec explain --only hoist-checks --disable inline examples/hoist-checks.c
+// its arrays overlap, and runs the original loop. Saves bounds checks.
+//   loupec explain --only hoist-checks --disable inline,specialize,vectorize examples/hoist-checks.c
 #include <stdio.h>
 
 int data[12] = {1, 2, 3, 4, 5, 6}, copy[12];

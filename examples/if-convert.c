@@ -1,5 +1,5 @@
-// A short branch becomes a conditional move, unless an arm could fault.
-//   loupec explain --only if-convert examples/if-convert.c
+// A short branch becomes a conditional move, unless an arm could fault. Saves branches.
+//   loupec explain --only if-convert --disable inline,specialize examples/if-convert.c
 #include <stdio.h>
 
 int next(int x) { return x == 9 ? 0 : x + 1; }

@@ -1,5 +1,5 @@
-// A multiple of the counter becomes a running sum, which then ends the loop too.
-//   loupec explain --only induction examples/induction.c
+// A multiple of the counter becomes a running sum, which then ends the loop too. Saves multiplications.
+//   loupec explain --only induction --disable inline,specialize examples/induction.c
 #include <stdio.h>
 
 void tens(int n) {

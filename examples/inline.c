@@ -1,4 +1,4 @@
-// Once a small function is inlined, its out-parameters live in registers.
+// Once a small function is inlined, its out-parameters live in registers. Saves loads.
 //   loupec explain --only inline examples/inline.c
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
-// A divisor that is fixed during a loop gets its magic number at run time.
-//   loupec explain --only invariant-division examples/invariant-division.c
+// A divisor that is fixed during a loop gets its magic number at run time. Saves cycles.
+//   loupec explain --only invariant-division --disable inline,specialize examples/invariant-division.c
 #include <stdio.h>
 
 long sum_of_quotients(long n, long d) {

@@ -1,5 +1,5 @@
-// An invariant product, load and bounds check leave their loop.
-//   loupec explain --only licm examples/licm.c
+// An invariant product, load and bounds check leave their loop. Saves loads.
+//   loupec explain --only licm --disable inline,specialize examples/licm.c
 #include <stdio.h>
 
 int weights[4] = {1, 2, 3, 4};

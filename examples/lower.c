@@ -1,4 +1,4 @@
-// Subscripts become a pointer to the row, and an index with a constant offset.
+// Subscripts become a pointer to the row, and an index with a constant offset. Saves cycles.
 //   loupec explain --only lower examples/lower.c
 #include <stdio.h>
 

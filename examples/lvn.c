@@ -1,4 +1,4 @@
-// Local value numbering sees a repeat within a block, but not across blocks.
+// Local value numbering sees a repeat within a block, but not across blocks. Saves multiplications.
 //   loupec explain --passes ssa,lvn examples/lvn.c
 #include <stdio.h>
 

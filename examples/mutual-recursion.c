@@ -1,4 +1,4 @@
-// Two functions that tail-call each other become one loop.
+// Two functions that tail-call each other become one loop. Saves calls.
 //   loupec explain --only mutual-recursion examples/mutual-recursion.c
 #include <stdbool.h>
 #include <stdio.h>

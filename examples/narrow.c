@@ -1,4 +1,4 @@
-// An average of three bytes needs only 16 bits, so twice as many lanes fit a register.
+// An average of three bytes needs only 16 bits, so twice as many lanes fit a register. Saves cycles.
 //   loupec explain --only vectorize,narrow examples/narrow.c
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// Both loops carry a dependence, but the work falls into independent diagonal chains.
+// Both loops carry a dependence, but the work falls into independent diagonal chains. Gains parallel loops.
 //   loupec explain --only parallelize examples/parallelize.c
 #include <stdio.h>
 

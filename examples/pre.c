@@ -1,5 +1,5 @@
-// A product is redundant on one path only, so the other path computes it early.
-//   loupec explain --only pre examples/pre.c
+// A product is redundant on one path only, so the other path computes it early. Saves multiplications.
+//   loupec explain --only pre --disable inline,specialize examples/pre.c
 #include <stdio.h>
 
 int total(int price, int count, int is_taxed) {

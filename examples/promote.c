@@ -1,4 +1,4 @@
-// A global stays in a register while a loop updates it.
+// A global stays in a register while a loop updates it. Saves loads.
 //   loupec explain --only promote examples/promote.c
 #include <stdio.h>
 

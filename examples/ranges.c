@@ -1,4 +1,4 @@
-// Knowing the range of a counter removes checks, sign corrections and a remainder.
+// Knowing the range of a counter removes checks, sign corrections and a remainder. Saves bounds checks.
 //   loupec explain --only ranges examples/ranges.c
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
-// Floats are regrouped only in a block that allows it.
-//   loupec explain --only reassociate examples/reassociate.c
+// Floats are regrouped only in a block that allows it. Saves multiplications.
+//   loupec explain --only reassociate --disable inline,specialize examples/reassociate.c
 #include <stdio.h>
 
 double loose(double a, double x, double y) {

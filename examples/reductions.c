@@ -1,4 +1,4 @@
-// An integer sum and a maximum may be reordered. A float sum and a prefix sum may not.
+// An integer sum and a maximum may be reordered. A float sum and a prefix sum may not. Saves cycles.
 //   loupec explain --only reductions examples/reductions.c
 #include <stdio.h>
 

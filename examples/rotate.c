@@ -1,4 +1,4 @@
-// A loop tests once on the way in, and then at its bottom.
+// A loop tests once on the way in, and then at its bottom. Saves jumps.
 //   loupec explain --only rotate examples/rotate.c
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// A small recursive function does several levels in each call.
+// A small recursive function does several levels in each call. Saves calls.
 //   loupec explain --only self-inline examples/self-inline.c
 #include <stdio.h>
 

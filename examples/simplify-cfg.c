@@ -1,4 +1,4 @@
-// A flag is set and then tested, so each path can jump straight to its outcome.
+// A flag is set and then tested, so each path can jump straight to its outcome. Saves jumps.
 //   loupec explain --only simplify-cfg examples/simplify-cfg.c
 #include <stdbool.h>
 #include <stdio.h>

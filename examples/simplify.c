@@ -1,5 +1,5 @@
-// Identities that hold for integers, and fail for floats.
-//   loupec explain --only simplify examples/simplify.c
+// Identities that hold for integers, and fail for floats. Saves operations.
+//   loupec explain --only simplify --disable inline,specialize examples/simplify.c
 #include <stdio.h>
 
 int whole(int a, int x, int y) { return (a * x + a * y) * 1 + 0; }

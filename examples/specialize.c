@@ -1,4 +1,4 @@
-// Every call passes the same base, so the callee divides by a constant.
+// Every call passes the same base, so the callee divides by a constant. Saves cycles.
 //   loupec explain --only specialize examples/specialize.c
 #include <stdio.h>
 

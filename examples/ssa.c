@@ -1,5 +1,5 @@
-// Variables become values, with a merge where two assignments meet.
-//   loupec explain --only ssa examples/ssa.c
+// Variables become values, with a merge where two assignments meet. Saves loads.
+//   loupec explain --passes ssa examples/ssa.c
 #include <stdio.h>
 
 int sum_of_odd(int n) {

@@ -1,5 +1,5 @@
-// Divisions by constants become multiplications, except where a float would round otherwise.
-//   loupec explain --only strength examples/strength.c
+// Divisions by constants become multiplications, except where a float would round otherwise. Saves cycles.
+//   loupec explain --only strength --disable inline,specialize examples/strength.c
 #include <stdio.h>
 
 unsigned hundreds(unsigned x) { return x / 100; }

@@ -1,4 +1,4 @@
-// Naive recursion takes polynomial time once it has a table. Try -D COUNT=90.
+// Naive recursion takes polynomial time once it has a table. Try -D COUNT=90. Saves cycles.
 //   loupec explain --only tabulate examples/tabulate.c
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// Recursion becomes a loop, unless an accumulator would change the rounding.
+// Recursion becomes a loop, unless an accumulator would change the rounding. Saves calls.
 //   loupec explain --only tail-recursion examples/tail-recursion.c
 #include <stdio.h>
 

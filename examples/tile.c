@@ -1,5 +1,5 @@
-// Each time step comes back to the whole grid, so skewed tiles take several steps at once.
-//   loupec explain --only tile --cache 32K,256K examples/tile.c
+// Each time step comes back to the whole grid, so skewed tiles take several steps at once. Saves L2 misses.
+//   loupec explain --only tile --disable parallelize --cache 32K,256K examples/tile.c
 #include <stdio.h>
 
 #ifndef N

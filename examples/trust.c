@@ -1,5 +1,5 @@
-// An assumption makes a division one shift, and is then dropped.
-//   loupec emit ir --unchecked examples/trust.c
+// An assumption makes a division one shift, and is then dropped. Saves operations.
+//   loupec emit ir --unchecked --disable inline,specialize examples/trust.c
 #include <stdio.h>
 
 int quarter(int x) {

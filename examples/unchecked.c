@@ -1,5 +1,5 @@
-// The checks on a subscript and a divisor go, and an assert stays.
-//   loupec emit ir --unchecked examples/unchecked.c
+// The checks on a subscript and a divisor go, and an assert stays. Saves bounds checks.
+//   loupec emit ir --unchecked --disable inline,specialize examples/unchecked.c
 #include <assert.h>
 #include <stdio.h>
 

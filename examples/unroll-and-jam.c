@@ -1,4 +1,4 @@
-// Iterations of `i` and `k` run together, and share their loads and stores.
+// Iterations of `i` and `k` run together, and share their loads and stores. Saves L1 misses.
 //   loupec explain --only unroll-and-jam examples/unroll-and-jam.c
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// A loop of three iterations is written out.
+// A loop of three iterations is written out. Saves cycles.
 //   loupec explain --only unroll examples/unroll.c
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
-// A test that never changes is made once, ahead of two copies of its loop.
-//   loupec explain --only unswitch examples/unswitch.c
+// A test that never changes is made once, ahead of two copies of its loop. Saves branches.
+//   loupec explain --only unswitch --disable inline,specialize examples/unswitch.c
 #include <stdio.h>
 
 void list(int n, int in_hex) {

@@ -1,4 +1,4 @@
-// A loop with an `if` runs in lanes. One that needs its last result does not.
+// A loop with an `if` runs in lanes. One that needs its last result does not. Saves cycles.
 //   loupec explain --only vectorize examples/vectorize.c
 #include <stdio.h>
 

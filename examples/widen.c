@@ -1,5 +1,5 @@
-// An int counter that cannot wrap counts in 64 bits, like the subscripts it makes.
-//   loupec explain --only widen examples/widen.c
+// An int counter that cannot wrap counts in 64 bits, like the subscripts it makes. Saves extensions.
+//   loupec explain --only widen --disable inline,specialize examples/widen.c
 #include <stdio.h>
 
 void show(int n, int a[]) {

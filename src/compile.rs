@@ -1,13 +1,14 @@
 //! From source to optimized IR, a pass at a time.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use annotate_snippets::Level;
 use loupec_ir::Module;
-use loupec_passes::{Context, Pass, Remark, Verdict};
+use loupec_passes::{Context, Pass, Remark, Remarks, Verdict};
 
 use crate::diagnostic::Draft;
-use crate::external::ExternalPass;
+use crate::remark::advice;
 use crate::{Diagnostic, Error, Options, Source, host};
 
 /// Compiles `source` and runs all of the passes that `options` ask for.
@@ -33,13 +34,12 @@ pub struct Program {
     pub(crate) module: Module,
     pub(crate) context: Context,
     pending: VecDeque<&'static Pass>,
-    external_passes: Vec<ExternalPass>,
+    options: Options,
     verifies: bool,
     /// Whether anyone may look at the module between two passes.
     pub(crate) is_watched: bool,
-    remarks: Vec<Remark>,
-    /// The positions in `remarks` of the misses that a later run of their pass has made good.
-    overtaken: HashSet<usize>,
+    /// The remarks that stand after the latest pass, once someone has asked.
+    remarks: OnceLock<Vec<(usize, Remark)>>,
     source_warnings: Vec<Diagnostic>,
 }
 
@@ -52,18 +52,20 @@ impl Program {
         let pending = options.pipeline().into();
         let (module, source_warnings) = source.translate(options)?;
         let verifies = options.verifies || source.is_ir();
-        let context = Context::new(options.for_passes());
-        let (external_passes, remarks) = (options.external_passes.clone(), Vec::new());
+        let mut context = Context::new(options.for_passes());
+        if !source.is_ir() {
+            let warnings = source_warnings.iter().map(|it| (it.location, it.full_message()));
+            context.remarks.begin(&module, warnings);
+        }
         let program = Self {
             source,
             module,
             context,
             pending,
-            external_passes,
+            options: options.clone(),
             verifies,
             is_watched: true,
-            remarks,
-            overtaken: HashSet::new(),
+            remarks: OnceLock::new(),
             source_warnings,
         };
         if options.verifies {
@@ -81,9 +83,11 @@ impl Program {
     pub fn run_next_pass(&mut self) -> Result<bool, Error> {
         let Some(pass) = self.pending.pop_front() else { return Ok(false) };
         let next = self.next_pass().filter(|_| !self.is_watched);
-        let external = self.external_passes.iter().find(|found| std::ptr::eq(found.stand_in, pass));
-        let changed = match external {
+        self.remarks.take();
+        let mut externals = self.options.external_passes.iter();
+        let changed = match externals.find(|found| std::ptr::eq(found.stand_in, pass)) {
             Some(external) => {
+                self.context.remarks.begin_pass(pass.name);
                 self.context.note_change();
                 external.run(&mut self.module)?
             }
@@ -92,26 +96,11 @@ impl Program {
         if let Some(error) = self.context.take_request_error() {
             return Err(error.into());
         }
-        self.collect_remarks();
         // Only the built-in passes have earned trust.
         if self.verifies || !is_built_in(pass) {
             self.verify(|| format!("the pass `{}`", pass.name))?;
         }
         Ok(changed)
-    }
-
-    fn collect_remarks(&mut self) {
-        let new = self.context.remarks.take();
-        let applied = new.iter().filter(|remark| remark.verdict == Verdict::Applied);
-        let applied: HashSet<_> =
-            applied.map(|new| (&new.pass, &new.function, new.location)).collect();
-        let is_overtaken = |old: &Remark| {
-            old.verdict == Verdict::Missed
-                && applied.contains(&(&old.pass, &old.function, old.location))
-        };
-        let old = (0..).zip(&self.remarks);
-        self.overtaken.extend(old.filter(|(_, old)| is_overtaken(old)).map(|(at, _)| at));
-        self.remarks.extend(new);
     }
 
     /// What the program was compiled from.
@@ -124,20 +113,27 @@ impl Program {
         &self.module
     }
 
-    /// What the passes have said so far, in the source's order. A pass that runs twice may say the
-    /// same thing twice; it is listed once, and a miss not at all if the second run makes it good.
+    /// What the front end and the passes have said so far and still holds, in the source's order.
+    ///
+    /// If a remark would advise `--fp reassociate`, the program is compiled again to see if it helps.
     pub fn remarks(&self) -> Vec<&Remark> {
-        let mut seen = HashSet::new();
-        let standing = (0..).zip(&self.remarks).filter(|(at, _)| !self.overtaken.contains(at));
-        let mut remarks: Vec<_> =
-            standing.map(|(_, remark)| remark).filter(|&remark| seen.insert(remark)).collect();
-        remarks.sort_by_key(|remark| remark.location);
-        remarks
+        self.staged_remarks().iter().map(|(_, remark)| remark).collect()
     }
 
-    /// The remarks in the order that they were made, repetitions and all.
-    pub(crate) fn all_remarks(&self) -> &[Remark] {
-        &self.remarks
+    /// The same, each after the number of passes that had begun when it was made.
+    pub(crate) fn staged_remarks(&self) -> &[(usize, Remark)] {
+        self.remarks.get_or_init(|| {
+            let mut remarks = self.context.remarks.standing(&self.module);
+            advice::keep_if_it_helps(&mut remarks, || self.remarks_with_reassociation());
+            remarks
+        })
+    }
+
+    fn remarks_with_reassociation(&self) -> Vec<(usize, Remark)> {
+        let mut options = Options { verifies: false, ..self.options.clone() };
+        options.liberties.reassociate = true;
+        let trial = compile(self.source.clone(), &options);
+        trial.map(|trial| trial.context.remarks.standing(&trial.module)).unwrap_or_default()
     }
 
     /// The front end's warnings.
@@ -145,10 +141,11 @@ impl Program {
         &self.source_warnings
     }
 
-    /// The remarks that are warnings, shown on the source.
+    /// The passes' warnings, shown on the source.
     pub fn pass_warnings(&self) -> Vec<Diagnostic> {
-        let mut warnings = self.remarks();
-        warnings.retain(|remark| remark.verdict == Verdict::Warning);
+        let standing = self.context.remarks.standing(&self.module);
+        let mut warnings: Vec<_> = standing.iter().map(|(_, remark)| remark).collect();
+        warnings.retain(|it| it.verdict == Verdict::Warning && it.pass != Remarks::FRONT_END);
         // Each inlined copy of a line would warn again.
         warnings.dedup_by_key(|remark| (remark.location, &remark.pass));
         let diagnostic = |remark: &Remark| {

@@ -16,8 +16,17 @@ pub struct Diagnostic {
     pub message: String,
     /// Where it is wrong.
     pub location: Location,
+    /// What its labels and hints say.
+    details: Vec<String>,
     /// The whole report, with a terminal's styles.
     pub(crate) styled: String,
+}
+
+impl Diagnostic {
+    /// The message, then a line for each label and hint.
+    pub(crate) fn full_message(&self) -> String {
+        [std::slice::from_ref(&self.message), &self.details].concat().join("\n")
+    }
 }
 
 impl fmt::Display for Diagnostic {
@@ -78,7 +87,9 @@ impl<'a> Draft<'a> {
         let hints = self.hints.iter().map(|hint| annotate_snippets::normalize_untrusted_str(hint));
         let group = group.elements(hints.map(|hint| Level::HELP.message(hint)));
         let styled = Renderer::styled().render(&[group]);
-        Diagnostic { message: self.message.into(), location: self.location, styled }
+        let details = self.labels.iter().filter_map(|&(_, text)| text).chain(self.hints);
+        let details = details.map(String::from).collect();
+        Diagnostic { message: self.message.into(), location: self.location, details, styled }
     }
 
     fn origin(&self) -> Origin<'a> {

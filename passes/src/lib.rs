@@ -17,4 +17,4 @@ mod scalar;
 pub use context::{CacheSizes, Context, Options};
 pub(crate) use pipeline::Action;
 pub use pipeline::{Level, PASSES, Pass, pipeline};
-pub use remark::{Remark, Remarks, Verdict};
+pub use remark::{CallSite, Remark, Remarks, Verdict};

@@ -3,7 +3,7 @@
 use annotate_snippets::normalize_untrusted_str;
 use annotate_snippets::renderer::Style;
 use clap::Args;
-use loupec_passes::{Remark, Verdict};
+use loupec_passes::{Remark, Remarks, Verdict};
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
@@ -11,7 +11,7 @@ use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::session::{Session, warn};
 use super::terminal::{note, print_json, print_styled};
-use crate::remark::{as_json, verdict_name};
+use crate::remark::{as_json, is_selected, prominence, verdict_name};
 use crate::style::{BAD, BOLD, DOUBTFUL, GOOD, MARGIN, styled};
 use crate::{Error, Program};
 
@@ -23,30 +23,50 @@ pub(super) struct Arguments {
     /// Show only the remarks of these passes
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     only: Vec<String>,
+    /// Show every remark, and not just the main ones
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     input: FileArguments,
 }
 
-pub(super) fn main(Arguments { only, input }: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
+    let Arguments { only, all, input } = arguments;
     only.iter().try_for_each(|name| catalog.find(name).map(drop))?;
     let mut session = Session::new(&input.compile, catalog)?;
     session.options.wants_remarks = true;
     let mut program = session.translate(&input.file)?;
-    warn(program.source_warnings());
-    session.optimize(&mut program)?;
-    let mut remarks = program.remarks();
-    remarks.retain(|remark| {
-        session.selection.has_name(&remark.function)
-            && (only.is_empty() || only.contains(&remark.pass))
-    });
-    match input.compile.wants_json("explain")? {
-        true => print_json(&json!({ "remarks": Vec::from_iter(remarks.into_iter().map(as_json)) })),
-        false if remarks.is_empty() => {
-            note("no pass has anything to say");
-            Ok(())
-        }
-        false => print_styled(&listing(&program, &remarks)),
+    let outcome = session.optimize(&mut program);
+    // The front end's warnings are among the remarks, if those of all passes are shown.
+    if outcome.is_err() || !only.is_empty() {
+        warn(program.source_warnings());
     }
+    outcome?;
+    let remarks = program.remarks();
+    let mut remarks: Vec<_> = remarks.iter().copied().zip(prominence::of(&remarks)).collect();
+    remarks.retain(|(remark, _)| {
+        is_selected(remark, session.selection) && (only.is_empty() || only.contains(&remark.pass))
+    });
+    if input.compile.wants_json("explain")? {
+        let entry = |&(remark, is_prominent): &(&Remark, bool)| {
+            let mut entry = as_json(remark);
+            entry["prominent"] = is_prominent.into();
+            entry
+        };
+        return print_json(&json!({ "remarks": Vec::from_iter(remarks.iter().map(entry)) }));
+    } else if remarks.is_empty() {
+        note("no pass has anything to say");
+        return Ok(());
+    }
+    let shown =
+        remarks.iter().filter(|(_, is_prominent)| *is_prominent || *all || !only.is_empty());
+    let shown: Vec<_> = shown.map(|&(remark, _)| remark).collect();
+    let closing = match remarks.len() - shown.len() {
+        0 => String::new(),
+        1 => "`--all` shows 1 more remark\n".into(),
+        hidden => format!("`--all` shows {hidden} more remarks\n"),
+    };
+    print_styled(&(listing(&program, &shown) + &closing))
 }
 
 fn style_of(verdict: Verdict) -> Style {
@@ -61,10 +81,14 @@ fn style_of(verdict: Verdict) -> Style {
 fn listing(program: &Program, remarks: &[&Remark]) -> String {
     let digits = remarks.last().map_or(0, |remark| remark.location.line.to_string().len());
     let mut page = Page { text: String::new(), digits };
-    for remarks in remarks.chunk_by(|first, second| first.location.line == second.location.line) {
+    let share_heading = |first: &&Remark, second: &&Remark| {
+        first.location.line == second.location.line && first.function == second.function
+    };
+    for remarks in remarks.chunk_by(share_heading) {
         let Remark { location, function, .. } = remarks[0];
         let place = format!("{}:{location}", program.module().source_name);
-        page.text += &format!("{} in {function}\n", styled(BOLD, normalize_untrusted_str(&place)));
+        let owner = if function.is_empty() { String::new() } else { format!(" in {function}") };
+        page.text += &format!("{}{owner}\n", styled(BOLD, normalize_untrusted_str(&place)));
         let line: Vec<_> =
             program.source().line(location.line).unwrap_or_default().chars().collect();
         page.add_line(location.line, &line, remarks);
@@ -96,7 +120,10 @@ impl Page {
 
     fn add_remark(&mut self, indent: usize, remark: &Remark) {
         let (verdict, style) = (verdict_name(remark.verdict), style_of(remark.verdict));
-        let mut lead = styled(style.bold(), format_args!("^ {verdict} {}: ", remark.pass));
+        let mut lead = match &*remark.pass {
+            Remarks::FRONT_END => styled(style.bold(), format_args!("^ {verdict}: ")),
+            pass => styled(style.bold(), format_args!("^ {verdict} {pass}: ")),
+        };
         for line in remark.message.lines() {
             let lead = std::mem::replace(&mut lead, "    ".into());
             self.add_row("", &format!("{:indent$}{lead}{}", "", normalize_untrusted_str(line)));

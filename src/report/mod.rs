@@ -54,8 +54,6 @@ pub(crate) struct Report<'a> {
     stages: Vec<Value>,
     /// What each pass is for, by its name.
     passes: BTreeMap<&'static str, Value>,
-    /// How many of the program's remarks belong to the stages so far.
-    earlier_remarks: usize,
 }
 
 impl<'a> Report<'a> {
@@ -72,7 +70,6 @@ impl<'a> Report<'a> {
             history: History::new(selection),
             stages: Vec::new(),
             passes: BTreeMap::new(),
-            earlier_remarks: 0,
         };
         report.add_stage("front end", program)?;
         Ok(report)
@@ -90,13 +87,6 @@ impl<'a> Report<'a> {
         let (step, has_changed) = self.history.record(program.module());
         // The first stage is always shown, even if the program is empty.
         let has_changed = has_changed || self.stages.is_empty();
-        let mut remarks = Vec::new();
-        for remark in &program.all_remarks()[self.earlier_remarks..] {
-            if self.selection.has_name(&remark.function) {
-                remarks.push(remark::as_json(remark));
-            }
-        }
-        self.earlier_remarks = program.all_remarks().len();
         let cost = match &self.trial {
             Some(trial) if has_changed => Some(trial.cost(program)?),
             _ => None,
@@ -105,14 +95,22 @@ impl<'a> Report<'a> {
             "pass": name,
             "changed": has_changed,
             "step": step,
-            "remarks": remarks,
+            "remarks": [],
             "cost": cost,
         }));
         Ok(())
     }
 
     /// The page, once `program` has been through all of its passes.
-    pub fn finish(self, program: &Program, options: &Options) -> Result<String, Error> {
+    pub fn finish(mut self, program: &Program, options: &Options) -> Result<String, Error> {
+        // Only now is it known which remarks stand.
+        for (stage, remark) in program.staged_remarks() {
+            if let Some(remarks) = self.stages[*stage]["remarks"].as_array_mut()
+                && remark::is_selected(remark, self.selection)
+            {
+                remarks.push(remark::as_json(remark));
+            }
+        }
         let source = program.source();
         Ok(page::assemble(&json!({
             "file": source.name(),

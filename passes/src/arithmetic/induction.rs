@@ -59,18 +59,22 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     for plan in &plans {
         for (position, product) in plan.products.iter().enumerate() {
             let test = plan.test.filter(|_| position == 0);
-            scope.applied(function, product.value, |words| {
-                let (text, counter) =
-                    (words.expression(product.value), words.name(product.counter.value));
+            scope.applied_at(function, function[product.value].location, |words| {
+                let what = match words.is_written(product.value) {
+                    true => format!("`{}`", words.expression(product.value)),
+                    false => "the multiplication in this address".into(),
+                };
+                let counter = words.name(product.counter.value);
                 let ending = if test.is_some() {
                     format!("; the exit test now uses it, and `{counter}` goes")
                 } else {
                     String::new()
                 };
                 format!(
-                    "`{text}` became a running sum, which steps whenever `{counter}` does{ending}"
+                    "{what} became a running sum, which steps whenever `{counter}` does{ending}"
                 )
             });
+            scope.remarks.note_replaced(function, function[product.value].location);
             let sum = add_running_sum(function, plan, product, test);
             replacements.insert(product.value, sum);
         }

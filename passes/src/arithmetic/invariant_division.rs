@@ -59,7 +59,9 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
             reciprocals.insert(value, *reciprocal);
         }
     }
-    scope.remarks.generated.extend(reciprocals.keys().map(|&value| function[value].location));
+    for &value in reciprocals.keys() {
+        scope.remarks.note_replaced(function, function[value].location);
+    }
     changed
         | rewrite(function, |builder, value| {
             reciprocals.get(&value).map_or(Outcome::Keep, |reciprocal| {
@@ -113,7 +115,7 @@ fn choose_loop(
         false if !is_long => "the loop may be too short to repay computing a magic number",
         _ => {
             scope.applied(function, value, |words| {
-                let (text, divisor) = (words.expression(value), words.name(divisor));
+                let (text, divisor) = (words.expression(value), words.operand_of(value, 1));
                 let line = function[forest[outermost].header].location.line;
                 let what = if is_float { "reciprocal" } else { "magic number" };
                 format!(
@@ -128,7 +130,7 @@ fn choose_loop(
         format!(
             "`{}` stays: `{}` is invariant, but {refusal}",
             words.expression(value),
-            words.name(divisor)
+            words.operand_of(value, 1)
         )
     });
     None

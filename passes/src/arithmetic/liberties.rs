@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Builder, Function, Value};
 
-use crate::analysis::{Wording, use_counts};
+use crate::analysis::use_counts;
 use crate::edit::{Outcome, Scope, each_function, rewrite};
 use crate::{Action, Level, Pass};
 
@@ -132,8 +132,7 @@ fn find_law(
 /// Nobody writes `(x + y) - x` for its real value: this is how Dekker, Knuth and Kahan recover
 /// what an operation rounded away.
 fn warn_of_lost_error(function: &Function, value: Value, scope: &mut Scope) {
-    let words = Wording::new(function, scope.globals);
-    scope.remarks.warning(function, function[value].location, || {
+    scope.warning(function, value, |words| {
         format!(
             "`reassociate` cancels `{}`, which destroys the rounding error that it measures\n\
              start this block with `#pragma loupec fp(strict)` to keep it",

@@ -48,7 +48,10 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
             && let Some(Twin { range, .. }) = twins[x]
         {
             scope.applied(builder.function, value, |words| {
-                format!("`{}` is in {range}, so its lanes have 16 bits, not 32", words.name(x))
+                format!(
+                    "`{}` is in {range}, so its lanes have 16 bits, not 32",
+                    words.operand_of(value, 0)
+                )
             });
         }
         replacement.into()

@@ -2,11 +2,11 @@
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::Opcode::*;
-use loupec_ir::{Builder, Constant, Function, LoopMark, Scalar, Shape, Type, Value};
+use loupec_ir::{Builder, Constant, Function, Scalar, Shape, Type, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::analysis::{Knowledge, LoopForest, Ranges, ValueRange, Wording, incoming_arguments};
+use crate::analysis::{Knowledge, Ranges, ValueRange, Wording, incoming_arguments};
 use crate::edit::{Outcome, Scope, each_function, rewrite};
 use crate::{Action, Level, Pass};
 
@@ -60,21 +60,14 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let origins = Origins::new(function);
     let mut rules = function.value_table::<Option<Rule>>();
     let mut changed = false;
-    // A fallback nest keeps its checks on purpose, so there is nothing to advise there.
-    let forest = scope.remarks.is_wanted().then(|| LoopForest::of(function));
-    let deserves_advice = |block| {
-        forest.as_ref().is_some_and(|forest| {
-            forest.around(block).all(|id| function[forest[id].header].mark != LoopMark::Fallback)
-        })
-    };
-    Ranges::new(function).visit(|known, block, value| {
+    Ranges::new(function).visit(|known, _, value| {
         rules[value] = choose(function, known, &origins, value);
         changed |= rules[value].is_some();
         match rules[value] {
             Some(rule) => {
                 scope.applied(function, value, |words| explain(function, known, words, value, rule))
             }
-            None if deserves_advice(block) => explain_miss(function, known, value, scope),
+            None if scope.remarks.is_wanted() => explain_miss(function, known, value, scope),
             None => {}
         }
     });
@@ -263,58 +256,58 @@ fn explain(
     value: Value,
     rule: Rule,
 ) -> String {
-    let (operands, text) = (function.operands(value), words.expression(value));
-    let first = format!("`{}` is in {}", words.name(operands[0]), known.range(operands[0]));
-    let last = words.name(operands[operands.len() - 1]);
-    match rule {
+    let (operands, text) = (function.operands(value), || words.expression(value));
+    let first =
+        || format!("`{}` is in {}", operand(function, words, value, 0), known.range(operands[0]));
+    let last = || operand(function, words, value, operands.len() - 1);
+    let consequence = match rule {
         Rule::CheckPasses => {
             let why = match (function.opcode(value), operands) {
-                (Some(CheckBounds), &[_, _, high, _]) => {
-                    format!("{first} and below `{}`", words.name(high))
+                (Some(CheckBounds), &[_, _, high, _]) if words.can_name(high) => {
+                    format!("{} and below `{}`", first(), words.name(high))
                 }
-                (Some(CheckAddress | CheckExtent), _) => first,
+                (Some(CheckAddress | CheckExtent), _) => first(),
                 _ => "the way here has shown that".into(),
             };
-            format!("removed {}: {why}", words.phrase(value))
+            return format!("removed {}: {why}", words.phrase(value));
         }
-        Rule::Decided(outcome) => format!("`{text}` is always {outcome} here: {first}"),
+        Rule::Decided(outcome) => format!("is always {outcome} here: {}", first()),
         Rule::Operand(position) => {
-            format!("`{text}` is always `{}`: {first}", words.name(operands[position]))
+            format!("is always `{}`: {}", operand(function, words, value, position), first())
         }
-        Rule::Unsigned => format!("`{text}` needs no correction for a sign: {first}"),
-        Rule::Narrow => format!("`{text}` divides in 32 bits: {first}, and `{last}` fits too"),
-        Rule::NoOverflow => format!(
-            "`{text}` needs no guard against overflow: it never divides the most negative integer \
-             by -1"
-        ),
+        Rule::Unsigned => format!("needs no correction for a sign: {}", first()),
+        Rule::Narrow => format!("divides in 32 bits: {}, and `{}` fits too", first(), last()),
+        Rule::NoOverflow => {
+            "needs no guard against overflow: it never divides the most negative integer by -1"
+                .into()
+        }
         Rule::PowerOfTwo => format!(
-            "`{text}` became a mask or shift: `{last}` is a power of two, and the dividend is not \
-             negative"
+            "became a mask or shift: `{}` is a power of two, and the dividend is not negative",
+            last()
         ),
         Rule::WrapsRound => format!(
-            "`{text}` became a compare and a conditional move: the dividend counts up to `{last}` \
-             and no further"
+            "became a compare and a conditional move: the dividend counts up to `{}` and no further",
+            last()
         ),
         Rule::SubtractsOnce => {
-            format!("`{text}` became a conditional subtraction: {first}, less than twice `{last}`")
+            format!("became a conditional subtraction: {}, less than twice `{}`", first(), last())
         }
+    };
+    format!("`{}` {consequence}", text())
+}
+
+/// An operand by the name that the source has for it there, unless operands may have changed places.
+fn operand(function: &Function, words: Wording, value: Value, position: usize) -> String {
+    match function.opcode(value) {
+        Some(opcode) if opcode.swapped().is_some() => {
+            words.name(function.operands(value)[position])
+        }
+        _ => words.operand_of(value, position),
     }
 }
 
+/// Says all that would have to be known of the first operand, since a part of it would not help.
 fn explain_miss(function: &Function, known: &Knowledge, value: Value, scope: &mut Scope) {
-    if function.type_of(value).is_vector() {
-        return;
-    }
-    let mut needs = |operand: Value, claim: &dyn Fn(Wording) -> String, what: &str| {
-        scope.missed(function, value, |words| {
-            let (name, range, claim) = (words.name(operand), known.range(operand), claim(words));
-            format!(
-                "{} {what}: `{name}` is in {range}, which does not show `{name} {claim}`\n\
-                 a test before it, or `[[assume({name} {claim})]]`, would",
-                words.phrase(value)
-            )
-        });
-    };
     let is_increment = |x| match function.operation(x) {
         Some((Add, &[_, one])) => function.as_integer(one) == Some(1),
         _ => false,
@@ -322,22 +315,40 @@ fn explain_miss(function: &Function, known: &Knowledge, value: Value, scope: &mu
     let could_be_cheaper = |x, y| {
         function.as_constant(y).is_some() || shifted_one(function, y).is_some() || is_increment(x)
     };
-    match function.operation(value) {
-        Some((CheckBounds, &[index, low, ..])) if !known.proves(low, index, 0) => {
-            needs(index, &|words| format!(">= {}", words.name(low)), "stays");
+    // Each need is a relation with a value, or else with zero.
+    let (what, needs) = match function.operation(value) {
+        _ if function.type_of(value).is_vector() => return,
+        Some((CheckBounds, &[index, low, high, _])) => {
+            let lower = (!known.proves(low, index, 0)).then_some((">=", Some(low)));
+            ("stays", [lower, (!known.proves(index, high, -1)).then_some(("<", Some(high)))])
         }
-        Some((CheckBounds, &[index, _, high, _])) => {
-            needs(index, &|words| format!("< {}", words.name(high)), "stays")
-        }
-        Some((CheckDivisor, &[divisor, _])) => needs(divisor, &|_| "!= 0".into(), "stays"),
+        Some((CheckDivisor, _)) => ("stays", [Some(("!=", None)), None]),
         Some((SignedDivide | SignedRemainder, &[x, y]))
             if known.range(x).low < 0 && could_be_cheaper(x, y) =>
         {
-            needs(x, &|_| ">= 0".into(), "must allow for a negative dividend");
+            ("must allow for a negative dividend", [Some((">=", None)), None])
         }
         Some((SignedRemainder | UnsignedRemainder, &[x, y])) if is_increment(x) => {
-            needs(x, &|words| format!("<= {}", words.name(y)), "stays a remainder");
+            ("cannot become a conditional move", [Some(("<=", Some(y))), None])
         }
-        _ => {}
-    }
+        _ => return,
+    };
+    scope.missed(function, value, |words| {
+        let (phrase, needs) = (words.phrase(value), || needs.iter().flatten());
+        if !needs().filter_map(|&(_, bound)| bound).all(|bound| words.can_name(bound)) {
+            return format!("{phrase} {what}: the limit is known only at run time");
+        }
+        let (name, range) = (words.operand_of(value, 0), known.range(function.operands(value)[0]));
+        // `x & 7 < n` would not mean what it seems to.
+        let is_loose = [" & ", " | ", " ^ ", " ? "].iter().any(|symbol| name.contains(symbol));
+        let side = if is_loose { format!("({name})") } else { name.clone() };
+        let claim = |&(relation, bound): &(&str, Option<Value>)| {
+            format!("{side} {relation} {}", bound.map_or("0".into(), |bound| words.name(bound)))
+        };
+        let claim = Vec::from_iter(needs().map(claim)).join(" && ");
+        format!(
+            "{phrase} {what}: `{name}` is in {range}, which does not show `{claim}`\n\
+             a test before it, or `[[assume({claim})]]`, would"
+        )
+    });
 }

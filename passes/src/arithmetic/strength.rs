@@ -48,7 +48,7 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
             _ => {
                 scope.missed(builder.function, value, |words| {
                     let cycles = opcode.cycles(builder.function.type_of(value));
-                    let (whole, divisor) = (words.expression(value), words.name(y));
+                    let (whole, divisor) = (words.expression(value), words.operand_of(value, 1));
                     format!(
                         "`{whole}` stays a division of about {cycles} cycles: `{divisor}` is not \
                          a constant"

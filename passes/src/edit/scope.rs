@@ -5,10 +5,12 @@ use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::thread;
 
-use loupec_ir::{Function, Location, Module, Value};
+use cranelift_entity::EntitySet;
+use loupec_ir::{Block, Function, Location, Module, Value};
 
 use crate::analysis::{Globals, Wording, size_of};
-use crate::{Context, Options, Remarks};
+use crate::remark::{Anchor, Mentions, fallback_values};
+use crate::{Context, Options, Remarks, Verdict};
 
 /// A function of more instructions than this is generated code, which takes longer to optimize than
 /// to run.
@@ -31,11 +33,14 @@ pub struct Scope<'a> {
     pub options: &'a Options,
     /// Where remarks go.
     pub remarks: &'a mut Remarks,
+    /// The values of the function that are not worth a remark.
+    fallback: EntitySet<Value>,
 }
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(globals: &'a Globals, context: &'a mut Context) -> Self {
-        Self { globals, options: &context.options, remarks: &mut context.remarks }
+        let Context { options, remarks, .. } = context;
+        Self { globals, options, remarks, fallback: EntitySet::new() }
     }
 
     /// Says what the pass did to `value`.
@@ -45,9 +50,7 @@ impl<'a> Scope<'a> {
         value: Value,
         say: impl FnOnce(Wording) -> String,
     ) {
-        if self.is_from_source(function, value) {
-            self.applied_at(function, function[value].location, say);
-        }
+        self.say(Verdict::Applied, function, function[value].location, Anchor::Subject(value), say);
     }
 
     /// Says what the pass did at a place.
@@ -57,7 +60,7 @@ impl<'a> Scope<'a> {
         at: Location,
         say: impl FnOnce(Wording) -> String,
     ) {
-        self.remarks.applied(function, at, || say(Wording::new(function, self.globals)));
+        self.say(Verdict::Applied, function, at, Anchor::Place, say);
     }
 
     /// Says why the pass left `value` alone.
@@ -67,9 +70,7 @@ impl<'a> Scope<'a> {
         value: Value,
         say: impl FnOnce(Wording) -> String,
     ) {
-        if self.is_from_source(function, value) {
-            self.missed_at(function, function[value].location, say);
-        }
+        self.say(Verdict::Missed, function, function[value].location, Anchor::Subject(value), say);
     }
 
     /// Says why the pass left a place alone.
@@ -79,11 +80,57 @@ impl<'a> Scope<'a> {
         at: Location,
         say: impl FnOnce(Wording) -> String,
     ) {
-        self.remarks.missed(function, at, || say(Wording::new(function, self.globals)));
+        self.say(Verdict::Missed, function, at, Anchor::Place, say);
     }
 
-    fn is_from_source(&self, function: &Function, value: Value) -> bool {
-        !self.remarks.generated.contains(&function[value].location)
+    /// Warns the programmer about `value`.
+    pub(crate) fn warning(
+        &mut self,
+        function: &Function,
+        value: Value,
+        say: impl FnOnce(Wording) -> String,
+    ) {
+        self.say(Verdict::Warning, function, function[value].location, Anchor::Subject(value), say);
+    }
+
+    /// Says what the pass did, or did not do, to the loop with this header.
+    pub(crate) fn on_loop(
+        &mut self,
+        verdict: Verdict,
+        function: &Function,
+        header: Block,
+        message: impl FnOnce() -> String,
+    ) {
+        let at = function[header].location;
+        self.remarks.add(verdict, function, at, Anchor::Loop(Some(header)), message);
+    }
+
+    fn say(
+        &mut self,
+        verdict: Verdict,
+        function: &Function,
+        at: Location,
+        anchor: Anchor,
+        say: impl FnOnce(Wording) -> String,
+    ) {
+        if !self.remarks.is_wanted() && verdict != Verdict::Warning {
+            return;
+        }
+        let mentions = Mentions::default();
+        let words = Wording::new(function, self.globals);
+        let message = say(words.quoting(self.remarks.source.as_deref(), &mentions));
+        let anchor = match (anchor, mentions.first.get()) {
+            (Anchor::Place, Some(value)) => Anchor::Near(value),
+            _ => anchor,
+        };
+        let is_in_fallback = matches!(
+            anchor,
+            Anchor::Subject(value) | Anchor::Near(value) if self.fallback.contains(value)
+        );
+        let is_beside_source = is_in_fallback || mentions.has_made_up_name.get();
+        if !is_beside_source || verdict == Verdict::Warning || !self.remarks.is_built_in() {
+            self.remarks.add(verdict, function, at, anchor, || message);
+        }
     }
 }
 
@@ -120,10 +167,11 @@ pub(crate) fn all_functions(
 ) -> bool {
     let (globals, options) = (&module.globals, &context.options);
     let run = |functions: &mut [&mut Function], remarks: &mut Remarks| {
-        let mut scope = Scope { globals, options, remarks };
-        functions
-            .iter_mut()
-            .fold(false, |changed, function| transform(function, &mut scope) | changed)
+        functions.iter_mut().fold(false, |changed, function| {
+            let fallback = remarks.is_wanted().then(|| fallback_values(function));
+            let fallback = fallback.unwrap_or_default();
+            transform(function, &mut Scope { globals, options, remarks, fallback }) | changed
+        })
     };
     let mut functions: Vec<_> = module.functions.values_mut().collect();
     if functions.len() <= BATCH {

@@ -4,8 +4,9 @@ use loupec_ir::{Block, Function, Location, LoopMark, Terminator, Value};
 
 use crate::analysis::{Loop, LoopForest, has_loop};
 use crate::edit::{Copier, Scope, add_preheaders, each_function, repair_uses, split_edge};
+use crate::remark::Reworking;
 use crate::scalar::simplify_cfg::{drop_redundant_parameters, merge_blocks};
-use crate::{Action, Level, Pass};
+use crate::{Action, Level, Pass, Verdict};
 
 pub(crate) static PASS: Pass = Pass {
     name: "rotate",
@@ -59,7 +60,7 @@ fn way_in(function: &Function, forest: &LoopForest, id: Loop, scope: &mut Scope)
     let side = 1 - exit_of(forest[id].header)?;
     let size = header.instructions.len();
     if size > LONGEST_TEST {
-        scope.missed_at(function, header.location, |_| {
+        scope.on_loop(Verdict::Missed, function, forest[id].header, || {
             format!(
                 "the loop is not rotated: its test has {size} instructions, and at most \
                  {LONGEST_TEST} are copied"
@@ -67,9 +68,10 @@ fn way_in(function: &Function, forest: &LoopForest, id: Loop, scope: &mut Scope)
         });
         return None;
     }
-    scope.applied_at(function, header.location, |_| {
+    scope.on_loop(Verdict::Applied, function, forest[id].header, || {
         "rotated the loop: it tests once on the way in, and then at its bottom".into()
     });
+    scope.remarks.note_reworked(function, &[forest[id].header], Reworking::Copied);
     Some(side)
 }
 

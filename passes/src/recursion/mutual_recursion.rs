@@ -11,6 +11,7 @@ use crate::analysis::{CallGraph, Effects};
 use crate::edit::{
     Copier, FreshNames, LARGEST_RECURSIVE_GROWTH, Scope, emptied, frame_bytes, rewrite,
 };
+use crate::remark::Reworking;
 use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -63,15 +64,15 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         }
         let has_grown = growth(module, group, &joint.function) > LARGEST_RECURSIVE_GROWTH;
         let joint = install(module, group, joint, &mut names);
+        let joined = &module.functions[joint];
+        context.remarks.note_reworked(joined, &joined.layout, Reworking::Copied);
         grown.extend(has_grown.then_some(joint));
         for function in group.iter().map(|&id| &module.functions[id]) {
             context.remarks.applied(function, function.location, || {
-                let (name, joint) = (&function.name, &module.functions[joint].name);
-                format!(
-                    "`{name}` is in a cycle of tail calls, so its code joins the others' in \
-                     `{joint}`"
-                )
+                let name = &function.name;
+                format!("`{name}` is in a cycle of tail calls, so its code joins the others' in one function")
             });
+            context.remarks.note_replaced(function, function.location);
         }
         changed = true;
     }

@@ -3,6 +3,7 @@
 use loupec_ir::{Function, FunctionId, Module, Opcode, Value};
 
 use crate::analysis::size_of;
+use crate::remark::Reworking;
 use crate::scalar::inline::inline_calls;
 use crate::{Action, Context, Level, Pass};
 
@@ -47,7 +48,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
             && levels < MOST_LEVELS
             && size_of(function, &function.layout) + calls.len() * size <= LARGEST_RESULT
         {
-            inline_calls(function, &calls, |_| &body);
+            inline_calls(function, &calls, |_| &body, None);
             levels += 1;
         }
         if levels > 0 {
@@ -58,6 +59,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
                     levels + 1
                 )
             });
+            context.remarks.note_reworked(function, &function.layout, Reworking::Copied);
             changed = true;
         }
     }

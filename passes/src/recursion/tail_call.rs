@@ -138,6 +138,8 @@ impl TailCall {
                     result = value;
                 } else if block == self.block && self.can_precede(function, value, effects) {
                     self.independent.push(value);
+                } else if function.is_speculatable(value) {
+                    return Err(Obstacle::NotReturned);
                 } else {
                     return Err(Obstacle::Follows(value));
                 }

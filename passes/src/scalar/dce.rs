@@ -39,7 +39,7 @@ pub(super) fn delete_functions(
     let mut changed = false;
     for (_, function) in module.functions.iter().filter(|&(id, _)| !needed.contains(id)) {
         context.remarks.applied(function, function.location, || {
-            format!("deleted `{}`: it is static, and nothing calls it", function.name)
+            format!("deleted `{}`: it is static, and nothing calls it any more", function.name)
         });
         changed = true;
     }

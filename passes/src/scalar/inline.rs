@@ -10,6 +10,7 @@ use super::dce::delete_functions;
 use super::simplify_cfg::merge_blocks;
 use crate::analysis::{CallGraph, LoopForest, Object, has_loop, object_of, size_of};
 use crate::edit::{Copier, LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes, misuse};
+use crate::remark::Versions;
 use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -64,7 +65,8 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         if !chosen.is_empty() {
             let mut caller =
                 std::mem::replace(&mut module.functions[id], Function::new("", Type::VOID));
-            inline_calls(&mut caller, &chosen, |callee| &module.functions[callee]);
+            let versions = context.remarks.versions();
+            inline_calls(&mut caller, &chosen, |callee| &module.functions[callee], versions);
             module.functions[id] = caller;
             changed = true;
         }
@@ -100,7 +102,7 @@ fn choose(
     for &block in &function.layout {
         for &call in &function[block].instructions {
             let Some(Opcode::Call(callee)) = function.opcode(call) else { continue };
-            let (profile, name) = (profiles[callee], &module.functions[callee].name);
+            let (profile, name) = (profiles[callee], module.functions[callee].source_name());
             if callee == caller {
                 continue;
             }
@@ -178,6 +180,7 @@ pub(crate) fn inline_calls<'a>(
     function: &mut Function,
     calls: &[Value],
     body_of: impl Fn(FunctionId) -> &'a Function,
+    mut versions: Option<&mut Versions>,
 ) {
     let mut calls = calls.iter().peekable();
     let mut replacements = Replacements::default();
@@ -186,7 +189,8 @@ pub(crate) fn inline_calls<'a>(
         for value in std::mem::take(&mut function[block].instructions) {
             match function.opcode(value) {
                 Some(Opcode::Call(callee)) if calls.next_if_eq(&&value).is_some() => {
-                    block = splice(function, block, value, body_of(callee));
+                    block =
+                        splice(function, block, value, body_of(callee), versions.as_deref_mut());
                     function[block]
                         .parameters
                         .iter()
@@ -203,9 +207,18 @@ pub(crate) fn inline_calls<'a>(
 }
 
 /// Ends `block` with a jump into a copy of `callee`, and returns the block that the copy returns to.
-fn splice(function: &mut Function, block: Block, call: Value, callee: &Function) -> Block {
+fn splice(
+    function: &mut Function,
+    block: Block,
+    call: Value,
+    callee: &Function,
+    versions: Option<&mut Versions>,
+) -> Block {
     let mut copier = Copier::importing(callee);
     let copies = copier.copy_blocks(function, &callee.layout);
+    if let Some(versions) = versions {
+        versions.add_inlined((function, call, callee), &copier.copies, &copies);
+    }
     // The copy may run many times in one call of the function.
     let slots: Vec<_> =
         callee.slots_to_clear().into_iter().map(|slot| copier.value(function, slot)).collect();

@@ -29,6 +29,8 @@ struct Mover<'a> {
     forest: &'a LoopForest,
     tree: &'a DominatorTree,
     homes: SecondaryMap<Value, Option<Block>>,
+    /// For each value that has moved, the header of the outermost loop that it has left.
+    left: SecondaryMap<Value, Option<Block>>,
 }
 
 /// What is known of one loop while its instructions are visited in order.
@@ -56,8 +58,8 @@ fn hoist(function: &mut Function, effects: &Effects, scope: &mut Scope) -> bool 
     let graph = ControlFlowGraph::new(function);
     let tree = DominatorTree::new(function, &graph);
     let forest = LoopForest::new(function, &graph, &tree);
-    let mut mover =
-        Mover { effects, forest: &forest, tree: &tree, homes: function.defining_blocks() };
+    let (homes, left) = (function.defining_blocks(), SecondaryMap::new());
+    let mut mover = Mover { effects, forest: &forest, tree: &tree, homes, left };
     // Inner loops first: what leaves one lands in the next, and may leave that too.
     for id in forest.loops().rev() {
         if let Some(preheader) = forest.preheader(id, function, &graph)
@@ -66,6 +68,7 @@ fn hoist(function: &mut Function, effects: &Effects, scope: &mut Scope) -> bool 
             changed |= mover.empty_loop(function, id, preheader, scope);
         }
     }
+    mover.report(function, scope);
     changed
 }
 
@@ -98,7 +101,7 @@ impl Mover<'_> {
             for value in function[block].instructions.clone() {
                 if self.can_move(function, value, &survey, always_runs && survey.is_certain, scope)
                 {
-                    self.report(function, value, data.header, scope);
+                    self.left[value] = Some(data.header);
                     self.homes[value] = Some(preheader);
                     function[preheader].instructions.push(value);
                 } else {
@@ -160,12 +163,12 @@ impl Mover<'_> {
             (true, true) if opcode.shape() != Shape::Check => "it may rely on a check before it",
             (true, _) => return true,
         };
-        scope.missed(function, value, |words| {
-            format!(
-                "{} is invariant, but stays: it could fault, and {obstacle}",
-                words.phrase(value)
-            )
-        });
+        if self.left[value].is_none() {
+            scope.missed(function, value, |words| {
+                let phrase = words.phrase(value);
+                format!("{phrase} is invariant, but stays: it could fault, and {obstacle}")
+            });
+        }
         false
     }
 
@@ -181,7 +184,7 @@ impl Mover<'_> {
         }
         let aliases = Aliases::new(function, self.effects);
         let spoiler = survey.writes.iter().find(|&&write| aliases.may_write(write, load));
-        if let Some(&write) = spoiler {
+        if let Some(&write) = spoiler.filter(|_| self.left[load].is_none()) {
             scope.missed(function, load, |words| {
                 format!(
                     "{} stays in the loop: {} may change it",
@@ -210,8 +213,12 @@ impl Mover<'_> {
         }
     }
 
-    fn report(&self, function: &Function, value: Value, header: Block, scope: &mut Scope) {
-        if function.opcode(value).is_some_and(|opcode| opcode.shape() != Shape::Convert) {
+    fn report(&self, function: &Function, scope: &mut Scope) {
+        for (value, header) in self.left.iter().filter_map(|(value, left)| Some((value, (*left)?)))
+        {
+            if function.opcode(value).is_some_and(|opcode| opcode.shape() == Shape::Convert) {
+                continue;
+            }
             scope.applied(function, value, |words| {
                 format!(
                     "moved {} out of the loop on line {}",

@@ -3,10 +3,8 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{Definition, FunctionId, Module, Opcode, Replacements, Value};
 
-use crate::analysis::{
-    CallGraph, Effects, Object, Wording, has_loop, object_of, size_of, use_counts,
-};
-use crate::edit::{FreshNames, misuse};
+use crate::analysis::{CallGraph, Effects, Object, has_loop, object_of, size_of, use_counts};
+use crate::edit::{FreshNames, Scope, misuse};
 use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -33,7 +31,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
             let function = &module.functions[id];
             if let Some(why) = misuse(module, id, &known) {
                 context.remarks.missed(function, function.location, || {
-                    format!("`{}` keeps its parameters: {why}", function.name)
+                    format!("`{}` keeps its parameters: {why}", function.source_name())
                 });
                 known.clear();
             }
@@ -42,11 +40,19 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
                     && size_of(function, &function.layout) <= LARGEST_COPY
             };
             if !known.is_empty() && function.is_static {
-                changed |= substitute(module, id, &known, context);
+                explain(module, id, &known, context);
+                changed |= substitute(module, id, &known);
             } else if !known.is_empty() && is_worth_copying() {
+                explain(module, id, &known, context);
                 let names = names.get_or_insert_with(|| FreshNames::new(module));
                 let copy = redirect_to_copy(module, id, &calls[id], names);
-                substitute(module, copy, &known, context);
+                substitute(module, copy, &known);
+                if let Some(versions) = context.remarks.versions() {
+                    for &(caller, call) in &calls[id] {
+                        let call = (&module.functions[caller], call, &module.functions[id]);
+                        versions.add_specialized(call, &module.functions[copy]);
+                    }
+                }
                 (specialized, changed) = (Some(copy), true);
             }
         }
@@ -154,13 +160,31 @@ fn redirect_to_copy(
     copy_id
 }
 
+fn explain(module: &Module, id: FunctionId, known: &[(usize, Definition)], context: &mut Context) {
+    if !context.remarks.is_wanted() {
+        return;
+    }
+    let function = &module.functions[id];
+    let (uses, mut scope) = (use_counts(function), Scope::new(&module.globals, context));
+    let user = if function.is_static { "" } else { "a copy of " };
+    for (position, definition) in known {
+        let parameter = function.parameters()[*position];
+        let argument = match *definition {
+            Definition::Constant(constant) if uses[parameter] > 0 => constant.to_string(),
+            Definition::Global(id) if uses[parameter] > 0 => {
+                format!("`{}`", module.globals[id].name)
+            }
+            _ => continue,
+        };
+        scope.applied_at(function, function.location, |words| {
+            let (parameter, name) = (words.name(parameter), function.source_name());
+            format!("every call passes {argument} for `{parameter}`, so {user}`{name}` uses that")
+        });
+    }
+}
+
 /// Uses the `known` values in place of those parameters. Says whether any was in use.
-fn substitute(
-    module: &mut Module,
-    id: FunctionId,
-    known: &[(usize, Definition)],
-    context: &mut Context,
-) -> bool {
+fn substitute(module: &mut Module, id: FunctionId, known: &[(usize, Definition)]) -> bool {
     let function = &mut module.functions[id];
     let uses = use_counts(function);
     let mut replacements = Replacements::default();
@@ -171,15 +195,6 @@ fn substitute(
             Definition::Global(global) if uses[parameter] > 0 => function.global(global),
             _ => continue,
         };
-        context.remarks.applied(function, function.location, || {
-            let words = Wording::new(function, &module.globals);
-            format!(
-                "every call passes {} for `{}`, so `{}` uses that",
-                words.name(value),
-                words.name(parameter),
-                function.name
-            )
-        });
         replacements.insert(parameter, value);
     }
     replacements.apply(function);

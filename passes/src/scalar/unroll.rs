@@ -4,7 +4,8 @@ use loupec_ir::{Block, Function, LoopMark, Value};
 
 use crate::analysis::{Induction, Loop, has_loop, size_of};
 use crate::edit::{Copier, Scope, each_function, repair_uses};
-use crate::{Action, Level, Pass};
+use crate::remark::Reworking;
+use crate::{Action, Level, Pass, Verdict};
 
 pub(crate) static PASS: Pass = Pass {
     name: "unroll",
@@ -61,7 +62,7 @@ fn iterations(
         .filter(|count| (1..=MOST_ITERATIONS).contains(count))?;
     let size = count * size_of(function, &data.blocks) as u64;
     if size > LARGEST_RESULT {
-        scope.missed_at(function, header.location, |_| {
+        scope.on_loop(Verdict::Missed, function, data.header, || {
             format!(
                 "the loop is not unrolled: its {count} iterations would have size {size}, and the \
                  limit is {LARGEST_RESULT}"
@@ -69,9 +70,10 @@ fn iterations(
         });
         return None;
     }
-    scope.applied_at(function, header.location, |_| {
+    scope.on_loop(Verdict::Applied, function, data.header, || {
         format!("unrolled the loop's {count} iterations")
     });
+    scope.remarks.note_reworked(function, &data.blocks, Reworking::Copied);
     Some(count)
 }
 

@@ -6,7 +6,8 @@ use crate::loops::cost;
 use crate::loops::model::{Accumulator, Speller, StatementId};
 use crate::loops::plan::{Expansion, Plan, Rejection};
 use crate::loops::schedule::{LoopKind, LoopNode, Path, Schedule};
-use crate::{Options, Remarks};
+use crate::remark::Anchor;
+use crate::{Options, Remarks, Verdict};
 
 pub(crate) struct PlanEditor<'a> {
     pub(crate) module: &'a Module,
@@ -32,12 +33,11 @@ impl<'a> PlanEditor<'a> {
         let (done, not_done) = Default::default();
         let mut editor = Self { module, function, plan, options, wants_remarks, done, not_done };
         pass(&mut editor);
-        match (&editor.done[..], &editor.not_done[..]) {
-            ([], []) => {}
-            ([], lines) => remarks.missed(function, location, || lines.join("\n")),
-            (done, rest) => {
-                remarks.applied(function, location, || [done, rest].concat().join("\n"))
-            }
+        let verdict = if editor.done.is_empty() { Verdict::Missed } else { Verdict::Applied };
+        let lines = [editor.done, editor.not_done].concat();
+        if !lines.is_empty() {
+            let anchor = Anchor::Loop(Some(editor.plan.nest.outermost().header));
+            remarks.add(verdict, function, location, anchor, || lines.join("\n"));
         }
     }
 
@@ -76,6 +76,11 @@ impl<'a> PlanEditor<'a> {
         self.not_done.extend(line.filter(|line| !self.not_done.contains(line)));
     }
 
+    /// Says what follows from what the pass did, after all of that.
+    pub(crate) fn add_note(&mut self, line: impl FnOnce(&Self) -> String) {
+        self.missed(line);
+    }
+
     pub(crate) fn speller(&self) -> Speller<'_> {
         Speller::new(self.module, self.function, &self.plan.nest)
     }
@@ -83,6 +88,19 @@ impl<'a> PlanEditor<'a> {
     /// The name of a loop, as remarks show it.
     pub(crate) fn name(&self, level: &LoopNode) -> String {
         format!("`{}`", self.plan.nest.loop_name(level.origin))
+    }
+
+    /// "on line 22, " if another loop of the plan has the name of this one, or else nothing.
+    pub(crate) fn part(&self, level: &LoopNode) -> String {
+        let (nest, schedule) = (&self.plan.nest, &self.plan.schedule);
+        let is_namesake = |other: &LoopNode| {
+            let is_apart = other.statements().all(|statement| !level.contains(statement));
+            is_apart && nest.loop_name(other.origin) == nest.loop_name(level.origin)
+        };
+        if !self.wants_remarks || !schedule.loops().iter().any(|(_, other)| is_namesake(other)) {
+            return String::new();
+        }
+        format!("on line {}, ", nest.statements[cost::heaviest(nest, level)].location.line)
     }
 
     /// ", each with a partial result of `a` and `b`", or nothing.

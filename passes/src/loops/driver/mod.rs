@@ -18,7 +18,8 @@ use crate::loops::model::Speller;
 use crate::loops::plan::{Plan, Status};
 use crate::loops::raise::{ONLY_COUNTS, Refusal, Surroundings};
 use crate::loops::scan::scan;
-use crate::{Context, Remarks};
+use crate::remark::{Anchor, Reworking};
+use crate::{Context, Remarks, Verdict};
 
 /// How many trees of loops are looked at in one program.
 const MOST_NESTS: usize = 400;
@@ -65,11 +66,13 @@ pub(crate) fn edit(module: &Module, context: &mut Context, pass: fn(&mut PlanEdi
         for nest in nests {
             match nest {
                 Ok(plan) => PlanEditor::run(pass, module, baseline, plan, options, remarks),
-                Err(refusal) if is_fresh && refusal.reason != ONLY_COUNTS => {
-                    remarks.missed(baseline, refusal.location, || {
-                        format!("the loop optimizer cannot model this nest: {}", refusal.reason)
-                    })
-                }
+                Err(refusal) if is_fresh && refusal.reason != ONLY_COUNTS => remarks.add(
+                    Verdict::Missed,
+                    baseline,
+                    refusal.location,
+                    Anchor::Loop(None),
+                    || format!("the loop optimizer cannot model this nest: {}", refusal.reason),
+                ),
                 Err(_) => {}
             }
         }
@@ -84,7 +87,7 @@ pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
         return has_changed;
     }
     let mut listings = Vec::new();
-    for FunctionPlans { baseline, nests, .. } in &plans.functions {
+    for FunctionPlans { baseline, nests, forest, .. } in &plans.functions {
         for nest in nests {
             let text = match nest {
                 Ok(plan) => plan.text(&Speller::new(module, baseline, &plan.nest)),
@@ -94,9 +97,10 @@ pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
             context.listings.retain(|old| (&old.function, old.location) != (&function, location));
             listings.push(NestListing { function, location, text });
         }
-        let replaced = nests.iter().flatten().filter(|plan| plan.status == Status::Generated);
-        let loops = replaced.flat_map(|plan| plan.nest.loops.values());
-        context.remarks.generated.extend(loops.map(|source| source.location));
+        let rebuilt = nests.iter().flatten().filter(|plan| plan.ast.is_some());
+        for root in rebuilt.filter_map(|plan| forest.headed_by(plan.nest.outermost().header)) {
+            context.remarks.note_reworked(baseline, &forest[root].blocks, Reworking::Rebuilt);
+        }
     }
     context.listings.extend(listings);
     has_changed
@@ -129,9 +133,17 @@ impl Plans {
             for plan in nests.iter_mut().flatten().filter(|plan| plan.status == Status::Edited) {
                 match plan.ast.take().map_or_else(|| scan(&plan.nest, &plan.schedule), Ok) {
                     Ok(ast) => plan.ast = Some(ast),
-                    Err(reason) => remarks.missed(baseline, plan.nest.location(), || {
-                        format!("the nest stays as it is after all: {reason}")
-                    }),
+                    Err(reason) => {
+                        let (at, header) = (plan.nest.location(), plan.nest.outermost().header);
+                        remarks.retract_loop(baseline, at);
+                        remarks.add(
+                            Verdict::Missed,
+                            baseline,
+                            at,
+                            Anchor::Loop(Some(header)),
+                            || format!("the nest stays as it is: {reason}"),
+                        );
+                    }
                 }
                 (plan.status, has_changed) = (Status::Generated, true);
             }

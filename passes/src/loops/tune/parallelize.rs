@@ -40,17 +40,16 @@ fn share_below(editor: &mut PlanEditor, outer: &[usize]) -> bool {
     let mut is_any_shared = false;
     for path in &editor.plan.schedule.paths_within(outer) {
         let (level, earlier_misses) = (editor.at(path), editor.not_done.len());
-        let (cycles, name) = (expected_cycles(editor, level), editor.name(level));
+        let name = editor.part(level) + &editor.name(level);
+        let cycles = expected_cycles(editor, level);
         let is_free = matches!(level.kind, LoopKind::Sequential | LoopKind::Tiles(_));
         if is_free && cycles >= LEAST_TASKS * LEAST_TASK_CYCLES {
             let (is_sequential, outcome) = (level.is_sequential(), in_ranges(editor, path));
             if is_sequential && let Err(rejection) = &outcome {
                 editor.missed(|editor| match rejection {
                     Rejection::Reverses(dependence, _) => {
-                        // For `deps` a reorderable one binds nothing, so say why it does here.
-                        let advice =
-                            if dependence.is_reorderable() { dependence.advice() } else { "" };
-                        format!("{name} carries {}{advice}", dependence.text(&editor.speller()))
+                        let text = dependence.text(&editor.speller());
+                        format!("{name} carries {text}{}", dependence.advice())
                     }
                     _ => format!("{name} stays on one thread: {}", editor.reason(rejection)),
                 });
@@ -166,7 +165,8 @@ fn in_ranges(editor: &mut PlanEditor, path: &[usize]) -> Result<(), Rejection> {
     editor.applied(|editor| {
         let (speller, partials) = (editor.speller(), editor.partial_results(&new.accumulators));
         let map = |(&id, row)| format!("P = {} for {}", speller.form(row), speller.nest.label(id));
-        let (name, maps) = (editor.name(&new), Vec::from_iter(new.rows.iter().map(map)).join(", "));
+        let name = editor.part(editor.at(path)) + &editor.name(&new);
+        let maps = Vec::from_iter(new.rows.iter().map(map)).join(", ");
         let (finding, row) = match is_partition {
             true => (format!("affine partition: no dependence crosses {maps}"), "P"),
             false => (format!("{name} carries no dependence"), "it"),

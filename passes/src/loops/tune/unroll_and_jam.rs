@@ -104,6 +104,7 @@ fn attempt(
         format!("{factor} iterations of {}", editor.name(editor.at(outer)))
     };
     let sides: Vec<_> = jams.iter().rev().map(side).collect();
+    let old_kinds: Vec<_> = editor.plan.schedule.around(path).iter().map(|it| it.kind).collect();
     editor.propose(|schedule| {
         schedule.at_mut(path).kind = kind;
         for (outer, &factor) in jams.into_iter().rev() {
@@ -118,6 +119,15 @@ fn attempt(
             }
         }
     })?;
+    for (length, old) in (1..).zip(old_kinds) {
+        let level = editor.at(&path[..length]);
+        if let (LoopKind::Tiles(size), true) = (level.kind, level.kind != old) {
+            let name = editor.name(level);
+            editor.add_note(|_| {
+                format!("the tiles of {name} now take {size}, so that none is left over")
+            });
+        }
+    }
     Ok(sides.join(" by "))
 }
 
@@ -216,13 +226,16 @@ fn for_reuse(
     // The copies give the machine enough to do, so each makes do with narrower vectors.
     let per_register = |place| target.vector_bits / 8 / nest.element_type(place).scalar.bytes();
     let lanes = nest.places(id).map(per_register).fold(1, u32::max).min(level.kind.width() as u32);
+    let is_narrower = i64::from(lanes) < level.kind.width();
+    let narrowing = format!("\nto make room, {} has {lanes} lanes after all", editor.name(level));
+    let narrowing = if is_narrower { &narrowing } else { "" };
     let mut rejection = "no register tile would save enough loads and stores".into();
     for (Traffic { accesses, .. }, factors) in tiles {
         match attempt(editor, path, LoopKind::Vector(lanes as u8), &factors) {
             Ok(sides) => {
                 let cut = format!("from {present:.1} to {accesses:.1} an instance");
                 return Ok(format!(
-                    "a register tile of {sides} cuts the cost of loads and stores {cut}"
+                    "a register tile of {sides} cuts the cost of loads and stores {cut}{narrowing}"
                 ));
             }
             Err(latest) => rejection = latest,

@@ -42,10 +42,13 @@ fn vectorize(editor: &mut PlanEditor) {
         {
             continue;
         }
-        if let Err(rejection) = attempt(editor, &path, "")
+        if let Err(rejection) = attempt(editor, &path, &editor.part(editor.at(&path)))
             && in_parts(editor, &path).is_err()
         {
-            editor.missed(|editor| format!("{name} stays scalar: {}", editor.reason(&rejection)));
+            editor.missed(|editor| {
+                let (part, reason) = (editor.part(editor.at(&path)), editor.reason(&rejection));
+                format!("{part}{name} stays scalar: {reason}")
+            });
             outer_loop(editor, &path, "stays scalar");
         }
     }

@@ -57,7 +57,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
                         table::bytes(function, &keys) >> 10,
                     )
                 });
-                context.remarks.generated.insert(function.location);
+                context.remarks.note_replaced(function, function.location);
                 table::install(module, id, &keys, &mut names);
                 changed = true;
             }
