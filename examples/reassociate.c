@@ -1,4 +1,4 @@
-// Floats are regrouped only in a block that allows it. Saves multiplications.
+// Floats are regrouped only in a block that allows it. Saves operations.
 //   loupec explain --only reassociate --disable inline,specialize examples/reassociate.c
 #include <stdio.h>
 
