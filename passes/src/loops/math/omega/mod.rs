@@ -33,7 +33,10 @@ mod system;
 pub(super) use self::system::{Row, System, TooHard};
 
 /// How many constraints one test may derive.
-const BUDGET: usize = 200_000;
+const BUDGET: usize = 50_000;
+
+/// A shadow with more new constraints than this is worth avoiding: the next may square the number.
+const LARGE_SHADOW: usize = 64;
 
 /// A value for each unknown, if there is a solution.
 type Answer = Result<Option<Vec<i128>>, TooHard>;
@@ -87,6 +90,13 @@ impl OmegaTest {
     }
 
     fn eliminate(&mut self, system: &System, x: usize) -> Answer {
+        let (lower_bounds, upper_bounds) = system.bounds(x);
+        let pairs = lower_bounds.len() * upper_bounds.len();
+        if pairs > LARGE_SHADOW
+            && let Some(values) = fewer_cases(system, pairs as i128)
+        {
+            return self.try_each(system, &[values]);
+        }
         let real_shadow = self.shadow(system, x, Shadow::Real)?;
         let Some(point) = self.solve(&real_shadow)? else { return Ok(None) };
         // If the elimination is exact this always succeeds, and otherwise often.
@@ -97,7 +107,15 @@ impl OmegaTest {
         if let Some(point) = self.solve(&dark_shadow)? {
             return lifted(system, x, point);
         }
-        for Splinters { row, count } in splinters(system, x) {
+        let splinters = splinters(system, x);
+        match fewer_cases(system, splinters.iter().map(|near| near.count).sum()) {
+            Some(values) => self.try_each(system, &[values]),
+            None => self.try_each(system, &splinters),
+        }
+    }
+
+    fn try_each(&mut self, system: &System, cases: &[Splinters]) -> Answer {
+        for &Splinters { row, count } in cases {
             for k in 0..count {
                 let mut splinter = system.clone();
                 splinter.equate(row.plus(-k)?);
@@ -163,15 +181,14 @@ fn splinters(system: &System, x: usize) -> Vec<Splinters<'_>> {
     let (lower_bounds, upper_bounds) = system.bounds(x);
     let b = upper_bounds.iter().map(|&(b, _)| b).max().unwrap_or(1);
     let near = |(a, row)| Splinters { row, count: i128::div_euclid(a * b - a - b, b) + 1 };
-    let near_bounds: Vec<_> = lower_bounds.into_iter().map(near).collect();
-    // Large coefficients make many splinters. A form with few values, such as the counter of a
-    // short loop, divides the solutions into fewer cases.
-    match system.narrowest_form() {
-        Some((row, count)) if count < near_bounds.iter().map(|near| near.count).sum() => {
-            vec![Splinters { row, count }]
-        }
-        _ => near_bounds,
-    }
+    lower_bounds.into_iter().map(near).collect()
+}
+
+/// The values of a form that has fewer than `limit`, such as the counter of a short loop. Every
+/// solution has one of them, so they can stand in for many splinters, or for a large shadow.
+fn fewer_cases(system: &System, limit: i128) -> Option<Splinters<'_>> {
+    let (row, count) = system.narrowest_form()?;
+    (count < limit).then_some(Splinters { row, count })
 }
 
 /// `dividend / divisor`, rounded to the nearest integer.
