@@ -175,6 +175,11 @@ fn a_chain_that_skips_values_takes_strides() {
     assert_has(&code, &["a[P + 2 * i + 2][i + 1] = a[P + 2 * i][i] + 1;"]);
     let in_turns = format!("{SQUARE} {{ a[i][j] += b[i - 1][j]; b[i][j] *= a[i - 1][j - 1]; }}");
     assert!(!transformed(&["partition()"], &in_turns).contains("long j"));
+    let scaled =
+        "for (int i = 0; i < n; i++) v[2 * i] = i;\nfor (int j = 0; j < 2 * n; j++) w[j] = v[j];";
+    let code = transformed(&["fuse(i,j)", "partition()"], scaled);
+    assert_has(&code, &["v[2 * P] = P;", "w[2 * P] = v[2 * P];", "w[2 * P + 1] = v[2 * P + 1];"]);
+    assert_eq!(code.matches("for (").count(), 1, "{code}");
 }
 
 #[test]

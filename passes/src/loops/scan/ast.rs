@@ -74,6 +74,7 @@ impl Code {
             return body;
         }
         if let [Self::If(more, inner)] = &mut body[..] {
+            tests.retain(|test| !more.iter().any(|other| test.follows_from(other)));
             tests.append(more);
             body = std::mem::take(inner);
         }

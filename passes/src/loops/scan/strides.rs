@@ -3,6 +3,7 @@
 //! In the chain P = i - 2j only every other i has a j. So the counter gives way to 2i + P, which goes
 //! through just those, and j can be solved for. A second statement with P = i - 2j + 1 runs at the
 //! values between: it has the same stride and another *phase*, and each iteration runs both in turn.
+//! A statement that runs at every value has a copy in each phase.
 
 use super::bounds::equalities;
 use super::image::Image;
@@ -12,8 +13,11 @@ use crate::loops::schedule::LoopNode;
 
 const LONGEST_STRIDE: i64 = 1 << 10;
 
+/// Copies may not make a loop longer than this.
+const MOST_STATEMENTS: usize = 8;
+
 impl Scanner<'_> {
-    /// The images in a counter of `level` that takes longer steps, if they differ only in phase.
+    /// The images in a counter of `level` that takes longer steps, if they have one stride.
     pub(super) fn in_strides(
         &self,
         level: &LoopNode,
@@ -24,14 +28,26 @@ impl Scanner<'_> {
             return None;
         }
         let (counter, depth) = (self.counter(level), outside.depth());
-        let first = busy_values(images.first()?, counter, depth)?;
-        let strided = |image: &&Image| {
-            let values = busy_values(image, counter, depth)?;
-            let mut image = image.with(counter, &values)?;
-            image.phases[depth] = values.offset_from(&first)?;
-            Some(image)
-        };
-        images.iter().map(strided).collect()
+        let busy: Vec<_> = images.iter().map(|image| busy_values(image, counter, depth)).collect();
+        let first = busy.iter().flatten().next()?;
+        let (start, stride) = (first.clone() - first.constant, first.coefficient(counter));
+        let mut strided = Vec::new();
+        for (image, values) in images.iter().zip(&busy) {
+            let phases = match values {
+                Some(values) => vec![values.offset_from(&start)?],
+                None => (0..stride).collect(),
+            };
+            for phase in phases {
+                let mut part = image.with(counter, &(start.clone() + phase))?;
+                part.phases[depth] = phase;
+                strided.push(part);
+            }
+            if strided.len() > MOST_STATEMENTS.max(images.len()) {
+                return None;
+            }
+        }
+        strided.retain(|image| !image.never_runs());
+        Some(strided)
     }
 }
 
