@@ -167,6 +167,17 @@ fn a_program_that_never_ends_has_no_score() {
 }
 
 #[test]
+#[cfg(all(feature = "jit", target_arch = "x86_64", unix))]
+fn a_program_that_is_too_long_to_interpret_is_timed() {
+    let source = "int main(void) { int x = 1; for (int i = 0; i < 100000000; i++) x += x >> 3 ^ i;
+        printf(\"%d\", x); }";
+    let comparison = as_json("- -O1 --timeout 2", "-O1 -D UNUSED", source);
+    assert_eq!(comparison["behaviour"], "same");
+    let left = &comparison["left"];
+    assert!(left["score"].is_null() && left["seconds"].is_f64(), "{left}");
+}
+
+#[test]
 fn unchecked_code_cannot_crash_the_comparison() {
     let source = "int a[2]; int main(void) { for (long i = 0;; i += N) a[i] = 1; }";
     let text = compare("- -D N=0 --timeout 0.1", "-O0 --unchecked -D N=99999", source).text();

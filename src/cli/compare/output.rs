@@ -152,15 +152,14 @@ fn outcome(Trial { runs, input, difference, .. }: &Trial) -> String {
     for (name, run) in NAMES.into_iter().zip(runs).filter(|(_, run)| run.is_cut_short()) {
         lines.push(format!("The {name} was stopped: {}.", run.describe()));
     }
-    if runs.iter().any(|run| run.score.is_none()) {
-        let advice = "Give the program less to do, or more of `--timeout`";
-        lines.push(format!("Only a run that the interpreter finishes has a score. {advice}."));
+    let is_cut_short = runs.iter().any(Behaviour::is_cut_short);
+    if !is_cut_short && runs.iter().any(|run| run.score.is_none()) {
+        let advice = "a smaller problem or a longer `--timeout` would give one";
+        lines.push(format!("A run that is too long for the interpreter has no score; {advice}."));
     }
     lines.push(match difference {
         Some(difference) => format!("{} in {difference}", styled(BAD.bold(), "The two differ")),
-        None if runs.iter().any(Behaviour::is_cut_short) => {
-            "Their output is the same as far as it goes.".into()
-        }
+        None if is_cut_short => "Their output is the same as far as it goes.".into(),
         None => format!("Both print the same, and end with {}.", runs[0].describe()),
     });
     lines
