@@ -115,8 +115,8 @@ fn lazy_code_motion_has_the_books_answers() {
 fn lazy_code_motion_adds_the_blocks_that_it_needs() {
     let source = "int f(int b, int c, int p) { int a = b + c; if (p) c = p; return b + c; }";
     let text = on_source("analyze latest", source).text();
-    assert_eq!(line(&text, "(if.then->if.end)"), "(if.then->if.end) {b + c} {} {} {b + c}");
-    assert_eq!(line(&text, "(entry->if.end)"), "(entry->if.end) {} {} {} {}");
+    assert_eq!(line(&text, "(if.then"), "(if.then -> if.end) {b + c} {} {} {b + c}");
+    assert_eq!(line(&text, "(entry"), "(entry -> if.end) {} {} {} {}");
     assert_has(&text, &["entry/2", "`A/2` is the rest of `A`"]);
 }
 

@@ -125,7 +125,7 @@ fn add_blocks_on_edges(function: &mut Function) {
             function[from].instructions.is_empty() && function[from].parameters.is_empty();
         for (position, &to) in targets.iter().enumerate() {
             if graph.predecessors(to).len() > 1 && !(is_empty && targets.len() == 1) {
-                let label = format!("({}->{})", function[from].name(), function[to].name());
+                let label = format!("({} -> {})", function[from].name(), function[to].name());
                 split_edge(function, from, position, &label);
             }
         }

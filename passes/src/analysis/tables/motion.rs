@@ -82,6 +82,6 @@ fn table<const N: usize>(
         subject
             .by_block(columns, |block| row(&motion, solution, block).map(|it| members(&it, &names)))
     });
-    let note = "`(A->B)` is an empty block on that edge. `A/2` is the rest of `A`, after it assigns an operand.";
+    let note = "`(A -> B)` is an empty block on that edge. `A/2` is the rest of `A`, after it assigns an operand.";
     Table { note: has_added_blocks.then_some(note), ..table }
 }
