@@ -80,6 +80,15 @@ fn only_differences_are_marked() {
 }
 
 #[test]
+fn a_long_list_of_remarks_is_cut_to_the_main_ones() {
+    let page = |words| compare(&format!("examples/matmul.c --no-run {words}"), "-O1", "").text();
+    let (main, all) = (page(""), page("--all"));
+    assert_has(&main, &["applied vectorize", "`--all` shows"]);
+    let count = |page: &str| page.matches(": applied ").count();
+    assert!(count(&main) < count(&all) && !all.contains("`--all` shows"), "{all}");
+}
+
+#[test]
 fn a_narrow_page_wraps_and_loses_nothing() {
     let source = "void f(int x) { printf(\"ÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉéÉé %d\", x); }";
     let page = |width| compare(&format!("- --passes none --width {width}"), "-O0", source).text();

@@ -22,6 +22,7 @@ use super::catalog::Catalog;
 use super::session::{Session, warn};
 use super::terminal::{note, print_json, print_styled};
 use crate::compile::is_built_in;
+use crate::remark::is_selected;
 use crate::selection::Selection;
 use crate::{Error, Options, Program};
 
@@ -41,6 +42,9 @@ pub(super) struct Arguments {
     /// Keep this many equal lines of IR around each difference
     #[arg(long, value_name = "LINES", default_value_t = 3)]
     context: usize,
+    /// Show every remark that differs, and not just the main ones
+    #[arg(long)]
+    all: bool,
     /// Fit both columns into this many characters [default: the terminal's]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(NARROWEST as u64..))]
     width: Option<usize>,
@@ -90,7 +94,7 @@ impl Comparison<'_> {
     /// The remarks that only this side has.
     fn own_remarks(&self, side: usize) -> Vec<&Remark> {
         let [mut own, mut others] = [side, 1 - side].map(|side| self.sides[side].program.remarks());
-        own.retain(|remark| self.selection.has_name(&remark.function));
+        own.retain(|remark| is_selected(remark, self.selection));
         cancel(&mut own, &mut others, |remark| remark);
         // Code that has been generated anew keeps its line, but not always its column.
         cancel(&mut own, &mut others, |Remark { pass, function, location, message, .. }| {

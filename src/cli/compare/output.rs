@@ -10,7 +10,7 @@ use super::trial::Trial;
 use super::{Arguments, Comparison, NAMES};
 use crate::cli::behaviour::{Behaviour, Ending};
 use crate::columns::table;
-use crate::remark::{self, verdict_name};
+use crate::remark::{self, prominence, verdict_name};
 use crate::score::Score;
 use crate::style::{BAD, BOLD, GOOD, styled};
 
@@ -115,8 +115,11 @@ impl Comparison<'_> {
             }
         };
         let figures: Vec<_> = self.figures().iter().map(Figure::cells).collect();
-        let mut parts =
-            vec![ir, self.remarks(), table(&["", "left", "right", "right/left"], &figures)];
+        let mut parts = vec![
+            ir,
+            self.remarks(arguments.all),
+            table(&["", "left", "right", "right/left"], &figures),
+        ];
         match &self.trial {
             Some(trial) => parts.push(outcome(trial)),
             None if arguments.no_run => {}
@@ -125,24 +128,35 @@ impl Comparison<'_> {
         parts.join("\n")
     }
 
-    /// The remarks that differ, in the source's order.
-    fn remarks(&self) -> String {
+    /// The remarks that differ, in the source's order: `all` of them, or the main ones.
+    fn remarks(&self, all: bool) -> String {
         let of_side = |side| self.own_remarks(side).into_iter().map(move |remark| (side, remark));
         let mut remarks: Vec<_> = of_side(0).chain(of_side(1)).collect();
         if remarks.is_empty() {
             return "No remark differs.\n".into();
         }
         remarks.sort_by_key(|(_, remark)| remark.location);
+        let prominent = prominence::of(&Vec::from_iter(remarks.iter().map(|&(_, remark)| remark)));
         let mut text = styled(BOLD, "Remarks only on the left (<) or the right (>)") + "\n";
-        for (side, Remark { pass, verdict, function, location, message, .. }) in remarks {
-            let (mark, style) = [('<', BAD), ('>', GOOD)][side];
-            let lead =
-                format!("{mark} {location} in {function}: {} {pass}:", verdict_name(*verdict));
-            let lines: Vec<_> = message.lines().map(normalize_untrusted_str).collect();
-            text += &format!("{} {}\n", styled(style, lead), lines.join("\n      "));
+        let mut hidden = 0;
+        for ((side, remark), is_prominent) in remarks.into_iter().zip(prominent) {
+            match all || is_prominent {
+                true => text += &remark_text(side, remark),
+                false => hidden += 1,
+            }
         }
+        text.extend((hidden > 0).then(|| format!("`--all` shows {hidden} more\n")));
         text
     }
+}
+
+fn remark_text(side: usize, remark: &Remark) -> String {
+    let Remark { pass, verdict, function, location, message, .. } = remark;
+    let (mark, style) = [('<', BAD), ('>', GOOD)][side];
+    let owner = if function.is_empty() { String::new() } else { format!(" in {function}") };
+    let lead = format!("{mark} {location}{owner}: {} {pass}:", verdict_name(*verdict));
+    let lines: Vec<_> = message.lines().map(normalize_untrusted_str).collect();
+    format!("{} {}\n", styled(style, lead), lines.join("\n      "))
 }
 
 /// Whether the two programs did the same, and why a figure may be missing.
