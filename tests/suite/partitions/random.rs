@@ -205,3 +205,15 @@ fn a_partitioned_nest_prints_the_same_with_its_chains_in_any_order() {
     }
     assert!(applied.iter().all(|&count| count >= 5), "{applied:?}");
 }
+
+/// Conditions and strides give the optimizer's own loops something to separate too.
+#[test]
+fn the_optimizer_s_separated_loops_print_the_same() {
+    for mut random in cases(40) {
+        let case = any_nest(&mut random, true);
+        let mut options = Options::default();
+        (options.level, options.verifies) = (Level::O2, true);
+        let (output, _) = case.run(&options).unwrap();
+        assert_eq!(output, case.expected(), "n = {}\n{}", case.n, case.source());
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::RequestError::{self, Refused, Usage};
 use super::syntax::{Step, Transformation};
-use crate::loops::math::{Affine, LoopId, Matrix, unimodular};
+use crate::loops::math::{Affine, LoopId, Matrix, Search, unimodular};
 use crate::loops::model::Speller;
 use crate::loops::plan::Plan;
 use crate::loops::schedule::partition::{Indivisible, Partition};
@@ -160,7 +160,9 @@ impl Composer<'_> {
         }
         for path in paths.iter().rev() {
             let mut edges = self.schedule.unsatisfied(path, &self.plan.dependences);
-            edges.retain(|rest| !rest.pairs().is_empty() && !rest.dependence.is_reorderable());
+            edges.retain(|rest| {
+                !rest.dependence.is_reorderable() && rest.pairs().search() != Search::Empty
+            });
             let statements = self.schedule.node(path).statements();
             let mut parts = components(&statements, &edges, &[]);
             // Split a cycle all the same: the test of legality will name the dependence that it breaks.
