@@ -51,6 +51,20 @@ impl Polynomial {
         Some(Self { parts: extended.collect::<Option<_>>()? })
     }
 
+    /// `self * other`, where `other` has only parameters, if the result is modest.
+    pub(crate) fn times(&self, other: &Self) -> Option<Self> {
+        let mut product = Self::default();
+        for (stride, form) in &other.parts {
+            let scaled = stride.iter().try_fold(self.clone(), |x, &factor| x.times_parameter(factor))?;
+            product = product.plus_multiple(form.constant, &scaled)?;
+            for &(symbol, factor) in form.terms() {
+                let Symbol::Parameter(parameter) = symbol else { return None };
+                product = product.plus_multiple(factor, &scaled.times_parameter(parameter)?)?;
+            }
+        }
+        Some(product)
+    }
+
     /// The quotient and remainder by `parameter`: `i * n + j` by `n` gives `i` and `j`.
     pub(crate) fn divided_by(&self, parameter: Value) -> (Self, Self) {
         let (mut quotient, mut remainder) = (Self::default(), Self::default());

@@ -3,9 +3,10 @@
 //! Read more in Allen, Kennedy, Porterfield and Warren, "Conversion of Control Dependence to Data
 //! Dependence" (1983).
 
+mod loop_tests;
 mod stores;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{
     Block, Builder, Edge, Function, Location, Opcode, Replacements, Terminator, Type, Value,
 };
@@ -36,6 +37,8 @@ struct Converter<'a, 'b> {
     function: &'a mut Function,
     scope: &'a mut Scope<'b>,
     forest: LoopForest,
+    /// The blocks that are converted [whatever they cost](loop_tests).
+    loop_tests: EntitySet<Block>,
     /// The number of edges into each block.
     entries: SecondaryMap<Block, u32>,
     replacements: Replacements,
@@ -57,8 +60,8 @@ fn convert(function: &mut Function, scope: &mut Scope) -> bool {
         function[block].terminator.successors().for_each(|target| entries[target] += 1);
     }
     let (forest, layout) = (LoopForest::of(function), function.layout.clone());
-    let mut converter =
-        Converter { function, scope, forest, entries, replacements: Default::default() };
+    let (loop_tests, replacements) = (loop_tests::counting_tests(function, &forest), Default::default());
+    let mut converter = Converter { function, scope, forest, loop_tests, entries, replacements };
     // Later blocks first, so that an inner `if` is a select by the time its outer one is seen.
     for &block in layout.iter().rev() {
         while let Some(fork) = converter.fork(block)
@@ -99,7 +102,8 @@ impl Converter<'_, '_> {
             }
             _ => Err(value),
         };
-        instructions.map(cycles).sum()
+        let total = instructions.map(cycles).sum::<Result<u32, _>>()?;
+        Ok(if self.loop_tests.contains(block) { 0 } else { total })
     }
 
     /// Converts a diamond or a triangle.
@@ -164,22 +168,11 @@ impl Converter<'_, '_> {
             if is_inverted {
                 second.edges.swap(0, 1);
             }
-            // A loop's exit test stays by itself, where the loop passes can read it, unless both
-            // bound one counter, which `simplify` makes one test against a minimum.
+            // Any other exit test stays by itself, where the passes on loops can read it.
             let around = self.forest.innermost(fork.block);
             let stays = |edge: &Edge| around.is_none_or(|id| self.forest.contains(id, edge.target));
-            let bounded = |test| match self.function.operation(test) {
-                Some((opcode @ (Opcode::SignedLess | Opcode::SignedLessOrEqual), &[x, _])) => {
-                    Some((opcode, x))
-                }
-                _ => None,
-            };
-            let are_bounds = operator == Opcode::And
-                && !is_inverted
-                && bounded(fork.condition)
-                    .is_some_and(|first| Some(first) == bounded(second.condition));
             if second.edges[1 - side] != *shared
-                || !(second.edges.iter().all(stays) || are_bounds)
+                || !(second.edges.iter().all(stays) || self.loop_tests.contains(second.block))
                 || !self.cost(second.block).is_ok_and(|cycles| cycles <= TEST_BUDGET)
             {
                 continue;
