@@ -260,7 +260,7 @@ impl StaticAccess {
     }
 
     /// Whether it happens only if its statement's condition holds, which is not affine.
-    fn is_conditional(&self, nest: &Nest) -> bool {
+    pub(crate) fn is_conditional(&self, nest: &Nest) -> bool {
         nest.statements[self.statement].condition.is_some_and(|condition| {
             let is_this = |part| nest.expressions[part].place() == Some(&self.place);
             self.is_write || !nest.expressions.parts(&[condition]).into_iter().any(is_this)

@@ -16,6 +16,8 @@ mod model;
 mod dependence;
 mod raise;
 
+mod refinement;
+
 mod schedule;
 
 mod cost;

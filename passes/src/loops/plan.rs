@@ -68,7 +68,8 @@ impl Plan {
 
     /// Drops the dependences that have no solution in integers, and tightens the others' vectors.
     pub(crate) fn make_exact(&mut self) {
-        self.dependences = self.dependences.values().filter_map(Dependence::exact).collect();
+        let refined = self.dependences.values().flat_map(|rough| rough.refined(&self.nest));
+        self.dependences = refined.collect();
         self.effort = Effort::Search;
     }
 

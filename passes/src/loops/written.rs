@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Remarks;
 use crate::analysis::LoopForest;
 use crate::loops::driver::{FunctionPlans, Plans, location_of};
+use crate::loops::raise::Purpose;
 use crate::loops::tune::reductions;
 use crate::pipeline::prepare_as_written;
 
@@ -47,7 +48,8 @@ impl Written {
     /// The same, and each inlined copy that has a model where the original has none, as when the
     /// step of a loop is an argument that the caller makes constant.
     pub(crate) fn plans_with_copies(&self, line: Option<u32>) -> Plans {
-        let mut plans = Plans::raise(&self.module, line, &mut Remarks::default());
+        let mut plans =
+            Plans::raise(&self.module, Purpose::Precision, line, &mut Remarks::default());
         let mut modelled = FxHashSet::default();
         for FunctionPlans { id, nests, .. } in &plans.functions {
             let locations = nests.iter().flatten().map(|plan| plan.nest.location());

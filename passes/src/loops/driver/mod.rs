@@ -16,7 +16,7 @@ use crate::edit::{add_preheaders, is_within_budget};
 use crate::loops::generate::{Tasks, install};
 use crate::loops::model::Speller;
 use crate::loops::plan::{Plan, Status};
-use crate::loops::raise::{ONLY_COUNTS, Refusal, Surroundings};
+use crate::loops::raise::{ONLY_COUNTS, Purpose, Refusal, Surroundings};
 use crate::loops::scan::scan;
 use crate::remark::{Anchor, Reworking};
 use crate::{Context, Remarks, Verdict};
@@ -61,7 +61,7 @@ pub(crate) fn location_of(nest: &Result<Plan, Refusal>) -> Location {
 pub(crate) fn edit(module: &Module, context: &mut Context, pass: fn(&mut PlanEditor)) {
     let Context { plans, options, remarks, .. } = context;
     let is_fresh = plans.is_none();
-    let plans = plans.get_or_insert_with(|| Plans::raise(module, None, remarks));
+    let plans = plans.get_or_insert_with(|| Plans::raise(module, Purpose::Speed, None, remarks));
     for FunctionPlans { baseline, nests, .. } in &mut plans.functions {
         for nest in nests {
             match nest {
@@ -108,7 +108,12 @@ pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
 
 impl Plans {
     /// The plans of all nests. If a `line` is given, the loops around the one there are passed over.
-    pub(crate) fn raise(module: &Module, line: Option<u32>, remarks: &mut Remarks) -> Self {
+    pub(crate) fn raise(
+        module: &Module,
+        purpose: Purpose,
+        line: Option<u32>,
+        remarks: &mut Remarks,
+    ) -> Self {
         let (tasks, mut budget, mut functions) =
             (Vec::from_iter(tasks(module)), MOST_NESTS, Vec::new());
         for (id, function) in &module.functions {
@@ -116,7 +121,7 @@ impl Plans {
             if !tasks.contains(&id) && has_loop(function) && is_within_budget(function, remarks) {
                 let mut baseline = function.clone();
                 add_preheaders(&mut baseline, &LoopForest::of(function));
-                let surroundings = Surroundings::new(module, &baseline);
+                let surroundings = Surroundings::new(module, &baseline, purpose);
                 let nests = surroundings.raise_all(&mut budget, line).into_iter();
                 let nests = nests.map(|nest| nest.map(Plan::new)).collect();
                 let forest = surroundings.induction.forest;

@@ -119,11 +119,7 @@ impl Affine {
     /// The same form, of the later of two instances.
     pub(crate) fn later(&self) -> Self {
         let mut result = self.clone();
-        for (symbol, _) in &mut result.terms {
-            if let Symbol::Iteration(source) = *symbol {
-                *symbol = Symbol::Later(source);
-            }
-        }
+        result.terms.iter_mut().for_each(|(symbol, _)| *symbol = symbol.later());
         result
     }
 

@@ -28,5 +28,5 @@ pub use matrix::Matrix;
 pub(crate) use polyhedron::Polyhedron;
 pub(crate) use polynomial::Polynomial;
 pub(crate) use subscripts::SubscriptClass;
-pub(crate) use symbol::{CounterId, LoopId, Symbol};
+pub(crate) use symbol::{AuxiliaryId, CounterId, LoopId, Symbol};
 pub(crate) use vector::DependenceVector;

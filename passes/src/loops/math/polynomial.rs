@@ -55,7 +55,8 @@ impl Polynomial {
     pub(crate) fn times(&self, other: &Self) -> Option<Self> {
         let mut product = Self::default();
         for (stride, form) in &other.parts {
-            let scaled = stride.iter().try_fold(self.clone(), |x, &factor| x.times_parameter(factor))?;
+            let scaled =
+                stride.iter().try_fold(self.clone(), |x, &factor| x.times_parameter(factor))?;
             product = product.plus_multiple(form.constant, &scaled)?;
             for &(symbol, factor) in form.terms() {
                 let Symbol::Parameter(parameter) = symbol else { return None };

@@ -17,6 +17,11 @@ impl LoopId {
 pub(crate) struct CounterId(u32);
 entity_impl!(CounterId, "counter");
 
+/// An integer that is no affine form, such as a quotient.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct AuxiliaryId(u32);
+entity_impl!(AuxiliaryId, "_q");
+
 /// An integer unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Symbol {
@@ -24,8 +29,11 @@ pub(crate) enum Symbol {
     Parameter(Value),
     /// The iteration of a source loop: its counter divided by its step.
     Iteration(LoopId),
-    /// The same, for the second of two statement instances that are being compared: the book's i′.
+    /// A value of an iteration that only inequalities can describe, as 2q <= i <= 2q + 1 does `i / 2`.
+    Auxiliary(AuxiliaryId),
+    /// The iteration of the second of two statement instances that are being compared: the book's i′.
     Later(LoopId),
+    LaterAuxiliary(AuxiliaryId),
     Generated(CounterId),
     /// The quantity that a question is about.
     Sought,
@@ -34,6 +42,15 @@ pub(crate) enum Symbol {
 impl Symbol {
     pub(crate) fn is_parameter(self) -> bool {
         matches!(self, Self::Parameter(_))
+    }
+
+    /// The same symbol, of the later of two instances.
+    pub(crate) fn later(self) -> Self {
+        match self {
+            Self::Iteration(source) => Self::Later(source),
+            Self::Auxiliary(id) => Self::LaterAuxiliary(id),
+            other => other,
+        }
     }
 }
 

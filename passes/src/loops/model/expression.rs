@@ -80,6 +80,11 @@ impl ExpressionPool {
         self.add(Kind::Operation(opcode, Flags::default(), operands.to_vec()), ty, location)
     }
 
+    pub(crate) fn compare(&mut self, opcode: Opcode, operands: [ExpressionId; 2]) -> ExpressionId {
+        let location = self[operands[0]].location;
+        self.add(Kind::Operation(opcode, Flags::default(), operands.into()), Type::BOOL, location)
+    }
+
     /// `condition ? chosen : otherwise`, as a minimum, maximum, `&&` or `||` if that is what it is.
     pub(crate) fn select(
         &mut self,

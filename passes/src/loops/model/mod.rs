@@ -6,6 +6,7 @@
 mod expression;
 pub(crate) mod guard;
 mod last_values;
+mod pieces;
 mod place;
 mod reduction;
 mod storage;
@@ -16,6 +17,7 @@ use loupec_ir::{Block, Location, Type, Value};
 
 pub(crate) use expression::{ExpressionId, ExpressionPool, Kind};
 pub(crate) use last_values::FinalCount;
+pub(crate) use pieces::{Pieces, Piecewise};
 pub(crate) use place::{
     Array, ArrayCell, ArrayId, Memory, Place, ScalarVariable, Start, Subscript, VariableId,
 };
@@ -39,6 +41,7 @@ pub(crate) struct Nest {
     pub(crate) arrays: PrimaryMap<ArrayId, Array>,
     pub(crate) variables: PrimaryMap<VariableId, ScalarVariable>,
     pub(crate) expressions: ExpressionPool,
+    pub(crate) pieces: Pieces,
     /// What must hold for all of this to describe the program.
     pub(crate) guard: Guard,
     /// The names of the scalars that were replaced by their values.
@@ -79,6 +82,10 @@ pub(crate) struct Statement {
     pub(crate) domain: Polyhedron,
     /// A further condition for running, which is not affine.
     pub(crate) condition: Option<ExpressionId>,
+    /// Polyhedra that cover the iterations in which the condition holds, if any are known.
+    pub(crate) cases: Option<Vec<Polyhedron>>,
+    /// Whether the condition holds in all iterations of those.
+    pub(crate) are_cases_exact: bool,
     pub(crate) target: Place,
     /// What is written. A check that has stayed in the nest is a statement too: it "writes" a
     /// variable of type `void`, which the statements that rely on it read.

@@ -46,6 +46,8 @@ impl<'a> Speller<'a> {
             }
             Symbol::Later(id) => self.symbol(id.into()) + "'",
             Symbol::Generated(counter) => (self.counter_name)(counter),
+            Symbol::Auxiliary(id) => id.to_string(),
+            Symbol::LaterAuxiliary(id) => format!("{id}'"),
             Symbol::Sought => "?".into(),
         }
     }

@@ -1,16 +1,19 @@
 //! Iteration domains: the iterations in which each block runs.
 //!
 //! A loop contributes its bounds. A branch contributes a constraint if its condition is affine, as
-//! `i < j` is; any other condition stays, to be tested by the statements under it.
+//! `i < j` is; any other condition stays, to be tested by the statements under it. For the sake
+//! of precision, the domain also has the [cases](super::cases) in which such a condition can hold.
 
 use cranelift_entity::PrimaryMap;
-use loupec_ir::Opcode::*;
-use loupec_ir::{Block, Terminator, Value};
+use loupec_ir::{Block, Function, Terminator, Value};
 use rustc_hash::FxHashMap;
 
+use super::cases::{Case, CaseFinder};
 use super::forms::{AffineTest, Forms};
+use super::obstacle::Obstacle;
 use super::region::{EdgeId, Region};
-use super::{Refusal, refuse};
+use super::running::Steps;
+use super::{Purpose, Refusal, refuse};
 use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::SourceLoop;
 use crate::loops::model::guard::Guard;
@@ -18,7 +21,8 @@ use crate::loops::model::guard::Guard;
 /// The most ways to reach a block that are told apart.
 const MOST_PATHS: usize = 12;
 
-/// The tests and outcomes of some branches, in the order that they are taken.
+/// The tests and outcomes of some branches, in the order that they are taken. A counter stands for the
+/// test that its loop reaches its value.
 pub(super) type Outcomes = Vec<(Value, bool)>;
 
 /// When a block, or an edge, is reached.
@@ -27,17 +31,46 @@ pub(super) struct Domain {
     /// The block, or the one that the edge leaves.
     pub(super) block: Block,
     pub(super) loops: Vec<LoopId>,
-    constraints: Vec<Affine>,
+    pub(super) constraints: Vec<Affine>,
     /// The ways to get here from the top of the innermost loop.
     pub(super) paths: Vec<Outcomes>,
-    /// The same, less the outcomes that are among the constraints.
+    /// The ways from the top of the nest, less the outcomes that are among the constraints.
     pub(super) other_tests: Vec<Outcomes>,
+    /// Where those tests can hold, if that is known.
+    pub(super) cases: Option<Vec<Case>>,
+    /// What keeps one of the tests out of the cases.
+    pub(super) obstacle: Option<Obstacle>,
 }
 
 impl Domain {
     pub(super) fn outside(block: Block) -> Self {
         let (paths, other_tests) = (vec![Outcomes::new()], vec![Outcomes::new()]);
-        Self { block, loops: Vec::new(), constraints: Vec::new(), paths, other_tests }
+        let (loops, constraints, cases, obstacle) = Default::default();
+        Self { block, loops, constraints, paths, other_tests, cases, obstacle }
+    }
+
+    /// The domain at the top of a loop that is entered from here.
+    pub(super) fn around(&self, id: LoopId, header: Block, bounds: Vec<Affine>) -> Self {
+        let mut inside = Self { block: header, paths: vec![Outcomes::new()], ..self.clone() };
+        inside.loops.push(id);
+        inside.constraints.extend(bounds);
+        inside
+    }
+
+    /// Cases that cover the domain, as closely as is known.
+    pub(super) fn parts(&self) -> Vec<Case> {
+        let Some(cases) = &self.cases else { return vec![self.polyhedron().into()] };
+        cases.iter().filter_map(|case| case.and(self.constraints.iter().cloned())).collect()
+    }
+
+    /// Whether `guard` now sees to `needs` in all of its parts.
+    pub(super) fn demand(
+        &self,
+        guard: &mut Guard,
+        function: &Function,
+        needs: &[Polynomial],
+    ) -> bool {
+        self.parts().iter().all(|part| guard.demand(function, needs, &part.polyhedron).is_ok())
     }
 
     pub(super) fn polyhedron(&self) -> Polyhedron {
@@ -65,28 +98,35 @@ impl Domain {
 #[derive(Default)]
 pub(super) struct Domains {
     pub(super) loops: PrimaryMap<LoopId, SourceLoop>,
-    /// For each loop, the first iteration that does not run.
-    pub(super) ends: PrimaryMap<LoopId, Formula>,
+    /// For each loop, the first iteration that does not run, if a formula gives it.
+    pub(super) ends: PrimaryMap<LoopId, Option<Formula>>,
+    /// For each loop, a form that is its number of iterations unless it is negative.
+    pub(super) trips: PrimaryMap<LoopId, Option<Affine>>,
     /// A header has the domain of its loop's body.
     pub(super) of_block: FxHashMap<Block, Domain>,
     pub(super) of_edge: FxHashMap<EdgeId, Domain>,
 }
 
 impl Domains {
-    pub(super) fn new(forms: &mut Forms, guard: &mut Guard) -> Result<Self, Refusal> {
+    pub(super) fn new(
+        forms: &mut Forms,
+        guard: &mut Guard,
+        running: &Steps,
+    ) -> Result<Self, Refusal> {
         let (region, (found, affine)) = (forms.region, Default::default());
-        let mut finder = DomainFinder { region, forms, guard, found, affine };
+        let mut finder = DomainFinder { region, forms, guard, running, found, affine };
         let outside = Domain::outside(region.loops[LoopId::OUTERMOST].preheader);
         finder.add_loop(LoopId::OUTERMOST, outside)?;
         Ok(finder.found)
     }
 }
 
-struct DomainFinder<'a, 'b> {
-    region: &'a Region<'a>,
-    forms: &'b mut Forms<'a>,
-    guard: &'b mut Guard,
-    found: Domains,
+pub(super) struct DomainFinder<'a, 'b> {
+    pub(super) region: &'a Region<'a>,
+    pub(super) forms: &'b mut Forms<'a>,
+    pub(super) guard: &'b mut Guard,
+    pub(super) running: &'b Steps,
+    pub(super) found: Domains,
     /// For each loop's header, the outcomes of branches that have become constraints.
     affine: FxHashMap<(Block, (Value, bool)), Vec<Affine>>,
 }
@@ -94,6 +134,9 @@ struct DomainFinder<'a, 'b> {
 impl DomainFinder<'_, '_> {
     fn add_loop(&mut self, id: LoopId, outside: Domain) -> Result<(), Refusal> {
         let (region, shape) = (self.region, &self.region.loops[id]);
+        if !outside.is_affine() {
+            self.admit_condition(shape.header, &outside)?;
+        }
         let (inside, (header, exit)) = (self.bound_loop(id, &outside)?, shape.exit());
         self.found.of_edge.insert((header, 1 - exit), inside.clone());
         self.found.of_edge.insert((header, exit), Domain { block: header, ..outside });
@@ -109,142 +152,35 @@ impl DomainFinder<'_, '_> {
         Ok(())
     }
 
-    /// Finds the loop's counters, and returns the domain of its body.
-    fn bound_loop(&mut self, id: LoopId, outside: &Domain) -> Result<Domain, Refusal> {
-        let (region, function, shape) = (self.region, self.region.function, &self.region.loops[id]);
-        let (header, location) = (shape.header, function[shape.header].location);
-        if !outside.is_affine() {
-            return refuse(location, "whether an inner loop runs depends on data");
-        }
-        let step_of = |value| region.around.induction.constant_step(function, shape.natural, value);
-        let parameters = function[header].parameters.iter();
-        let mut counters: Vec<_> = parameters.filter_map(|&x| Some((x, step_of(x)?))).collect();
-        let tested = counters.iter().position(|&(counter, _)| self.feeds(counter, shape.test.0, 8));
-        let Some((counter, step)) = tested.map(|position| counters.remove(position)) else {
-            return refuse(
-                location,
-                "a loop does not test a counter that moves by a constant step",
-            );
-        };
-        let name = region.name(counter, "counter");
-        let Some((offset, firsts)) = self.start(id, counter, step, outside) else {
-            let flaw = "does not start at an affine function of the outer counters";
-            return refuse(location, format!("`{name}` {flaw}"));
-        };
-        self.forms.counters.insert(counter, (Affine::from(id) * step + offset.clone()).into());
-        let travelled: Vec<_> =
-            firsts.iter().map(|first| Affine::from(id) - first.clone()).collect();
-        for (other, step) in counters {
-            if let [travelled] = &travelled[..]
-                && let Some(formula) = self.follower(id, other, travelled.clone() * step, outside)
-            {
-                self.forms.counters.insert(other, formula);
+    /// A condition around a loop passes to the statements inside, which compute it from the counters.
+    fn admit_condition(&mut self, header: Block, outside: &Domain) -> Result<(), Refusal> {
+        let region = self.region;
+        let (cases, mut guard) = (vec![outside.polyhedron().into()], self.guard.clone());
+        let tests = outside.other_tests.concat();
+        let question = |finder: &mut CaseFinder| finder.along(cases, &tests);
+        let obstacle = match region.around.purpose {
+            Purpose::Precision => outside.obstacle,
+            Purpose::Speed => {
+                CaseFinder::ask((self.forms, &self.found, &mut guard), &outside.loops, question)
+                    .err()
             }
-        }
-
-        let loops = [&outside.loops[..], &[id]].concat();
-        let Some(test) = self.test(id, &firsts, &loops) else {
-            let affine =
-                "an affine function of the outer counters and of values that stay the same";
-            return refuse(location, format!("the bound of `{name}` is not {affine}"));
         };
-        let constraints = [&outside.constraints[..], &travelled, &test.constraints].concat();
-        let inside = Domain { loops, constraints, ..Domain::outside(header) };
-
-        // The test runs once on entry, and again after each iteration.
-        let needs_at = |when: &Affine| {
-            Vec::from_iter(test.needs.iter().map(|need| need.with(id.into(), when)))
+        let reason = match obstacle {
+            Some(obstacle) => &format!("is not affine, since {}", obstacle.text(region)),
+            None if region.around.purpose == Purpose::Precision => return Ok(()),
+            None => {
+                "is affine only in pieces, which `deps` and `--transform` model but the optimizer does not"
+            }
         };
-        let on_entry: Vec<_> = firsts.iter().flat_map(needs_at).collect();
-        if !self.demand(&on_entry, outside)
-            || !self.demand(&needs_at(&(Affine::from(id) + 1)), &inside)
-        {
-            return refuse(location, format!("`{name}` may wrap around before its loop ends"));
-        }
-        inside.constraints.iter().for_each(|form| self.guard.demand_modest(function, form));
-        let last =
-            Formula::least(test.constraints.iter().map(|form| Formula::bound_on(id.into(), form)));
-        let firsts = firsts.into_iter().map(Formula::from);
-        self.found.ends.push(Formula::greatest(firsts.chain([last.plus(1)])));
-        let shadows = outside.loops.iter().filter(|&&id| self.found.loops[id].name == name).count();
-        self.found.loops.push(SourceLoop { name, shadows, header, location, step, offset });
-        Ok(inside)
+        refuse(
+            region.function[header].location,
+            format!("the condition for running an inner loop {reason}"),
+        )
     }
 
     /// Whether the guard now sees to `needs` throughout `domain`.
-    fn demand(&mut self, needs: &[Polynomial], domain: &Domain) -> bool {
-        self.guard.demand(self.region.function, needs, &domain.polyhedron()).is_ok()
-    }
-
-    fn feeds(&self, source: Value, value: Value, depth: u32) -> bool {
-        let mut operands = self.region.function.operands(value).iter();
-        value == source || depth > 0 && operands.any(|&x| self.feeds(source, x, depth - 1))
-    }
-
-    /// The counter's offset, and forms of which the greatest is its first iteration.
-    fn start(
-        &mut self,
-        id: LoopId,
-        counter: Value,
-        step: i64,
-        outside: &Domain,
-    ) -> Option<(Affine, Vec<Affine>)> {
-        let initial = self.region.argument(self.region.loops[id].entry(), counter);
-        let alternatives = match step {
-            1 => self.forms.alternatives(initial, SignedMaximum),
-            -1 => self.forms.alternatives(initial, SignedMinimum),
-            _ => vec![initial],
-        };
-        let (mut offset, mut firsts) = (Affine::default(), Vec::new());
-        for value in alternatives {
-            let form = if value == initial {
-                self.forms.of(value)
-            } else {
-                self.forms.exactly(value, true)
-            };
-            let form = form.filter(|form| form.lies_in(&outside.loops))?;
-            let start =
-                form.polynomial.as_affine().filter(|_| self.demand(&form.needs, outside))?;
-            let (quotient, rest) = start.split_multiples(step);
-            let whole = rest.constant.div_euclid(step);
-            firsts.push(quotient + whole);
-            offset = rest - whole * step;
-        }
-        Some((offset, firsts))
-    }
-
-    /// The formula of a second counter of the loop, which has moved by `travelled` since it began.
-    fn follower(
-        &mut self,
-        id: LoopId,
-        counter: Value,
-        travelled: Affine,
-        outside: &Domain,
-    ) -> Option<Polynomial> {
-        let initial = self.region.argument(self.region.loops[id].entry(), counter);
-        let form = self.forms.of(initial).filter(|form| form.lies_in(&outside.loops))?;
-        form.polynomial
-            .plus_multiple(1, &travelled.into())
-            .filter(|_| self.demand(&form.needs, outside))
-    }
-
-    /// The loop's test, as upper bounds on its iteration.
-    fn test(&mut self, id: LoopId, firsts: &[Affine], loops: &[LoopId]) -> Option<AffineTest> {
-        let outcome = self.region.loops[id].test;
-        let test = match (self.forms.comparison(outcome), firsts) {
-            // `i != n` means `i < n`, if `i` goes up by ones and does not start past `n`.
-            (Some((NotEqual, left, right)), [first]) => {
-                let mut form =
-                    self.forms.difference(left, right, true).filter(|form| form.lies_in(loops))?;
-                let gap =
-                    form.polynomial.as_affine().filter(|gap| gap.coefficient(id).abs() == 1)?;
-                let remaining = gap.clone() * -gap.coefficient(id);
-                form.needs.push(remaining.with(id.into(), first).into());
-                AffineTest { constraints: vec![remaining - 1], needs: form.needs }
-            }
-            _ => self.forms.test(outcome, loops, &Polyhedron::default())?,
-        };
-        test.constraints.iter().all(|constraint| constraint.coefficient(id) < 0).then_some(test)
+    pub(super) fn demand(&mut self, needs: &[Polynomial], domain: &Domain) -> bool {
+        domain.demand(self.guard, self.region.function, needs)
     }
 
     /// Adds a block that lies directly in the loop whose body has the domain `top`.
@@ -265,9 +201,8 @@ impl DomainFinder<'_, '_> {
                         self.affine.insert((top.block, outcome), constraints);
                     }
                     let paths = domain.paths.iter().map(|path| [&path[..], &[outcome]].concat());
-                    self.found
-                        .of_edge
-                        .insert((block, position), self.domain(block, paths.collect(), top));
+                    let beyond = self.domain(block, paths.collect(), top);
+                    self.found.of_edge.insert((block, position), beyond);
                 }
             }
             _ => _ = self.found.of_edge.insert((block, 0), domain.clone()),
@@ -288,7 +223,7 @@ impl DomainFinder<'_, '_> {
         (constraints.iter().all(is_apt) && self.demand(&needs, top)).then_some(constraints)
     }
 
-    fn domain(&self, block: Block, paths: Vec<Outcomes>, top: &Domain) -> Domain {
+    fn domain(&mut self, block: Block, paths: Vec<Outcomes>, top: &Domain) -> Domain {
         let (mut constraints, mut other_tests) = (top.constraints.clone(), paths.clone());
         for &outcome in &paths[0] {
             if let Some(affine) = self.affine.get(&(top.block, outcome))
@@ -298,7 +233,44 @@ impl DomainFinder<'_, '_> {
                 other_tests.iter_mut().for_each(|path| path.retain(|&other| other != outcome));
             }
         }
-        Domain { block, loops: top.loops.clone(), constraints, paths, other_tests }
+        let mut domain = Domain { block, constraints, paths, ..top.clone() };
+        if self.region.around.purpose == Purpose::Precision
+            && !other_tests.iter().any(Vec::is_empty)
+        {
+            self.narrow(&mut domain, &other_tests);
+        }
+        let after = |outer: &Outcomes| {
+            Vec::from_iter(other_tests.iter().map(|path| [&outer[..], path].concat()))
+        };
+        domain.other_tests = top.other_tests.iter().flat_map(after).collect();
+        domain
+    }
+
+    /// Narrows the cases of `domain` to those that take one of `paths`, as far as counters decide that.
+    fn narrow(&mut self, domain: &mut Domain, paths: &[Outcomes]) {
+        let (whole, mut cases, mut is_narrower) = (domain.parts(), Vec::new(), false);
+        for path in paths {
+            let mut parts = whole.clone();
+            for &outcome in path {
+                let question =
+                    |finder: &mut CaseFinder| finder.along(parts.clone(), &vec![outcome]);
+                match CaseFinder::ask(
+                    (self.forms, &self.found, self.guard),
+                    &domain.loops,
+                    question,
+                ) {
+                    Ok(fewer) if fewer.len() <= MOST_PATHS => (parts, is_narrower) = (fewer, true),
+                    Ok(_) => domain.obstacle = Some(Obstacle::Tangled),
+                    Err(obstacle) => domain.obstacle = Some(obstacle),
+                }
+            }
+            cases.extend(parts);
+        }
+        if cases.len() > MOST_PATHS {
+            domain.obstacle = Some(Obstacle::Tangled);
+        } else if is_narrower {
+            domain.cases = Some(cases);
+        }
     }
 }
 

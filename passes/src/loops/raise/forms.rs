@@ -4,15 +4,20 @@
 //! modulo 2 to the width all the same, so nothing is needed until a value is widened or compared:
 //! only then must the formula lie within the type's range. Those *needs* go into the guard.
 //!
+//! A value that has no formula stands for itself, as an auxiliary symbol, of which [`cases`](super::cases)
+//! may know more.
+//!
 //! These are the derived induction variables of all the loops at once. The pass `induction` finds
 //! its own, since it wants values that exist in one loop, whether or not they wrap.
 
+use cranelift_entity::PrimaryMap;
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Type, Value};
 use rustc_hash::FxHashMap;
 
+use super::division::Division;
 use super::region::Region;
-use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
+use crate::loops::math::{Affine, AuxiliaryId, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::guard::LARGEST_PARAMETER;
 
 /// How far the computation of a value is followed.
@@ -35,8 +40,9 @@ pub(super) struct AffineTest {
 
 pub(super) struct Forms<'a> {
     pub(super) region: &'a Region<'a>,
-    /// The parameters of loop headers that grow by a constant.
+    /// The parameters of loop headers that grow by the same in each iteration.
     pub(super) counters: FxHashMap<Value, Polynomial>,
+    pub(super) auxiliaries: PrimaryMap<AuxiliaryId, Value>,
     known: FxHashMap<Value, Option<Form>>,
     /// One value for each run-time stride, however often the source computes it.
     strides: FxHashMap<(Affine, Type), Value>,
@@ -51,11 +57,18 @@ impl Form {
         Some(self)
     }
 
-    /// Whether it mentions no loops but these. Past a loop's end, its counter is not affine.
-    pub(super) fn lies_in(&self, loops: &[LoopId]) -> bool {
+    /// The symbols in the formula and in its needs, with repetitions.
+    pub(super) fn symbols(&self) -> impl Iterator<Item = Symbol> + '_ {
         let forms = self.needs.iter().chain([&self.polynomial]).flat_map(Polynomial::parts);
-        let is_known = |symbol| !matches!(symbol, Symbol::Iteration(id) if !loops.contains(&id));
-        forms.flat_map(|(_, form)| form.symbols()).all(is_known)
+        forms.flat_map(|(_, form)| form.symbols())
+    }
+
+    /// Whether it has only parameters and these loops. Past a loop's end, its counter is not affine.
+    pub(super) fn lies_in(&self, loops: &[LoopId]) -> bool {
+        self.symbols().all(|symbol| match symbol {
+            Symbol::Iteration(id) => loops.contains(&id),
+            _ => symbol.is_parameter(),
+        })
     }
 }
 
@@ -67,8 +80,13 @@ impl From<Affine> for Form {
 
 impl<'a> Forms<'a> {
     pub(super) fn new(region: &'a Region<'a>) -> Self {
-        let (counters, known, strides) = Default::default();
-        Self { region, counters, known, strides, depth: 0 }
+        let (counters, auxiliaries, known, strides) = Default::default();
+        Self { region, counters, auxiliaries, known, strides, depth: 0 }
+    }
+
+    /// A new symbol, for `value` or for something that goes with it.
+    pub(super) fn add_auxiliary(&mut self, value: Value) -> Symbol {
+        Symbol::Auxiliary(self.auxiliaries.push(value))
     }
 
     /// A formula that equals `value` modulo 2 to its width.
@@ -86,10 +104,14 @@ impl<'a> Forms<'a> {
         self.depth += 1;
         let derived = if self.depth < GREATEST_DEPTH { self.derive(value) } else { None };
         self.depth -= 1;
-        let is_parameter =
-            self.region.is_invariant(value) && function.type_of(value).scalar.is_integer();
-        let form =
-            derived.or_else(|| is_parameter.then(|| Affine::from(Symbol::Parameter(value)).into()));
+        let form = derived.or_else(|| {
+            let symbol = match self.region.is_invariant(value) {
+                _ if !function.type_of(value).scalar.is_integer() => return None,
+                true => Symbol::Parameter(value),
+                false => self.add_auxiliary(value),
+            };
+            Some(Affine::from(symbol).into())
+        });
         self.known.insert(value, form.clone());
         form
     }
@@ -118,6 +140,13 @@ impl<'a> Forms<'a> {
             (SignExtend, &[operand]) => self.exactly(operand, true),
             (ZeroExtend, &[operand]) if varies => self.exactly(operand, false),
             (Truncate, &[operand]) if varies => self.of(operand),
+            _ if varies && let Some(division) = Division::of(function, value) => {
+                let Form { polynomial, mut needs } =
+                    self.exactly(division.dividend, division.is_signed)?;
+                let (result, needs_sign) = division.as_affine(&polynomial.as_affine()?)?;
+                needs.extend(needs_sign.then_some(polynomial));
+                Some(Form { polynomial: result.into(), needs })
+            }
             _ => None,
         }
     }

@@ -1,20 +1,27 @@
 //! The arrays of a nest, the subscripts of its loads and stores, and its checks.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::PrimaryMap;
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::meaning::tested_operands;
 use loupec_ir::{Function, Location, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cases::{Case, CaseFinder, each};
 use super::delinearization::delinearize;
 use super::domains::{Domain, Domains};
 use super::forms::{AffineTest, Form, Forms};
+use super::obstacle::Obstacle;
 use super::region::Region;
-use super::{Refusal, refuse};
+use super::{Purpose, Refusal, refuse};
 use crate::analysis::{accessed_type, element_count, is_covered_by, root_pointer};
-use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial};
+use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::guard::{Clause, Guard, Span};
-use crate::loops::model::{Array, ArrayId, Memory};
+use crate::loops::model::{Array, ArrayId, Memory, Piecewise};
+
+/// Each dependence is tested once for each case.
+const MOST_PARAMETER_CASES: usize = 8;
 
 /// The subscripts of one access: each a form, or the value that has none.
 type Subscripts = Vec<Result<Affine, Value>>;
@@ -26,6 +33,8 @@ type Dimensions = (Vec<Affine>, Vec<Subscripts>);
 pub(super) struct Located {
     pub(super) array: ArrayId,
     pub(super) subscripts: Subscripts,
+    /// For each subscript that has no form, its pieces, if it has those.
+    pub(super) pieces: Vec<Option<Piecewise>>,
     /// Whether the guard proves that the cell exists, whatever tests lead to the access.
     pub(super) is_proved: bool,
 }
@@ -36,6 +45,8 @@ pub(super) struct Accesses {
     pub(super) cells: FxHashMap<Value, Located>,
     /// The checks that the guard stands in for.
     pub(super) guarded: FxHashSet<Value>,
+    /// The cases of the parameters that are affine in pieces.
+    pub(super) parameters: Vec<Polyhedron>,
 }
 
 /// The loads and stores that count from one pointer.
@@ -70,7 +81,8 @@ impl Accesses {
             if access.is_none() && finder.guards(value) {
                 finder.found.guarded.insert(value);
             } else if !region.is_invariant(value) && region.header_defining(value).is_some() {
-                return refuse(function[value].location, "a loop's test does more than compare");
+                let reason = format!("a loop's test includes {}", region.words().phrase(value));
+                return refuse(function[value].location, reason);
             } else if access.is_none() {
                 first_kept_check.get_or_insert(value);
             } else {
@@ -84,6 +96,9 @@ impl Accesses {
         groups.values().try_for_each(|group| finder.add_array(group))?;
         finder.keep_apart(&groups)?;
         first_kept_check.map_or(Ok(()), |check| region.require_own_checks(check))?;
+        if region.around.purpose == Purpose::Precision {
+            finder.relate_parameters();
+        }
         Ok(finder.found)
     }
 }
@@ -103,13 +118,13 @@ impl<'b> AccessFinder<'_, 'b> {
                 self.guard.add(Clause::NotZero(tested[0]));
                 return true;
             }
-            (_, None) => domain.polyhedron(),
-            (_, Some(_)) if is_invariant => Polyhedron::default(),
+            (_, None) => domain,
+            (_, Some(_)) if is_invariant => &Domain::outside(domain.block),
             // A header runs once more than its domain says.
             (_, Some(_)) => return false,
         };
         let claims = self.claims(opcode, tested, &domain.loops);
-        claims.is_some_and(|claims| self.guard.demand(self.function, &claims, &iterations).is_ok())
+        claims.is_some_and(|claims| iterations.demand(self.guard, self.function, &claims))
     }
 
     /// What must be at least zero for a check inside `loops` to pass.
@@ -182,9 +197,50 @@ impl<'b> AccessFinder<'_, 'b> {
         let array = self.found.arrays.push(Array { name, element, memory });
         for (&member, subscripts) in members.iter().zip(all_subscripts) {
             let is_proved = subscripts.iter().all(Result::is_ok) && self.is_proved(member);
-            self.found.cells.insert(member, Located { array, subscripts, is_proved });
+            let pieces =
+                subscripts.iter().map(|at| self.pieces(*at.as_ref().err()?, member)).collect();
+            self.found.cells.insert(member, Located { array, subscripts, pieces, is_proved });
         }
         Ok(())
+    }
+
+    fn pieces(&mut self, subscript: Value, access: Value) -> Option<Piecewise> {
+        let domain = Some(self.domain(access))
+            .filter(|_| self.region.around.purpose == Purpose::Precision)?;
+        let form = self.forms.of(subscript)?;
+        let question = |finder: &mut CaseFinder| {
+            each(domain.parts(), |part| finder.pieces(part, form.clone()))
+        };
+        let pieces =
+            CaseFinder::ask((self.forms, self.domains, self.guard), &domain.loops, question)
+                .ok()?;
+        Some(pieces.into_iter().map(|(case, form)| (case.polyhedron, form)).collect())
+    }
+
+    /// Ties parameters such as `n / 2` to those that they are computed from.
+    fn relate_parameters(&mut self) {
+        let (mut cases, mut seen) = (vec![Case::default()], BTreeSet::new());
+        let domains = self.domains.of_block.values().flat_map(Domain::parts);
+        let bounds = domains.flat_map(|part| Vec::from_iter(part.polyhedron.constraints()));
+        let cells = self.found.cells.values();
+        let subscripts = cells.flat_map(|cell| cell.subscripts.iter().flatten().cloned());
+        let mut pending: BTreeSet<_> =
+            bounds.chain(subscripts).flat_map(|form| Vec::from_iter(form.symbols())).collect();
+        while let Some(symbol) = pending.pop_first() {
+            let (Symbol::Parameter(value), true) = (symbol, seen.insert(symbol)) else { continue };
+            let question = |finder: &mut CaseFinder| {
+                let parts = each(cases.clone(), |case| finder.define(case, symbol, value))?;
+                if parts.len() <= MOST_PARAMETER_CASES { Ok(parts) } else { Err(Obstacle::Tangled) }
+            };
+            if let Ok(parts) =
+                CaseFinder::ask((self.forms, self.domains, self.guard), &[], question)
+            {
+                let forms = parts.iter().flat_map(|part| part.polyhedron.constraints());
+                forms.for_each(|form| pending.extend(form.symbols()));
+                self.found.parameters = parts.iter().map(|part| part.polyhedron.clone()).collect();
+                cases = parts;
+            }
+        }
     }
 
     /// The dimensions that the accesses have, if all agree on them.
@@ -209,7 +265,7 @@ impl<'b> AccessFinder<'_, 'b> {
     fn affine(&mut self, value: Value, domain: &Domain) -> Option<Affine> {
         let form = self.forms.of(value).filter(|form| form.lies_in(&domain.loops))?;
         let affine = form.polynomial.as_affine()?;
-        self.guard.demand(self.function, &form.needs, &domain.polyhedron()).ok().map(|()| affine)
+        domain.demand(self.guard, self.function, &form.needs).then_some(affine)
     }
 
     /// The dimensions that can be recovered from the accesses' distances from the base.
@@ -250,7 +306,10 @@ impl<'b> AccessFinder<'_, 'b> {
             return self.region.is_named(access.base());
         }
         let is_vouched = |&check: &Value| {
-            self.found.guarded.contains(&check) && self.domain(check).covers(self.domain(member))
+            let domain = self.domain(check);
+            self.found.guarded.contains(&check)
+                && domain.cases.is_none()
+                && domain.covers(self.domain(member))
         };
         let checks = access.indices().flat_map(|at| self.region.checks_of(CheckBounds, at, member));
         let checks: Vec<_> = checks.filter(is_vouched).collect();
@@ -284,8 +343,11 @@ impl<'b> AccessFinder<'_, 'b> {
 
     fn span(&mut self, array: ArrayId, Group { base, members }: &Group) -> Option<Span> {
         let (mut firsts, mut lasts) = (Vec::new(), Vec::new());
-        for &member in members {
-            let domain = self.domain(member).polyhedron();
+        let parts =
+            |&member| self.domain(member).parts().into_iter().map(move |part| (member, part));
+        for (member, Case { polyhedron: domain, .. }) in
+            Vec::from_iter(members.iter().flat_map(parts))
+        {
             let subscript = self.found.cells[&member].subscripts.first().cloned();
             let [first, last] = match subscript.unwrap_or(Ok(Affine::default())) {
                 Ok(form) if domain.is_empty() && !form.is_invariant() => continue,

@@ -3,17 +3,24 @@
 //! Each stage has a file, and may refuse with a reason that a programmer can act on:
 //!
 //! 1. [`region`] finds the tree of loops, and sees that it only computes;
-//! 2. [`domains`] finds the counters and, through [`forms`], the iteration domain of each block;
+//! 2. [`domains`] finds the [`counters`] and, through [`forms`] and [`cases`], the iteration domain
+//!    of each block;
 //! 3. [`memory`] finds the arrays and subscripts, and moves checks into the guard;
 //! 4. [`statements`] cuts the code into statements, with [`variables`] for the scalars that cannot
 //!    be forwarded and [`values`] for the right-hand sides.
 
+mod cases;
+mod counters;
 mod delinearization;
+mod division;
 mod domains;
 mod forms;
 mod memory;
+mod obstacle;
 mod own_checks;
+mod piecewise_loops;
 mod region;
+mod running;
 mod statements;
 mod values;
 mod variables;
@@ -26,6 +33,7 @@ use self::domains::Domains;
 use self::forms::Forms;
 use self::memory::Accesses;
 use self::region::Region;
+use self::running::{Steps, running_steps};
 use self::statements::{Raised, cut};
 use crate::analysis::{Induction, Loop, uses_in};
 use crate::loops::model::Nest;
@@ -46,10 +54,21 @@ fn refuse<T>(location: Location, reason: impl Into<String>) -> Result<T, Refusal
     Err(Refusal { location, reason: reason.into() })
 }
 
+/// Who the model is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// The optimizer, which has no use for a loop that tests each of its iterations. And its lanes
+    /// run a statement even where the condition is false, so it must not rely on a condition.
+    Speed,
+    /// `deps` and `--transform`, which also take in all that is [affine in pieces](cases).
+    Precision,
+}
+
 /// The facts about a function that all of its nests share.
 pub(crate) struct Surroundings<'a> {
     module: &'a Module,
     function: &'a Function,
+    purpose: Purpose,
     pub(crate) induction: Induction,
     /// The values of a loop's header that are used outside the loop, and those that they are
     /// computed from, since the model of a later nest may be in terms of those.
@@ -58,7 +77,7 @@ pub(crate) struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     /// The surroundings of a function whose loops have preheaders.
-    pub(crate) fn new(module: &'a Module, function: &'a Function) -> Self {
+    pub(crate) fn new(module: &'a Module, function: &'a Function, purpose: Purpose) -> Self {
         let (induction, mut escaping) = (Induction::new(function), EntitySet::new());
         let mut note = |value: Value, user: Block| {
             let (forest, mut pending): (_, SmallVec<[_; 4]>) =
@@ -76,7 +95,7 @@ impl<'a> Surroundings<'a> {
                 edge.arguments.iter().for_each(|&value| note(value, edge.target));
             }
         }
-        Self { module, function, induction, escaping }
+        Self { module, function, purpose, induction, escaping }
     }
 
     /// The models of the largest trees of loops that have one, and why larger trees have none.
@@ -119,8 +138,17 @@ impl<'a> Surroundings<'a> {
 
     fn raise(&self, root: Loop) -> Result<Nest, Refusal> {
         let region = Region::new(self, root)?;
-        let (mut forms, mut guard) = (Forms::new(&region), Guard::default());
-        let domains = Domains::new(&mut forms, &mut guard)?;
+        let find_domains = |steps: &Steps| {
+            let (mut forms, mut guard) = (Forms::new(&region), Guard::default());
+            let domains = Domains::new(&mut forms, &mut guard, steps)?;
+            Ok((forms, guard, domains))
+        };
+        let (mut forms, mut guard, mut domains) = find_domains(&Steps::default())?;
+        // An outer loop's step may follow from the bounds of an inner one.
+        let steps = running_steps(&mut forms, &domains);
+        if !steps.is_empty() {
+            (forms, guard, domains) = find_domains(&steps)?;
+        }
         let accesses = Accesses::new(&mut forms, &domains, &mut guard)?;
         cut(Raised { forms: &forms, domains: &domains, accesses: &accesses }, guard)
     }

@@ -8,7 +8,7 @@ use loupec_ir::{
 use rustc_hash::FxHashSet;
 
 use super::{Refusal, Surroundings, refuse};
-use crate::analysis::{Induction, Loop, LoopData, object_of, root_pointer};
+use crate::analysis::{Induction, Loop, LoopData, Wording, object_of, root_pointer};
 use crate::loops::math::LoopId;
 
 /// The budget of one nest. The work of analysis grows faster than any of these.
@@ -78,15 +78,23 @@ impl<'a> Region<'a> {
         }
         let exits = forest.exits(natural, function);
         let Some(&(from, to)) = exits.last() else { return refuse(at, "a loop never ends") };
-        let test = match function[from].terminator {
-            Terminator::Branch { location, .. } if exits.len() > 1 => {
-                return refuse(location, "a loop has a second way out");
-            }
-            Terminator::Branch { condition, ref edges, .. } if from == header => {
-                (condition, edges[1].target == to)
-            }
-            _ => return refuse(at, "a loop does not test at its top, as `for` and `while` do"),
+        let Terminator::Branch { condition, ref edges, location } = function[from].terminator
+        else {
+            return refuse(at, "a loop never ends");
         };
+        let test = (condition, edges[1].target == to);
+        if exits.len() > 1 {
+            let test = self.words().name(condition);
+            return refuse(location, format!("a loop has a second way out, on `{test}`"));
+        } else if from != header || forest[natural].latches.contains(&header) {
+            return refuse(
+                at,
+                match forest[natural].latches.contains(&from) {
+                    true => "a loop tests at its bottom, as `do` does",
+                    false => "a loop branches before it comes to its test",
+                },
+            );
+        }
         let preheader = forest.preheader(natural, function, graph).expect("preheaders were added");
         let mut back_edges = self.edges_into(header);
         back_edges.retain(|&(from, _)| from != preheader);
@@ -205,6 +213,10 @@ impl<'a> Region<'a> {
         let Edge { target, arguments } = self.edge(edge);
         let position = self.function[*target].parameters.iter().position(|&x| x == parameter);
         arguments[position.expect("the parameter belongs to the edge's target")]
+    }
+
+    pub(super) fn words(&self) -> Wording<'a> {
+        Wording::new(self.function, &self.around.module.globals)
     }
 
     /// The source's name for `value`, or else `otherwise`.

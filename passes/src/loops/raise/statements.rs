@@ -19,7 +19,7 @@ use super::{ONLY_COUNTS, Refusal, refuse};
 use crate::loops::math::LoopId;
 use crate::loops::model::guard::Guard;
 use crate::loops::model::{
-    ExpressionId, ExpressionPool, Nest, Place, ScalarVariable, Start, Statement, VariableId,
+    ExpressionId, ExpressionPool, Nest, Pieces, Place, ScalarVariable, Start, Statement, VariableId,
 };
 
 /// Dependence analysis compares every statement with every other.
@@ -69,6 +69,9 @@ pub(super) struct Cut<'a> {
     pub(super) held: FxHashMap<Version, Holding>,
     pub(super) reliances: Vec<Reliance<'a>>,
     pub(super) forwarded: Vec<String>,
+    pub(super) pieces: Pieces,
+    /// A counter that is used after a loop whose end has no formula.
+    pub(super) unknown_end: Option<Value>,
     pub(super) learned: Lessons,
     pub(super) is_faulty: bool,
 }
@@ -100,13 +103,18 @@ pub(super) fn cut(raised: Raised, guard: Guard) -> Result<Nest, Refusal> {
             region.defined_in(root.header).filter(|&x| region.around.escaping.contains(x));
         let results = escaping.map(|x| (x, Evaluation::new(&mut cutter, after).value(x))).collect();
         if cutter.cut.statements.len() > MOST_STATEMENTS {
-            break "it has more statements than the loop optimizer's budget";
+            break "it has more statements than the loop optimizer's budget".into();
+        } else if let Some(counter) = cutter.cut.unknown_end {
+            let name = region.name(counter, "counter");
+            break format!(
+                "`{name}` is used after its loop, whose bounds are affine only in pieces"
+            );
         }
         cutter.cut.examine();
         match cutter.cut.is_faulty {
-            false if cutter.cut.statements.is_empty() => break ONLY_COUNTS,
+            false if cutter.cut.statements.is_empty() => break ONLY_COUNTS.into(),
             false => return Ok(cutter.finish(results, guard)),
-            true if cutter.cut.learned == known => break "a loop's test does more than compare",
+            true if cutter.cut.learned == known => break "a value that could fault would have to be computed where the program does not compute it".into(),
             true => known = cutter.cut.learned,
         }
     };
@@ -266,6 +274,11 @@ impl<'a> Cutter<'a> {
             loops: domain.loops.clone(),
             domain: domain.polyhedron(),
             condition: condition.filter(|_| extreme.is_none()),
+            cases: domain
+                .cases
+                .as_ref()
+                .map(|_| domain.parts().into_iter().map(|part| part.polyhedron).collect()),
+            are_cases_exact: domain.obstacle.is_none(),
             target,
             value: extreme.unwrap_or(value),
             after_checks: if is_speculatable {
@@ -283,7 +296,8 @@ impl<'a> Cutter<'a> {
     }
 
     fn finish(self, results: Vec<(Value, ExpressionId)>, guard: Guard) -> Nest {
-        let Cut { scalars, expressions, statements, mut forwarded, .. } = self.cut;
+        let Cut { scalars, expressions, statements, mut forwarded, mut pieces, .. } = self.cut;
+        pieces.parameters.clone_from(&self.raised.accesses.parameters);
         forwarded.retain(|name| scalars.all.values().all(|variable| variable.name != *name));
         forwarded
             .retain(|name| self.raised.domains.loops.values().all(|source| source.name != *name));
@@ -293,6 +307,7 @@ impl<'a> Cutter<'a> {
             arrays: self.raised.accesses.arrays.clone(),
             variables: scalars.all,
             expressions,
+            pieces,
             guard,
             forwarded,
             last_values: Vec::new(),

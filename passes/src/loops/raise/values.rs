@@ -154,10 +154,15 @@ impl<'a, 'b> Evaluation<'a, 'b> {
         if let Some(&variable) = self.cut.scalars.of_array.get(&located.array) {
             return Place::Variable(variable);
         }
-        let subscripts = located.subscripts.iter().map(|subscript| match subscript {
-            Ok(form) => Subscript::Affine(form.clone()),
-            Err(value) => Subscript::Computed(self.value(*value)),
-        });
+        let subscripts =
+            located.subscripts.iter().zip(&located.pieces).map(|subscript| match subscript {
+                (Ok(form), _) => Subscript::Affine(form.clone()),
+                (Err(value), pieces) => {
+                    let index = self.value(*value);
+                    self.cut.pieces.add(index, pieces.as_ref());
+                    Subscript::Computed(index)
+                }
+            });
         Place::Cell(ArrayCell { array: located.array, subscripts: subscripts.collect() })
     }
 
@@ -198,7 +203,10 @@ impl<'a, 'b> Evaluation<'a, 'b> {
                 if is_condition {
                     self.speculation = Some(Speculation::Test(test));
                 }
-                let test = self.value(test);
+                let test = match self.raised.forms.counters.contains_key(&test) {
+                    true => self.is_reached(test),
+                    false => self.value(test),
+                };
                 let holds = if outcome { test } else { self.cut.expressions.apply(Not, &[test]) };
                 all = Some(self.joined(all, And, holds));
             }
@@ -210,6 +218,32 @@ impl<'a, 'b> Evaluation<'a, 'b> {
         any.expect("a block has a path")
     }
 
+    /// Whether a counter that passes every value is at one that its loop in the source reaches.
+    fn is_reached(&mut self, counter: Value) -> ExpressionId {
+        let (region, function) = (self.region, self.region.function);
+        let shape = &region.loops[region.header_defining(counter).expect("it is a counter")];
+        let step = region
+            .around
+            .induction
+            .constant_step(function, shape.natural, counter)
+            .expect("it is tested");
+        let mut ends =
+            [counter, region.argument(shape.entry(), counter)].map(|end| self.value(end));
+        ends.rotate_left(usize::from(step < 0));
+        let [size, zero] = [step.abs(), 0].map(|number| {
+            self.add(Kind::Constant(Constant::integer(function.type_of(counter), number)), counter)
+        });
+        let pool = &mut self.cut.expressions;
+        let has_started = pool.compare(SignedGreaterOrEqual, ends);
+        if step.abs() == 1 {
+            return has_started;
+        }
+        let travelled = pool.apply(Subtract, &ends);
+        let remainder = pool.apply(UnsignedRemainder, &[travelled, size]);
+        let is_in_step = pool.compare(Equal, [remainder, zero]);
+        pool.apply(And, &[has_started, is_in_step])
+    }
+
     /// A counter's value: in the loop or, if `ended` names it, after it.
     fn counter(
         &mut self,
@@ -219,24 +253,10 @@ impl<'a, 'b> Evaluation<'a, 'b> {
     ) -> ExpressionId {
         let (function, mut sum) = (self.region.function, None);
         for (factors, form) in formula.parts() {
-            let mut form = form.clone();
-            if let Some(id) = ended
-                && let Formula::Affine(end) = &self.raised.domains.ends[id]
-                && let Some(last) = form.without(id.into()).combined(1, end, form.coefficient(id))
-            {
-                form = last;
-            } else if let Some(id) = ended.filter(|&id| form.mentions(id)) {
-                let end = Kind::Bound(self.raised.domains.ends[id].clone());
-                let end = self.converted(end, Type::I64, value);
-                let step = Constant::integer(function.type_of(value), form.coefficient(id));
-                let step = (step.signed() != 1).then(|| self.add(Kind::Constant(step), value));
-                let travelled = step.map_or(end, |step| self.joined(Some(end), Multiply, step));
-                (sum, form) = (Some(self.joined(sum, Add, travelled)), form.without(id.into()));
-                if form == Affine::default() {
-                    continue;
-                }
-            }
-            let mut product = self.add(Kind::Counter(form), value);
+            let mut product = match ended.filter(|&id| form.mentions(id)) {
+                Some(id) => self.after_loop(form, value, id),
+                None => self.add(Kind::Counter(form.clone()), value),
+            };
             for &factor in factors {
                 let factor =
                     self.converted(Kind::Invariant(factor), function.type_of(factor), value);
@@ -245,6 +265,26 @@ impl<'a, 'b> Evaluation<'a, 'b> {
             sum = Some(self.joined(sum, Add, product));
         }
         sum.expect("a counter moves")
+    }
+
+    /// What `form`, a part of `counter`, has come to when loop `id` ends.
+    fn after_loop(&mut self, form: &Affine, counter: Value, id: LoopId) -> ExpressionId {
+        let (step, rest) = (form.coefficient(id), form.without(id.into()));
+        let end = match &self.raised.domains.ends[id] {
+            Some(Formula::Affine(end)) if let Some(last) = rest.combined(1, end, step) => {
+                return self.add(Kind::Counter(last), counter);
+            }
+            Some(end) => self.converted(Kind::Bound(end.clone()), Type::I64, counter),
+            None => {
+                self.cut.unknown_end = Some(counter);
+                return self.add(Kind::Counter(rest), counter);
+            }
+        };
+        let step = Constant::integer(self.region.function.type_of(counter), step);
+        let step = (step.signed() != 1).then(|| self.add(Kind::Constant(step), counter));
+        let travelled = step.map_or(end, |step| self.joined(Some(end), Multiply, step));
+        let rest = (rest != Affine::default()).then(|| self.add(Kind::Counter(rest), counter));
+        rest.map_or(travelled, |rest| self.joined(Some(travelled), Add, rest))
     }
 
     /// A signed integer of type `ty`, converted to the type of `model`.

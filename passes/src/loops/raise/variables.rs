@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forms::Forms;
 use super::statements::Raised;
+use crate::analysis::uses_in;
 use crate::loops::math::LoopId;
 use crate::loops::model::{Array, ArrayId, Memory, ScalarVariable, Start, VariableId};
 
@@ -30,7 +31,7 @@ impl Scalars {
     ) -> Self {
         let (region, function, (found, seen)) =
             (forms.region, forms.region.function, Default::default());
-        let mut tracer = Tracer { forms, assigned, found, seen };
+        let mut tracer = Tracer { forms, assigned, found, seen, is_used: false };
         for (id, shape) in &region.loops {
             let (loops, parameters) =
                 (&domains.of_block[&shape.header].loops, &function[shape.header].parameters);
@@ -45,6 +46,10 @@ impl Scalars {
                 };
                 let Self { of_value, all, .. } = &mut tracer.found;
                 let variable = *of_value.entry(parameter).or_insert_with(|| all.push(new));
+                let mut blocks =
+                    region.around.induction.forest[shape.natural].blocks.iter().skip(1);
+                tracer.is_used =
+                    blocks.any(|&block| uses_in(function, block).any(|used| used == parameter));
                 for &edge in &shape.back_edges {
                     tracer.trace(region.argument(edge, parameter), variable, &shape.body, true);
                 }
@@ -72,6 +77,9 @@ struct Tracer<'a> {
     assigned: &'a FxHashSet<Value>,
     found: Scalars,
     seen: FxHashSet<Value>,
+    /// Whether the loop's body uses what the variable had before. If it starts afresh, as a global `sum`
+    /// may for each row, an inner loop's version is a variable of its own, which is private.
+    is_used: bool,
 }
 
 impl Tracer<'_> {
@@ -91,7 +99,7 @@ impl Tracer<'_> {
         let is_merge = function.instruction(value).is_none();
         if let Some(inner) = region.headed_by(block) {
             let has_it = |neighbour| self.found.of_value.get(neighbour) == Some(&variable);
-            if is_merge && !function[block].parameters.iter().any(has_it) {
+            if is_merge && !function[block].parameters.iter().any(has_it) && self.is_used {
                 self.found.of_value.insert(value, variable);
                 self.trace(
                     region.argument(region.loops[inner].entry(), value),

@@ -60,7 +60,8 @@ fn convert(function: &mut Function, scope: &mut Scope) -> bool {
         function[block].terminator.successors().for_each(|target| entries[target] += 1);
     }
     let (forest, layout) = (LoopForest::of(function), function.layout.clone());
-    let (loop_tests, replacements) = (loop_tests::counting_tests(function, &forest), Default::default());
+    let (loop_tests, replacements) =
+        (loop_tests::counting_tests(function, &forest), Default::default());
     let mut converter = Converter { function, scope, forest, loop_tests, entries, replacements };
     // Later blocks first, so that an inner `if` is a select by the time its outer one is seen.
     for &block in layout.iter().rev() {
