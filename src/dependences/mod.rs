@@ -1,5 +1,6 @@
 //! The answer of `loupec deps`. The loop optimizer finds the facts, and this folder words them.
 
+mod as_written;
 mod json;
 mod partition;
 mod text;
@@ -63,9 +64,15 @@ impl Dependences {
         program: &Program,
         options: &Options,
         selection: Selection,
-        view: View,
+        mut view: View,
     ) -> Result<Self, Error> {
-        let mut nests = describe(program.module(), &options.request, view.shows_steps)?;
+        let describe = || describe(program.module(), &options.request, view.shows_steps);
+        let mut nests = if view.is_as_written { Vec::new() } else { describe()? };
+        // Of bare statements with no loop, forwarding would leave nothing to say.
+        view.is_as_written |= options.is_snippet && nests.is_empty();
+        if view.is_as_written {
+            nests = as_written::nests(program, options, view.shows_steps)?;
+        }
         nests.retain(|nest| selection.has_name(&nest.function));
         if options.is_snippet {
             for nest in &mut nests {

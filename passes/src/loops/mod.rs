@@ -11,6 +11,7 @@ mod reason;
 
 mod math;
 
+mod markers;
 mod model;
 
 mod dependence;
@@ -40,8 +41,9 @@ mod describe;
 pub use self::dependence::DependenceKind;
 pub use self::describe::{
     Bounds, Constraints, DependenceReport, NestReport, Pairs, Parallelism, PartitionReport,
-    ReductionReport, Space, StatementReport, TransformReport, describe,
+    ReductionReport, Space, StatementReport, TransformReport, describe, describe_as_written,
 };
 pub use self::driver::NestListing;
+pub use self::markers::{Quotation, QuotationKind};
 pub use self::math::{Interval, Matrix};
 pub use self::request::{Request, RequestError, Transformation};

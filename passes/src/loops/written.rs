@@ -9,12 +9,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Remarks;
 use crate::analysis::LoopForest;
 use crate::loops::driver::{FunctionPlans, Plans, location_of};
+use crate::loops::markers::Markers;
 use crate::loops::raise::Purpose;
 use crate::loops::tune::reductions;
 use crate::pipeline::prepare_as_written;
 
 pub(crate) struct Written {
     pub(crate) module: Module,
+    /// If there are any, the nests have the statements that these mark.
+    pub(crate) markers: Option<Markers>,
     /// For the place of each loop, the functions that had it before any was inlined.
     owners: FxHashMap<Location, Vec<FunctionId>>,
 }
@@ -28,7 +31,7 @@ impl Written {
                 owners.entry(function[header].location).or_default().push(id);
             }
         }
-        Self { module: prepare_as_written(module), owners }
+        Self { module: prepare_as_written(module), markers: None, owners }
     }
 
     /// Whether the loop at `location` of `function` came there by inlining.
@@ -48,8 +51,8 @@ impl Written {
     /// The same, and each inlined copy that has a model where the original has none, as when the
     /// step of a loop is an argument that the caller makes constant.
     pub(crate) fn plans_with_copies(&self, line: Option<u32>) -> Plans {
-        let mut plans =
-            Plans::raise(&self.module, Purpose::Precision, line, &mut Remarks::default());
+        let purpose = self.markers.as_ref().map_or(Purpose::Precision, Purpose::Quoting);
+        let mut plans = Plans::raise(&self.module, purpose, line, &mut Remarks::default());
         let mut modelled = FxHashSet::default();
         for FunctionPlans { id, nests, .. } in &plans.functions {
             let locations = nests.iter().flatten().map(|plan| plan.nest.location());

@@ -1,12 +1,15 @@
 //! What `loupec deps` says of each nest.
 
+mod as_written;
 mod partition;
+mod remedies;
 mod report;
 mod space;
 mod working;
 
 use loupec_ir::{Module, Type};
 
+pub use self::as_written::describe_as_written;
 pub use self::partition::PartitionReport;
 pub use self::report::{
     DependenceReport, NestReport, Parallelism, ReductionReport, StatementReport, TransformReport,

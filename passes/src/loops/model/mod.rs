@@ -38,6 +38,8 @@ pub(crate) struct Nest {
     pub(crate) loops: PrimaryMap<LoopId, SourceLoop>,
     /// In source order.
     pub(crate) statements: PrimaryMap<StatementId, Statement>,
+    /// The text of each statement that is no piece, if they are the source's own.
+    pub(crate) quotations: Vec<String>,
     pub(crate) arrays: PrimaryMap<ArrayId, Array>,
     pub(crate) variables: PrimaryMap<VariableId, ScalarVariable>,
     pub(crate) expressions: ExpressionPool,
@@ -46,6 +48,8 @@ pub(crate) struct Nest {
     pub(crate) guard: Guard,
     /// The names of the scalars that were replaced by their values.
     pub(crate) forwarded: Vec<String>,
+    /// The names of the scalars that count along with the loops, and were replaced by formulas.
+    pub(crate) induction_variables: Vec<String>,
     /// The names of the scalars of which only the last value is computed.
     pub(crate) last_values: Vec<String>,
     pub(crate) final_counts: Vec<FinalCount>,
@@ -128,6 +132,20 @@ impl Nest {
 
     pub(crate) fn location(&self) -> Location {
         self.outermost().location
+    }
+
+    /// Takes away an outermost loop that only holds the statements together. It stays the first of the
+    /// nest's loops, for its header.
+    pub(crate) fn drop_one_trip_loop(&mut self) {
+        for statement in self.statements.values_mut() {
+            statement.loops.remove(0);
+            let kept =
+                statement.domain.constraints().filter(|form| !form.mentions(LoopId::OUTERMOST));
+            statement.domain = Polyhedron::new(kept);
+        }
+        for variable in self.variables.values_mut() {
+            variable.private_to.retain(|&id| id != LoopId::OUTERMOST);
+        }
     }
 
     /// The places that a statement reads, each once.

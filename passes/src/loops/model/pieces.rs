@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::ExpressionId;
-use crate::loops::math::{Affine, Polyhedron};
+use crate::loops::math::{Affine, Polyhedron, Symbol};
 
 /// The parts of an access's domain, each with the form that a subscript has there.
 pub(crate) type Piecewise = Vec<(Polyhedron, Affine)>;
@@ -14,6 +14,8 @@ pub(crate) type Piecewise = Vec<(Polyhedron, Affine)>;
 pub(crate) struct Pieces {
     /// How parameters such as `n / 2` are tied to others: one of these holds, if there are any.
     pub(crate) parameters: Vec<Polyhedron>,
+    /// The parameters of that kind which those say nothing of.
+    pub(crate) untied: Vec<Symbol>,
     /// For each computed subscript, its pieces in all the accesses that have it, if all have some.
     subscripts: FxHashMap<ExpressionId, Option<Piecewise>>,
 }

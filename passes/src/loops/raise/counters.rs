@@ -7,7 +7,7 @@ use super::cases::CaseFinder;
 use super::domains::{Domain, DomainFinder};
 use super::forms::{AffineTest, Form};
 use super::piecewise_loops::{FirstIteration, Iterations, PiecewiseLoop};
-use super::{Purpose, Refusal, refuse};
+use super::{Refusal, refuse};
 use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial};
 use crate::loops::model::SourceLoop;
 
@@ -117,7 +117,7 @@ impl DomainFinder<'_, '_> {
         };
         let mut inside = outside.around(id, region.loops[id].header, bounds);
         if !tests.is_empty() {
-            if region.around.purpose == Purpose::Speed {
+            if !region.around.is_precise() {
                 return Err(format!(
                     "the bounds of `{name}` are affine only in pieces, which `deps` and `--transform` model but the optimizer does not"
                 ));

@@ -5,7 +5,7 @@
 //! of precision, the domain also has the [cases](super::cases) in which such a condition can hold.
 
 use cranelift_entity::PrimaryMap;
-use loupec_ir::{Block, Function, Terminator, Value};
+use loupec_ir::{Block, Function, Location, Terminator, Value};
 use rustc_hash::FxHashMap;
 
 use super::cases::{Case, CaseFinder};
@@ -13,10 +13,10 @@ use super::forms::{AffineTest, Forms};
 use super::obstacle::Obstacle;
 use super::region::{EdgeId, Region};
 use super::running::Steps;
-use super::{Purpose, Refusal, refuse};
+use super::{Refusal, refuse};
 use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial, Symbol};
-use crate::loops::model::SourceLoop;
 use crate::loops::model::guard::Guard;
+use crate::loops::model::{ExpressionId, Place, SourceLoop, Statement};
 
 /// The most ways to reach a block that are told apart.
 const MOST_PATHS: usize = 12;
@@ -75,6 +75,31 @@ impl Domain {
 
     pub(super) fn polyhedron(&self) -> Polyhedron {
         Polyhedron::new(self.constraints.iter().cloned())
+    }
+
+    /// `target = value`, in these iterations. The caller adds the condition.
+    pub(super) fn statement(
+        &self,
+        target: Place,
+        value: ExpressionId,
+        location: Location,
+    ) -> Statement {
+        let parts = || self.parts().into_iter().map(|part| part.polyhedron).collect();
+        Statement {
+            loops: self.loops.clone(),
+            domain: self.polyhedron(),
+            condition: None,
+            cases: self.cases.is_some().then(parts),
+            are_cases_exact: self.obstacle.is_none(),
+            target,
+            value,
+            after_checks: Vec::new(),
+            is_speculatable: false,
+            is_target_proved: false,
+            reduction: None,
+            piece_of: None,
+            location,
+        }
     }
 
     /// Whether it is reached in every iteration that meets its constraints.
@@ -158,16 +183,16 @@ impl DomainFinder<'_, '_> {
         let (cases, mut guard) = (vec![outside.polyhedron().into()], self.guard.clone());
         let tests = outside.other_tests.concat();
         let question = |finder: &mut CaseFinder| finder.along(cases, &tests);
-        let obstacle = match region.around.purpose {
-            Purpose::Precision => outside.obstacle,
-            Purpose::Speed => {
+        let obstacle = match region.around.is_precise() {
+            true => outside.obstacle,
+            false => {
                 CaseFinder::ask((self.forms, &self.found, &mut guard), &outside.loops, question)
                     .err()
             }
         };
         let reason = match obstacle {
             Some(obstacle) => &format!("is not affine, since {}", obstacle.text(region)),
-            None if region.around.purpose == Purpose::Precision => return Ok(()),
+            None if region.around.is_precise() => return Ok(()),
             None => {
                 "is affine only in pieces, which `deps` and `--transform` model but the optimizer does not"
             }
@@ -234,9 +259,7 @@ impl DomainFinder<'_, '_> {
             }
         }
         let mut domain = Domain { block, constraints, paths, ..top.clone() };
-        if self.region.around.purpose == Purpose::Precision
-            && !other_tests.iter().any(Vec::is_empty)
-        {
+        if self.region.around.is_precise() && !other_tests.iter().any(Vec::is_empty) {
             self.narrow(&mut domain, &other_tests);
         }
         let after = |outer: &Outcomes| {

@@ -43,6 +43,8 @@ pub(super) struct Forms<'a> {
     /// The parameters of loop headers that grow by the same in each iteration.
     pub(super) counters: FxHashMap<Value, Polynomial>,
     pub(super) auxiliaries: PrimaryMap<AuxiliaryId, Value>,
+    /// The parameters that may be affine in pieces, such as `n / 2`.
+    pub(super) derived_parameters: Vec<Symbol>,
     known: FxHashMap<Value, Option<Form>>,
     /// One value for each run-time stride, however often the source computes it.
     strides: FxHashMap<(Affine, Type), Value>,
@@ -80,8 +82,8 @@ impl From<Affine> for Form {
 
 impl<'a> Forms<'a> {
     pub(super) fn new(region: &'a Region<'a>) -> Self {
-        let (counters, auxiliaries, known, strides) = Default::default();
-        Self { region, counters, auxiliaries, known, strides, depth: 0 }
+        let (counters, auxiliaries, derived_parameters, known, strides) = Default::default();
+        Self { region, counters, auxiliaries, derived_parameters, known, strides, depth: 0 }
     }
 
     /// A new symbol, for `value` or for something that goes with it.
@@ -110,6 +112,13 @@ impl<'a> Forms<'a> {
                 true => Symbol::Parameter(value),
                 false => self.add_auxiliary(value),
             };
+            let is_choice = matches!(
+                function.opcode(value),
+                Some(Select | SignedMinimum | SignedMaximum | Absolute)
+            );
+            if symbol.is_parameter() && (is_choice || Division::of(function, value).is_some()) {
+                self.derived_parameters.push(symbol);
+            }
             Some(Affine::from(symbol).into())
         });
         self.known.insert(value, form.clone());

@@ -14,11 +14,11 @@ use super::domains::{Domain, Domains};
 use super::forms::{AffineTest, Form, Forms};
 use super::obstacle::Obstacle;
 use super::region::Region;
-use super::{Purpose, Refusal, refuse};
+use super::{Refusal, refuse};
 use crate::analysis::{accessed_type, element_count, is_covered_by, root_pointer};
 use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::guard::{Clause, Guard, Span};
-use crate::loops::model::{Array, ArrayId, Memory, Piecewise};
+use crate::loops::model::{Array, ArrayId, Memory, Pieces, Piecewise};
 
 /// Each dependence is tested once for each case.
 const MOST_PARAMETER_CASES: usize = 8;
@@ -45,8 +45,8 @@ pub(super) struct Accesses {
     pub(super) cells: FxHashMap<Value, Located>,
     /// The checks that the guard stands in for.
     pub(super) guarded: FxHashSet<Value>,
-    /// The cases of the parameters that are affine in pieces.
-    pub(super) parameters: Vec<Polyhedron>,
+    /// What is known of the parameters that are affine in pieces.
+    pub(super) pieces: Pieces,
 }
 
 /// The loads and stores that count from one pointer.
@@ -96,7 +96,8 @@ impl Accesses {
         groups.values().try_for_each(|group| finder.add_array(group))?;
         finder.keep_apart(&groups)?;
         first_kept_check.map_or(Ok(()), |check| region.require_own_checks(check))?;
-        if region.around.purpose == Purpose::Precision {
+        finder.found.pieces.untied.clone_from(&finder.forms.derived_parameters);
+        if region.around.is_precise() {
             finder.relate_parameters();
         }
         Ok(finder.found)
@@ -205,8 +206,7 @@ impl<'b> AccessFinder<'_, 'b> {
     }
 
     fn pieces(&mut self, subscript: Value, access: Value) -> Option<Piecewise> {
-        let domain = Some(self.domain(access))
-            .filter(|_| self.region.around.purpose == Purpose::Precision)?;
+        let domain = Some(self.domain(access)).filter(|_| self.region.around.is_precise())?;
         let form = self.forms.of(subscript)?;
         let question = |finder: &mut CaseFinder| {
             each(domain.parts(), |part| finder.pieces(part, form.clone()))
@@ -237,7 +237,9 @@ impl<'b> AccessFinder<'_, 'b> {
             {
                 let forms = parts.iter().flat_map(|part| part.polyhedron.constraints());
                 forms.for_each(|form| pending.extend(form.symbols()));
-                self.found.parameters = parts.iter().map(|part| part.polyhedron.clone()).collect();
+                self.found.pieces.untied.retain(|&other| other != symbol);
+                self.found.pieces.parameters =
+                    parts.iter().map(|part| part.polyhedron.clone()).collect();
                 cases = parts;
             }
         }

@@ -19,6 +19,7 @@ mod memory;
 mod obstacle;
 mod own_checks;
 mod piecewise_loops;
+mod quoted;
 mod region;
 mod running;
 mod statements;
@@ -36,6 +37,7 @@ use self::region::Region;
 use self::running::{Steps, running_steps};
 use self::statements::{Raised, cut};
 use crate::analysis::{Induction, Loop, uses_in};
+use crate::loops::markers::Markers;
 use crate::loops::model::Nest;
 use crate::loops::model::guard::Guard;
 
@@ -55,20 +57,22 @@ fn refuse<T>(location: Location, reason: impl Into<String>) -> Result<T, Refusal
 }
 
 /// Who the model is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Purpose<'a> {
     /// The optimizer, which has no use for a loop that tests each of its iterations. And its lanes
     /// run a statement even where the condition is false, so it must not rely on a condition.
     Speed,
     /// `deps` and `--transform`, which also take in all that is [affine in pieces](cases).
     Precision,
+    /// `deps --as-written`, which is as precise, about [the source's own statements](quoted).
+    Quoting(&'a Markers),
 }
 
 /// The facts about a function that all of its nests share.
 pub(crate) struct Surroundings<'a> {
     module: &'a Module,
     function: &'a Function,
-    purpose: Purpose,
+    purpose: Purpose<'a>,
     pub(crate) induction: Induction,
     /// The values of a loop's header that are used outside the loop, and those that they are
     /// computed from, since the model of a later nest may be in terms of those.
@@ -77,7 +81,7 @@ pub(crate) struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     /// The surroundings of a function whose loops have preheaders.
-    pub(crate) fn new(module: &'a Module, function: &'a Function, purpose: Purpose) -> Self {
+    pub(crate) fn new(module: &'a Module, function: &'a Function, purpose: Purpose<'a>) -> Self {
         let (induction, mut escaping) = (Induction::new(function), EntitySet::new());
         let mut note = |value: Value, user: Block| {
             let (forest, mut pending): (_, SmallVec<[_; 4]>) =
@@ -96,6 +100,11 @@ impl<'a> Surroundings<'a> {
             }
         }
         Self { module, function, purpose, induction, escaping }
+    }
+
+    /// Whether the model takes in what is affine only in pieces.
+    fn is_precise(&self) -> bool {
+        !matches!(self.purpose, Purpose::Speed)
     }
 
     /// The models of the largest trees of loops that have one, and why larger trees have none.
@@ -150,6 +159,10 @@ impl<'a> Surroundings<'a> {
             (forms, guard, domains) = find_domains(&steps)?;
         }
         let accesses = Accesses::new(&mut forms, &domains, &mut guard)?;
-        cut(Raised { forms: &forms, domains: &domains, accesses: &accesses }, guard)
+        let raised = Raised { forms: &forms, domains: &domains, accesses: &accesses };
+        match self.purpose {
+            Purpose::Quoting(markers) => quoted::quote(raised, guard, markers),
+            _ => cut(raised, guard),
+        }
     }
 }

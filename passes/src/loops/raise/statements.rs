@@ -6,6 +6,7 @@
 //! read. So the cut is made hopefully, then examined, and made again with a private copy of each
 //! such value.
 
+use cranelift_entity::PrimaryMap;
 use loupec_ir::{Location, Opcode, Shape, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,7 +97,8 @@ pub(super) fn cut(raised: Raised, guard: Guard) -> Result<Nest, Refusal> {
     let (after, mut known) = (&raised.domains.of_edge[&root.exit()], Lessons::default());
     let reason = loop {
         let scalars = Scalars::new(raised, &known.assigned);
-        let cut = Cut { scalars, learned: known.clone(), ..Cut::default() };
+        let pieces = raised.accesses.pieces.clone();
+        let cut = Cut { scalars, pieces, learned: known.clone(), ..Cut::default() };
         let mut cutter = Cutter { region, raised, known: &known, cut };
         cutter.add_loop(LoopId::OUTERMOST);
         let escaping =
@@ -270,17 +272,9 @@ impl<'a> Cutter<'a> {
             condition.and_then(|test| self.cut.expressions.as_extreme_update(test, value, &target));
         let innermost = &self.raised.domains.loops[domain.loops[domain.loops.len() - 1]];
         let location = self.region.function[origin].location;
+        let location = if location.is_known() { location } else { innermost.location };
         let statement = Statement {
-            loops: domain.loops.clone(),
-            domain: domain.polyhedron(),
             condition: condition.filter(|_| extreme.is_none()),
-            cases: domain
-                .cases
-                .as_ref()
-                .map(|_| domain.parts().into_iter().map(|part| part.polyhedron).collect()),
-            are_cases_exact: domain.obstacle.is_none(),
-            target,
-            value: extreme.unwrap_or(value),
             after_checks: if is_speculatable {
                 Vec::new()
             } else {
@@ -288,37 +282,61 @@ impl<'a> Cutter<'a> {
             },
             is_speculatable,
             is_target_proved,
-            reduction: None,
-            piece_of: None,
-            location: if location.is_known() { location } else { innermost.location },
+            ..domain.statement(target, extreme.unwrap_or(value), location)
         };
         self.cut.statements.extend((!statement.domain.is_empty()).then_some((statement, domain)));
     }
 
     fn finish(self, results: Vec<(Value, ExpressionId)>, guard: Guard) -> Nest {
-        let Cut { scalars, expressions, statements, mut forwarded, mut pieces, .. } = self.cut;
-        pieces.parameters.clone_from(&self.raised.accesses.parameters);
+        let Cut { scalars, expressions, statements, mut forwarded, pieces, .. } = self.cut;
         forwarded.retain(|name| scalars.all.values().all(|variable| variable.name != *name));
         forwarded
             .retain(|name| self.raised.domains.loops.values().all(|source| source.name != *name));
+        let statements = statements.into_iter().map(|(statement, _)| statement).collect();
         let mut nest = Nest {
-            loops: self.raised.domains.loops.clone(),
-            statements: statements.into_iter().map(|(statement, _)| statement).collect(),
-            arrays: self.raised.accesses.arrays.clone(),
+            statements,
             variables: scalars.all,
             expressions,
             pieces,
-            guard,
             forwarded,
-            last_values: Vec::new(),
-            final_counts: Vec::new(),
             results,
-            preheader: self.region.loops[LoopId::OUTERMOST].preheader,
-            invariants: self.region.invariants.clone(),
-            guarded_checks: self.raised.accesses.guarded.len(),
+            ..bare_nest(self.raised, guard)
         };
         nest.keep_only_last_values();
         nest
+    }
+}
+
+/// The nest, as yet without statements and scalars.
+pub(super) fn bare_nest(Raised { forms, domains, accesses }: Raised, guard: Guard) -> Nest {
+    let (region, mut induction_variables) = (forms.region, Vec::new());
+    let parameters =
+        region.loops.values().flat_map(|shape| &region.function[shape.header].parameters);
+    for name in parameters
+        .filter(|value| forms.counters.contains_key(value))
+        .map(|&value| region.name(value, ""))
+    {
+        let is_known = induction_variables.contains(&name)
+            || domains.loops.values().any(|source| source.name == name);
+        induction_variables.extend((!is_known && !name.is_empty()).then_some(name));
+    }
+    Nest {
+        loops: domains.loops.clone(),
+        statements: PrimaryMap::new(),
+        quotations: Vec::new(),
+        arrays: accesses.arrays.clone(),
+        variables: PrimaryMap::new(),
+        expressions: ExpressionPool::default(),
+        pieces: accesses.pieces.clone(),
+        guard,
+        forwarded: Vec::new(),
+        induction_variables,
+        last_values: Vec::new(),
+        final_counts: Vec::new(),
+        results: Vec::new(),
+        preheader: region.loops[LoopId::OUTERMOST].preheader,
+        invariants: region.invariants.clone(),
+        guarded_checks: accesses.guarded.len(),
     }
 }
 

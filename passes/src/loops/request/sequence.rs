@@ -10,20 +10,6 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{LoopForest, uses_in};
 use crate::edit::{copy_parameter, replace_uses};
-use crate::loops::math::{LoopId, Polyhedron};
-use crate::loops::model::Nest;
-
-/// Takes the loop away from the model. It stays the first of the nest's loops, for its header.
-pub(super) fn drop_one_trip_loop(nest: &mut Nest) {
-    for statement in nest.statements.values_mut() {
-        statement.loops.remove(0);
-        let kept = statement.domain.constraints().filter(|form| !form.mentions(LoopId::OUTERMOST));
-        statement.domain = Polyhedron::new(kept);
-    }
-    for variable in nest.variables.values_mut() {
-        variable.private_to.retain(|&id| id != LoopId::OUTERMOST);
-    }
-}
 
 /// Wraps everything from the end of `preheader` to the exit of the loop that `last` heads, and
 /// returns the new header. There is none unless every way to `last` passes through `preheader`.

@@ -2,7 +2,7 @@
 
 use super::Request;
 use super::RequestError::{self, Usage};
-use super::sequence::{add_one_trip_loop, drop_one_trip_loop};
+use super::sequence::add_one_trip_loop;
 use super::syntax::Step;
 use crate::loops::driver::{FunctionPlans, Plans, location_of};
 use crate::loops::math::LoopId;
@@ -58,7 +58,7 @@ impl Request {
         if let Ok(plan) = &mut nests[nest] {
             let mut whole =
                 Some(plan.nest.clone()).filter(|new| new.outermost().header == header)?;
-            drop_one_trip_loop(&mut whole);
+            whole.drop_one_trip_loop();
             *plan = plan.for_nest(whole);
         }
         Some((NestPosition { function, nest }, plans))
