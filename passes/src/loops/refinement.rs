@@ -13,13 +13,14 @@ use crate::loops::math::{Affine, Polyhedron};
 use crate::loops::model::{Nest, Piecewise, Subscript};
 
 /// With more parts than this, a dependence learns nothing further.
-const MOST_PARTS: usize = 64;
+const MOST_PARTS: usize = 200;
 
 impl Dependence {
     /// The [exact](Self::exact) parts of the dependence, one for each vector.
     pub(crate) fn refined(&self, nest: &Nest) -> Vec<Self> {
         let mut parts = vec![self.pairs.clone()];
-        for alternatives in self.alternatives(nest) {
+        for mut alternatives in self.alternatives(nest) {
+            alternatives.retain(|case| !both(&self.pairs, case).is_empty());
             if parts.len() * alternatives.len() <= MOST_PARTS {
                 let with_each = |part| alternatives.iter().map(move |case| both(part, case));
                 parts = parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
@@ -44,19 +45,11 @@ impl Dependence {
         let later = later.filter(|_| applies(&self.to));
         lists.extend(later.map(|cases| cases.iter().map(of_later_instance).collect()));
         for ends in self.from.place.subscripts().iter().zip(self.to.place.subscripts()) {
-            let is_settled = ends.0.affine().and(ends.1.affine()).is_some();
-            let Some((firsts, seconds)) = pieces(nest, ends.0).zip(pieces(nest, ends.1)) else {
-                continue;
-            };
-            let mut meetings = Vec::new();
-            for (first, its_form) in firsts.iter().filter(|_| !is_settled) {
-                for (second, form) in &seconds {
-                    let mut meeting = both(first, &of_later_instance(second));
-                    meeting.equate(form.later() - its_form.clone());
-                    meetings.push(meeting);
-                }
+            if ends.0.affine().and(ends.1.affine()).is_none()
+                && let Some((firsts, seconds)) = pieces(nest, ends.0).zip(pieces(nest, ends.1))
+            {
+                lists.insert(0, meetings(&firsts, &seconds));
             }
-            lists.extend((!is_settled).then_some(meetings));
         }
         lists.extend(Some(nest.pieces.parameters.clone()).filter(|cases| !cases.is_empty()));
         lists
@@ -79,6 +72,19 @@ fn pieces(nest: &Nest, subscript: &Subscript) -> Option<Piecewise> {
         Subscript::Affine(form) => Some(vec![(Polyhedron::default(), form.clone())]),
         Subscript::Computed(index) => nest.pieces.of(*index).cloned(),
     }
+}
+
+/// For each piece of the earlier subscript and each of the later, the pairs in which they are equal.
+fn meetings(firsts: &Piecewise, seconds: &Piecewise) -> Vec<Polyhedron> {
+    let mut meetings = Vec::new();
+    for (first, earlier) in firsts {
+        for (second, later) in seconds {
+            let mut meeting = both(first, &of_later_instance(second));
+            meeting.equate(later.later() - earlier.clone());
+            meetings.push(meeting);
+        }
+    }
+    meetings
 }
 
 fn of_later_instance(case: &Polyhedron) -> Polyhedron {

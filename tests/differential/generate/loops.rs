@@ -29,9 +29,10 @@ impl Generator {
         let is_signed = ["int", "long", "short", "char"].contains(&kind);
         let start = match self.random.choice(self.scope.counters.clone()) {
             Some(outer) if outer.low >= 0 && outer.high < 120.max(end.high) && self.chance(12) => {
-                match self.chance(50) {
-                    true => outer,
-                    false => Counter { name: format!("{} + 1", outer.name), ..outer },
+                match self.below(7) {
+                    0 | 1 => outer,
+                    2 | 3 => Counter { name: format!("{} + 1", outer.name), ..outer },
+                    _ => self.in_pieces(outer),
                 }
             }
             _ => constant(self.pick(&[0, 0, 0, 1, 1, 2])),
@@ -53,6 +54,25 @@ impl Generator {
                 (format!("0; {name} != {last}; {up}"), end.high - 1)
             }
             7 => (format!("{first}; {name} < {last} && {name} < n; {up}"), end.high - 1),
+            8 if self.chance(60) => {
+                let other = self
+                    .random
+                    .choice(self.scope.counters.clone())
+                    .map_or("t".into(), |outer| outer.name);
+                let test = match self.below(4) {
+                    0 => format!("{name} < {last} && {other} - {name} >= 0"),
+                    1 => format!("{name} < {last} / 2 || {name} < {last} - 2 - (t & 3)"),
+                    2 => format!("{other} != 2 && {name} < {last}"),
+                    _ => format!("{name} < ({other} > 2 ? {last} / 2 : {last})"),
+                };
+                (
+                    format!(
+                        "{first}; {}; {up}",
+                        if is_signed { test } else { format!("{name} < {last}") }
+                    ),
+                    end.high - 1,
+                )
+            }
             _ => (format!("{first}; {name} < {last}; {up}"), end.high - 1),
         };
         let declaration = if is_declared { "" } else { &format!("{kind} ") };
@@ -70,6 +90,10 @@ impl Generator {
         let mut ends = vec![n.clone(), n.clone(), n.clone(), n.clone(), n, m.clone(), m, t];
         ends.push(constant(self.pick(&[0, 1, 2, 3, 4, 8, 16, 17])));
         ends.extend(self.scope.counters.last().filter(|outer| outer.low >= 0).cloned());
+        if self.chance(30) {
+            let whole = ends[ends.len() - 1].clone();
+            ends.extend([self.in_pieces(whole), self.in_pieces(ends[0].clone())]);
+        }
         // A bound that depends on data. The loop may well change it.
         if let Some(array) = self.array(|it| it.extents.len() == 1 && !it.kind.is_float())
             && self.chance(30)
@@ -85,6 +109,12 @@ impl Generator {
         }
         ends.retain(|end| end.high <= most);
         self.random.choice(ends).unwrap_or_else(|| constant(1))
+    }
+
+    /// A quotient or remainder of a value that is never negative.
+    fn in_pieces(&mut self, Counter { name, high, .. }: Counter) -> Counter {
+        let operation = self.pick(&["/ 2", "/ 3", "% 2", "% 3", ">> 1", "& 3"]);
+        Counter { name: format!("({name} {operation})"), low: 0, high }
     }
 
     pub(super) fn counter_name(&mut self) -> String {

@@ -12,6 +12,7 @@ impl Generator {
             (0..6, _) => self.loop_over_own_links(),
             (6..14, Some(size)) => self.relaxation(&size),
             (14..28, _) if self.may_print() => self.nest_with_outliving_counters(depth),
+            (28..36, _) => self.nest_with_running_subscript(),
             _ => self.nested_loop(depth),
         }
         for scalar in scalars {
@@ -32,6 +33,36 @@ impl Generator {
             this.nested_loop(depth);
             names.iter().for_each(|name| this.line(INT.print(name)));
         });
+    }
+
+    /// A nest that fills a flat array through a subscript which runs on, as in `flat[k++]`.
+    fn nest_with_running_subscript(&mut self) {
+        let [flat, next] = ["flat", "next"].map(|stem| self.name(stem));
+        let most = (self.scope.budget / self.scope.trips).min(1000);
+        if most < 50 || !self.may_print() {
+            return self.nested_loop(2);
+        }
+        let [outer, inner] = [(); 2].map(|()| self.word("3 5 (t&3) (m&3)+2 (n&7)-2"));
+        self.line(format!("int {flat}[99] = {{0}}, {next} = {};", self.word("0 1 (t&1)")));
+        let (i, gap) = (self.counter_name(), self.word("0 0 1 -1 (t&1)"));
+        self.block(format!("for (int {i} = 0; {i} < {outer}; {i}++)"), |this| {
+            this.enter_loop(5, &i, INT);
+            let j = this.counter_name();
+            this.block(format!("for (int {j} = 0; {j} < {inner}; {j}++)"), |this| {
+                this.enter_loop(5, &j, INT);
+                let (ahead, step) = (this.below(8), this.word("1 1 1 2"));
+                this.line(format!(
+                    "{flat}[{next} + 9] = {flat}[{next} + {}] * 3 + {i} - {j};",
+                    6 + ahead
+                ));
+                this.line(format!("{next} += {step};"));
+            });
+            this.line(format!("{next} += {gap};"));
+        });
+        self.line(format!(
+            "for (int w = 0; w < 99; w++) {next} = ({next} * 3 + {flat}[w]) % 1009;"
+        ));
+        self.line(INT.print(&next));
     }
 
     fn nested_loop(&mut self, depth: i64) {
@@ -61,6 +92,10 @@ impl Generator {
                 6 => {
                     this.nested_loop(depth - 1);
                     this.nest_statement();
+                }
+                7 if this.chance(60) => {
+                    let condition = this.nest_condition();
+                    this.block(format!("if {condition}"), |this| this.nested_loop(depth - 1));
                 }
                 _ => this.nested_loop(depth - 1),
             }
@@ -185,7 +220,9 @@ impl Generator {
         let (comparison, kind) = (self.word("< <= > >= == !="), self.any_type());
         let counters = self.scope.counters.clone();
         let [first, second] = [(); 2].map(|()| self.pick(&counters).name);
-        match self.below(6) {
+        match self.below(8) {
+            6 => format!("({first} < 2 || {second} / 2 {comparison} 2)"),
+            7 => format!("(({first} + {second}) % 2 != 0 && {first} {comparison} t)"),
             0 => format!("({first} {comparison} {second} + {})", self.below(3)),
             1 => format!("({first} {comparison} {})", self.word("0 1 5 m t")),
             2 => format!("({first} % {} == 0)", self.between(2, 4)),

@@ -68,6 +68,9 @@ impl Generator {
             11 if low >= 0 => (format!("{name} / 2"), low / 2, high / 2),
             12 if low >= 0 => (format!("({name} + 1) % 5"), 0, 4),
             13 => (format!("(unsigned char){name}"), 0, if low < 0 { 255 } else { high.min(255) }),
+            14 if low + other.low >= 0 => (format!("({name} + {}) % 2", other.name), 0, 1),
+            15 => (format!("({name} >> 1)"), low >> 1, high >> 1),
+            16 => (format!("({name} < 3 ? {name} : {name} + 2)"), low, high + 2),
             _ => (name, low, high),
         };
         Bounded { text, low, high }

@@ -22,8 +22,8 @@ use super::obstacle::Obstacle;
 use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::guard::Guard;
 
-/// How often one question may divide a case in two.
-const MOST_SPLITS: u32 = 60;
+/// How often one question may divide a case.
+const MOST_SPLITS: u32 = 200;
 
 /// A larger factor belongs to a hash, which is meant to wrap around.
 const LARGEST_FACTOR: i64 = 1 << 10;
@@ -73,8 +73,10 @@ pub(super) struct CaseFinder<'a, 'b> {
     pub(super) forms: &'b mut Forms<'a>,
     domains: &'b Domains,
     loops: &'b [LoopId],
-    /// The guard with what the answer needs, or none while nothing is demanded.
-    pub(super) guard: Option<Guard>,
+    /// The guard, with what the answer needs.
+    guard: Guard,
+    /// Whether arithmetic is taken not to wrap around, with nothing asked of the guard.
+    pub(super) is_trusting: bool,
     splits: u32,
 }
 
@@ -85,9 +87,10 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
         loops: &'b [LoopId],
         question: impl FnOnce(&mut Self) -> Result<Answer, Obstacle>,
     ) -> Result<Answer, Obstacle> {
-        let mut finder = Self { forms, domains, loops, guard: Some(guard.clone()), splits: 0 };
+        let mut finder =
+            Self { forms, domains, loops, guard: guard.clone(), is_trusting: false, splits: 0 };
         let answer = question(&mut finder)?;
-        *guard = finder.guard.expect("a question puts the guard back");
+        *guard = finder.guard;
         Ok(answer)
     }
 
@@ -187,10 +190,10 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
             }
             _ => factor.abs() <= LARGEST_FACTOR,
         };
-        let Some(guard) = &mut self.guard else { return Ok(()) };
         let mut forms = needs.iter().flat_map(Polynomial::parts);
-        let is_met = forms.all(|(_, form)| form.terms().iter().all(is_apt))
-            && guard.demand(function, needs, polyhedron).is_ok();
+        let is_met = self.is_trusting
+            || forms.all(|(_, form)| form.terms().iter().all(is_apt))
+                && self.guard.demand(function, needs, polyhedron).is_ok();
         if is_met { Ok(()) } else { Err(Obstacle::Large) }
     }
 

@@ -43,13 +43,13 @@ impl Division {
         })
     }
 
-    /// The result, if the divisor divides every coefficient of the `dividend`, as in `i / 2` where
-    /// `i` moves by 2; and whether that is right only for a dividend that is not negative.
-    pub(super) fn as_affine(&self, dividend: &Affine) -> Option<(Affine, bool)> {
+    /// The result, if the divisor divides every coefficient of the `dividend`, as in `i / 2` where `i`
+    /// moves by 2, and the sign of the dividend makes no difference.
+    pub(super) fn as_affine(&self, dividend: &Affine) -> Option<Affine> {
         let (whole, rest) = dividend.split_multiples(self.divisor);
-        let rest = rest.as_constant()?;
+        let rest =
+            rest.as_constant().filter(|rest| self.rounds_down || rest % self.divisor == 0)?;
         let (carry, remainder) = (rest.div_euclid(self.divisor), rest.rem_euclid(self.divisor));
-        let result = if self.is_remainder { remainder.into() } else { whole + carry };
-        Some((result, remainder != 0 && !self.rounds_down))
+        Some(if self.is_remainder { remainder.into() } else { whole + carry })
     }
 }

@@ -150,11 +150,9 @@ impl<'a> Forms<'a> {
             (ZeroExtend, &[operand]) if varies => self.exactly(operand, false),
             (Truncate, &[operand]) if varies => self.of(operand),
             _ if varies && let Some(division) = Division::of(function, value) => {
-                let Form { polynomial, mut needs } =
-                    self.exactly(division.dividend, division.is_signed)?;
-                let (result, needs_sign) = division.as_affine(&polynomial.as_affine()?)?;
-                needs.extend(needs_sign.then_some(polynomial));
-                Some(Form { polynomial: result.into(), needs })
+                let dividend = self.exactly(division.dividend, division.is_signed)?;
+                let result = division.as_affine(&dividend.polynomial.as_affine()?)?;
+                Some(Form { polynomial: result.into(), ..dividend })
             }
             _ => None,
         }

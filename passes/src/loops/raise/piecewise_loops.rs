@@ -46,7 +46,7 @@ impl PiecewiseLoop<'_> {
         finder: &mut CaseFinder,
     ) -> Result<Option<Iterations>, Obstacle> {
         // Past the loop's end the counter would wrap around, so the guard is asked afterwards.
-        let guard = finder.guard.take();
+        finder.is_trusting = true;
         let reached = self.reached(finder)?;
         let cases = finder.along(reached.clone(), &vec![self.test])?;
         let beyond = finder.along(reached, &vec![(self.test.0, !self.test.1)])?;
@@ -66,7 +66,7 @@ impl PiecewiseLoop<'_> {
         }
         tests.extend(beyond.iter().filter_map(within).any(has_point).then_some(self.test));
 
-        finder.guard = guard;
+        finder.is_trusting = false;
         for tested in self.tested(finder, &cases, &bounds)? {
             if let FirstIteration::Piecewise(..) = self.start {
                 finder.exactly(tested.clone(), self.counter, true)?;
