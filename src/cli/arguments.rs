@@ -191,7 +191,7 @@ impl CompileArguments {
     pub fn require_program(&self, command: &str) -> Result<(), Error> {
         let refusal = format!(
             "`{command}` needs a whole program, and a snippet has no `main` and no data; \
-             `--snippet` is for `deps`, `explain`, `analyze`, `emit` and `report`"
+             `--snippet` is for `deps`, `explain`, `analyze`, `emit`, `compare` and `report`"
         );
         if self.snippet { Err(Error::Usage(refusal)) } else { Ok(()) }
     }

@@ -11,7 +11,8 @@ use crate::{Dependences, Error};
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
-    /// Show the GCD tests and the Fourier-Motzkin eliminations
+    /// Show the tests behind each dependence: ZIV, SIV and MIV, GCD, Banerjee's bounds, elimination
+    /// and the Omega test
     #[arg(long)]
     steps: bool,
     /// Show the source's own statements, with the dependences on every scalar

@@ -15,8 +15,8 @@ use crate::selection::Selection;
 use crate::{Error, Options, Program, Source, host};
 
 /// Finds the dependences of each loop nest in `source`, and judges the transformation that
-/// [`Options::request`] asks for, if any. With `shows_steps`, the answer also has the GCD tests and
-/// the Fourier-Motzkin eliminations.
+/// [`Options::request`] asks for, if any. With `shows_steps`, the answer also has the tests behind
+/// them, from the GCD test to the Omega test.
 ///
 /// ```
 /// use loupec::{Options, Source};

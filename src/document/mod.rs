@@ -20,7 +20,7 @@ pub(crate) enum Notation {
     Latex,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Document {
     blocks: Vec<Block>,
 }
@@ -88,10 +88,6 @@ impl Table {
 }
 
 impl Document {
-    pub(crate) fn push(&mut self, block: Block) {
-        self.blocks.push(block);
-    }
-
     pub(crate) fn render(&self, notation: Notation) -> String {
         let apart = |render: fn(&Block) -> String| {
             self.blocks.iter().map(render).collect::<Vec<_>>().join("\n")

@@ -32,13 +32,20 @@ const SPENT: i32 = 99;
 
 const OPTIONS: [&str; 6] = ["", "", "", " --fast-math", " --emulate-double", " --unchecked"];
 
+const FORMATS: [&str; 4] = ["text", "json", "markdown", "latex"];
+
+const VIEWS: [&str; 4] = ["", "", " --directions", " --as-written"];
+
 /// A few commands, with random options.
 pub fn some(random: &mut fastrand::Rng) -> Vec<String> {
     let analysis = &ANALYSES[random.usize(..ANALYSES.len())];
     let steps = if random.u8(..4) == 0 { " --steps" } else { "" };
-    let analyze =
-        format!("analyze {}{}", analysis.name, if analysis.has_steps { steps } else { "" });
-    let deps = format!("deps{steps}");
+    let analysis_steps = if analysis.has_steps { steps } else { "" };
+    let format = FORMATS[random.usize(..FORMATS.len())];
+    let analyze = format!("analyze {}{analysis_steps} --format {format}", analysis.name);
+    let (view, format) =
+        (VIEWS[random.usize(..VIEWS.len())], FORMATS[random.usize(..FORMATS.len())]);
+    let deps = format!("deps{steps}{view} --format {format}");
     // `report` costs as much as all the others, so its chance, in percent, is the least.
     let chances =
         [(&*analyze, 50), (&deps, 50), ("emit loops", 40), ("explain", 40), ("report", 10)];
