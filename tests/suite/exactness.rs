@@ -150,3 +150,16 @@ fn a_remark_says_why_a_dependence_is_not_proven() {
         assert_eq!(remarks.contains("not proven"), words.contains("not proven"), "{remarks}");
     }
 }
+
+/// The only vector is (1, 1), but fractional ones go backward in `j`.
+#[test]
+fn a_remark_does_not_assert_a_reversal_that_is_only_fractional() {
+    let source = "int a[30000][9], b[100][100];
+        void kernel(void) {
+            for (int i = 0; i < 100; i++) for (int j = 0; j < 100; j++)
+                a[101 * i + 103 * j + 204][0] = a[101 * i + 103 * j][0] + b[j][i];
+        }";
+    let remarks = on_source("explain --only schedule", source).text();
+    assert_has(&remarks, &["the flow dependence (1, 1)", "not proven to be in the way"]);
+    assert_has(&on_source("deps --transform interchange(i,j)", source).text(), &["is legal"]);
+}

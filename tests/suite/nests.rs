@@ -101,7 +101,7 @@ fn times(matrix: &[Vec<i64>], vector: &[i64]) -> Vec<i64> {
 }
 
 #[test]
-fn verdicts_on_matrices_are_safe_and_for_uniform_references_exact() {
+fn verdicts_on_matrices_are_exact() {
     let mut tally = BTreeMap::new();
     for mut random in cases(300) {
         let is_uniform = random.u8(..3) > 0;
@@ -116,14 +116,13 @@ fn verdicts_on_matrices_are_safe_and_for_uniform_references_exact() {
         let objections = report.transform.unwrap().objections;
         let context = format!("{matrix:?}\n{objections:#?}\n{}", case.source());
         assert!(is_legal || !objections.is_empty(), "an illegal matrix is accepted: {context}");
+        // Where references are not uniform, some other `n` may show what this one does not.
+        let shows_all = is_uniform || matches!(case.root, Item::Loop(_, _, Form(_, 0, _), ..));
         assert!(
-            !is_legal || !is_uniform || objections.is_empty(),
+            !is_legal || !shows_all || objections.is_empty(),
             "a legal matrix is refused: {context}"
         );
-        assert!(
-            !is_uniform || objections.iter().all(|text| text.contains("T·v")),
-            "no witness: {context}"
-        );
+        assert!(objections.iter().all(|text| text.contains("T·v")), "no witness: {context}");
         *tally.entry((is_uniform, objections.is_empty())).or_insert(0) += 1;
     }
     assert!(tally.len() == 4 && tally.values().all(|&count| count >= 5), "{tally:?}");

@@ -1,7 +1,7 @@
 //! The tests that take one pair of subscripts at a time: its class, the GCD test, Banerjee's bounds.
 
 use super::notation::Blackboard;
-use super::{Directions, Finding, Outcome};
+use super::{Directions, Finding, Ruling};
 use crate::loops::math::banerjee::{self, LoopRange};
 use crate::loops::math::{Affine, LoopId, SubscriptClass, Symbol, gcd};
 use crate::loops::model::StatementId;
@@ -37,9 +37,9 @@ impl<'a> SubscriptEquation<'a> {
     pub(super) fn findings(&self) -> Vec<Finding> {
         if self.class == SubscriptClass::Ziv {
             return vec![match self.right.as_constant() {
-                Some(0) => Outcome::Open.because("that always holds".into()),
-                Some(_) => Outcome::Refuted.because("that never holds".into()),
-                None => Outcome::Open.because("no counter has a say in that".into()),
+                Some(0) => Ruling::Open.because("that always holds".into()),
+                Some(_) => Ruling::Refuted.because("that never holds".into()),
+                None => Ruling::Open.because("no counter has a say in that".into()),
             }];
         }
         [self.solution(), Some(self.gcd_test()), self.banerjee(&[])].into_iter().flatten().collect()
@@ -66,19 +66,19 @@ impl<'a> SubscriptEquation<'a> {
             }
             _ => return None,
         };
-        Some(Outcome::Open.because(text))
+        Some(Ruling::Open.because(text))
     }
 
     fn gcd_test(&self) -> Finding {
         let equation = self.left.clone() - self.right.clone();
         let terms = self.left.terms().iter().chain(self.right.terms());
         let sizes = Vec::from_iter(terms.map(|(_, factor)| factor.abs().to_string())).join(", ");
-        let (outcome, divides) = match gcd::has_integer_solution(&equation) {
-            true => (Outcome::Open, "divides"),
-            false => (Outcome::Refuted, "does not divide"),
+        let (ruling, divides) = match gcd::has_integer_solution(&equation) {
+            true => (Ruling::Open, "divides"),
+            false => (Ruling::Refuted, "does not divide"),
         };
         let (divisor, constant) = (gcd::of_coefficients(&equation), equation.constant.abs());
-        outcome.because(format!(
+        ruling.because(format!(
             "GCD test: gcd({sizes}) = {divisor}, and {divisor} {divides} {constant}"
         ))
     }
@@ -113,15 +113,15 @@ impl<'a> SubscriptEquation<'a> {
         }
         let [least, greatest] = banerjee::bounds(&self.left, &loops)?;
         let margins = [self.right.offset_from(&least), greatest.offset_from(&self.right)];
-        let (outcome, place) = match margins {
-            [Some(..0), _] | [_, Some(..0)] => (Outcome::Refuted, "lies outside"),
-            [Some(_), Some(_)] => (Outcome::Open, "lies within"),
-            _ => (Outcome::Open, "may lie within"),
+        let (ruling, place) = match margins {
+            [Some(..0), _] | [_, Some(..0)] => (Ruling::Refuted, "lies outside"),
+            [Some(_), Some(_)] => (Ruling::Open, "lies within"),
+            _ => (Ruling::Open, "may lie within"),
         };
         let [least, left, greatest, right] =
             [&least, &self.left, &greatest, &self.right].map(|form| self.board.form(form));
         let bounds = format!("{least} <= {left} <= {greatest}");
-        Some(outcome.because(format!("Banerjee's bounds: {bounds}, and {right} {place}")))
+        Some(ruling.because(format!("Banerjee's bounds: {bounds}, and {right} {place}")))
     }
 
     /// The first and the last iteration of a loop in which either statement runs.

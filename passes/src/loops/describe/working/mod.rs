@@ -19,7 +19,7 @@ use crate::loops::model::Speller;
 type Directions = [(LoopId, Ordering)];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+enum Ruling {
     /// There is no solution.
     Refuted,
     Open,
@@ -28,12 +28,12 @@ enum Outcome {
 /// What a test says.
 struct Finding {
     text: String,
-    outcome: Outcome,
+    ruling: Ruling,
 }
 
-impl Outcome {
+impl Ruling {
     fn because(self, text: String) -> Finding {
-        Finding { text, outcome: self }
+        Finding { text, ruling: self }
     }
 }
 
@@ -68,14 +68,14 @@ impl<'a> Worksheet<'a> {
     }
 
     /// Writes what some tests say, up to the first that refutes.
-    fn write_all(&mut self, depth: usize, findings: impl IntoIterator<Item = Finding>) -> Outcome {
-        for Finding { text, outcome } in findings {
+    fn write_all(&mut self, depth: usize, findings: impl IntoIterator<Item = Finding>) -> Ruling {
+        for Finding { text, ruling } in findings {
             self.write(depth, text);
-            if outcome == Outcome::Refuted {
-                return outcome;
+            if ruling == Ruling::Refuted {
+                return ruling;
             }
         }
-        Outcome::Open
+        Ruling::Open
     }
 
     /// `in_body` is how the two compare in the order of the source.
@@ -111,7 +111,7 @@ impl<'a> Worksheet<'a> {
             self.write(1, self.question(&directions));
             let bounds = equations.iter().filter(|equation| equation.depends_on(&directions));
             let bounds = bounds.filter_map(|equation| equation.banerjee(&directions));
-            if self.write_all(2, bounds) == Outcome::Open {
+            if self.write_all(2, bounds) == Ruling::Open {
                 self.solve(under(&directions, pairs.clone()));
             }
             let carried = directions.last().filter(|(_, order)| order.is_ne());
@@ -147,7 +147,7 @@ impl<'a> Worksheet<'a> {
             };
             let equation = SubscriptEquation::new(self.board, statements, [first, second]);
             self.write(1, format!("subscript {number} is {}", equation.text()));
-            if self.write_all(2, equation.findings()) == Outcome::Refuted {
+            if self.write_all(2, equation.findings()) == Ruling::Refuted {
                 return None;
             }
             equations.push(equation);
