@@ -139,6 +139,15 @@ impl<'a> Wording<'a> {
         Some((Self { function, globals, is_original: true, ..self }, original))
     }
 
+    /// Whether the source has `value` as a pointer parameter. Unlike a reference, that has bounds.
+    fn is_pointer(self, value: Value) -> bool {
+        let stem = |value: Value| self.function[value].name().stem.as_deref();
+        let bounded = |&other: &Value| stem(other).and_then(|it| it.strip_suffix(".low"));
+        self.is_original
+            && stem(value).is_some()
+            && self.function.parameters().iter().any(|other| bounded(other) == stem(value))
+    }
+
     /// The array of a bounds check whose subscript is a constant, and so says too little by itself.
     fn checked_array(self, operands: &[Value]) -> Option<&'a str> {
         let &[subscript, .., name] = operands else { return None };
@@ -156,7 +165,7 @@ impl<'a> Wording<'a> {
             (_, Some(stem)) => Spelled::atom(stem),
             _ if self.is_original
                 && let Some((Load, &[variable])) = self.function.operation(value)
-                && self.function[variable].definition != Definition::Parameter =>
+                && !self.is_pointer(variable) =>
             {
                 self.spell(variable, depth)
             }
@@ -194,9 +203,7 @@ impl<'a> Wording<'a> {
         let part = |operand: Value| self.spell(operand, depth - 1);
         if let Some(access) = self.function.access(value) {
             let indices = access.indices().map(|index| format!("[{}]", part(index).text));
-            let is_through_pointer = self.is_original
-                && access.rank() == 0
-                && self.function[access.base()].definition == Definition::Parameter;
+            let is_through_pointer = access.rank() == 0 && self.is_pointer(access.base());
             let prefix = match opcode {
                 Element(_) => "&",
                 _ if is_through_pointer => "*",

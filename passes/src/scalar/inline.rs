@@ -125,9 +125,11 @@ fn choose(
                     false if profile.frame > LARGEST_FRAME => "this frame",
                     false => "this frame, which has grown enough",
                 };
-                refuse(&|| {
-                    format!("its {} bytes of local arrays would join {frame}", profile.frame)
-                });
+                // Only the slots of a table from `tabulate` are never cleared.
+                let callee = &module.functions[callee];
+                let has_table = callee.slots.iter().any(|&slot| callee[slot].is_uncleared);
+                let memory = if has_table { "table" } else { "local arrays" };
+                refuse(&|| format!("its {} bytes of {memory} would join {frame}", profile.frame));
             } else if profile.may_leave_allocations {
                 refuse(&|| "it may leave an allocation for its return to free".into());
             } else if size > budget {
