@@ -230,6 +230,17 @@ fn warnings_are_among_the_remarks_and_are_shown_once() {
 }
 
 #[test]
+fn the_report_has_the_remarks_that_stand() {
+    let source = "int a[99][99]; float scaled(float x) { return x * 3.14159; }
+                  void f(int n, int i) { for (int j = 0; j < n; j++) a[i][j] = j; }";
+    let miss = "is invariant, but stays";
+    assert_has(&on_source("report --passes ssa,licm", source).text(), &[miss]);
+    let page = on_source("report -O1", source).text();
+    assert_has(&page, &["3.14159f", "moved the bounds check on `i`"]);
+    assert!(!page.contains(miss));
+}
+
+#[test]
 fn only_the_main_remarks_are_shown_unless_all_are_asked_for() {
     let explain = |options: &str| loupec(&format!("explain {options} examples/matmul.c")).text();
     let count = |listing: &str| listing.matches(" ^ ").count();

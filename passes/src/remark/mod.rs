@@ -192,12 +192,18 @@ impl Remarks {
         }
         let owner = self.source.as_ref().and_then(|source| source.function_at(location));
         let owner = owner.map_or(host, |owner| &owner.name);
+        // A warning asks for a change to the line, whichever copy has shown the need.
+        let version = if is_warning {
+            CodeVersion::General
+        } else {
+            self.versions.of(function, anchor, owner)
+        };
         let (pass, message, calls) = (self.pass().into(), message(), Vec::new());
         self.records.push(Record {
             remark: Remark { pass, verdict, function: owner.into(), location, message, calls },
             run: self.runs.len(),
             host: host.into(),
-            version: self.versions.of(function, anchor, owner),
+            version,
             subject: if let Anchor::Subject(value) = anchor {
                 function.opcode(value)
             } else {
