@@ -226,13 +226,17 @@ impl Numbering<'_> {
 
 /// The key of a pure instruction, which is the same for `x + y` and `y + x`, or `x < y` and `y > x`.
 pub(super) fn expression_key(function: &Function, value: Value) -> Option<Key> {
-    let mut instruction =
-        function.instruction(value).filter(|found| found.opcode.is_pure())?.clone();
+    let instruction = function.instruction(value).filter(|found| found.opcode.is_pure())?;
+    Some((in_order(instruction.clone()), function.type_of(value)))
+}
+
+/// The same computation, with operands that may change places in a fixed order.
+pub(super) fn in_order(mut instruction: Instruction) -> Instruction {
     if let (Some(swapped), [x, y]) = (instruction.opcode.swapped(), &mut instruction.operands[..])
         && x > y
     {
         std::mem::swap(x, y);
         instruction.opcode = swapped;
     }
-    Some((instruction, function.type_of(value)))
+    instruction
 }

@@ -76,11 +76,6 @@ impl<'a> PlanEditor<'a> {
         self.not_done.extend(line.filter(|line| !self.not_done.contains(line)));
     }
 
-    /// Says what follows from what the pass did, after all of that.
-    pub(crate) fn add_note(&mut self, line: impl FnOnce(&Self) -> String) {
-        self.missed(line);
-    }
-
     pub(crate) fn speller(&self) -> Speller<'_> {
         Speller::new(self.module, self.function, &self.plan.nest)
     }

@@ -165,7 +165,7 @@ fn in_ranges(editor: &mut PlanEditor, path: &[usize]) -> Result<(), Rejection> {
     editor.applied(|editor| {
         let (speller, partials) = (editor.speller(), editor.partial_results(&new.accumulators));
         let map = |(&id, row)| format!("P = {} for {}", speller.form(row), speller.nest.label(id));
-        let name = editor.part(editor.at(path)) + &editor.name(&new);
+        let name = editor.name(&new);
         let maps = Vec::from_iter(new.rows.iter().map(map)).join(", ");
         let (finding, row) = match is_partition {
             true => (format!("affine partition: no dependence crosses {maps}"), "P"),

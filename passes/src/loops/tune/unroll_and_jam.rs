@@ -123,7 +123,8 @@ fn attempt(
         let level = editor.at(&path[..length]);
         if let (LoopKind::Tiles(size), true) = (level.kind, level.kind != old) {
             let name = editor.name(level);
-            editor.add_note(|_| {
+            // With the misses, this comes after the gain.
+            editor.missed(|_| {
                 format!("the tiles of {name} now take {size}, so that none is left over")
             });
         }

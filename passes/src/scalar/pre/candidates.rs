@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::dataflow::{Expressions, Translations};
 use crate::analysis::{LoopForest, has_loop};
-use crate::scalar::cse::{Key, expression_key};
+use crate::scalar::cse::{Key, expression_key, in_order};
 
 /// The most expressions that are moved at once. The bound keeps the pass linear.
 const MOST_EXPRESSIONS: usize = 256;
@@ -253,15 +253,4 @@ pub(super) fn translate(
         *operand = position.map_or(*operand, |position| edge.arguments[position]);
     }
     translated
-}
-
-/// The same computation, with its operands in the order that [`expression_key`] gives them.
-fn in_order(mut instruction: Instruction) -> Instruction {
-    if let (Some(swapped), [x, y]) = (instruction.opcode.swapped(), &mut instruction.operands[..])
-        && x > y
-    {
-        std::mem::swap(x, y);
-        instruction.opcode = swapped;
-    }
-    instruction
 }
