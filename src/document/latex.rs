@@ -61,9 +61,9 @@ fn table(table: &Table) -> String {
             used = 0;
         }
         used += height;
-        let cells = table.columns.iter().zip(row);
-        let cells =
-            cells.map(|(column, cell)| if column.is_code { code(cell) } else { words(cell) });
+        let cells = table.columns.iter().zip(row).zip(&widths).map(|((column, cell), &width)| {
+            breakable(&plain(cell), width, if column.is_code { code } else { words })
+        });
         *pages.last_mut().expect("there is a first page") += &line(cells.collect());
     }
     let headings = line(headings.iter().map(|heading| words(heading)).collect());
@@ -75,6 +75,20 @@ fn table(table: &Table) -> String {
         )
     };
     pages.iter().map(tabular).collect()
+}
+
+/// A cell, with places to break any word that would run into the next column: after punctuation,
+/// or else at the column's edge.
+fn breakable(cell: &str, width: usize, write: fn(&str) -> String) -> String {
+    if cell.split(' ').all(|word| word.chars().count() <= width) {
+        return write(cell);
+    }
+    let mut pieces = Vec::new();
+    for part in cell.split_inclusive(['.', '_', '[', '(', ' ']) {
+        let characters = Vec::from_iter(part.chars());
+        pieces.extend(characters.chunks(width).map(|piece| write(&String::from_iter(piece))));
+    }
+    pieces.join("\\allowbreak{}")
 }
 
 /// The widths of columns, with the widest cut back until all fit on a line.
