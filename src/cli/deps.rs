@@ -27,7 +27,9 @@ pub(super) struct Arguments {
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
     let Arguments { steps, as_written, directions, ref input } = *arguments;
-    let format = input.compile.format("deps", &[Format::Json, Format::Markdown, Format::Latex])?;
+    let format = input
+        .compile
+        .format("deps", &[Format::Json, Format::Markdown, Format::Latex, Format::Svg])?;
     let view = View { shows_steps: steps, shows_directions: directions, is_as_written: as_written };
     let mut session = Session::new(&input.compile, catalog)?;
     let program = session.translate(&input.file)?;
@@ -35,6 +37,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
     let dependences = Dependences::of(&program, &session.options, session.selection, view)?;
     match format {
         Format::Json => print(&dependences.json()),
+        Format::Svg => print(&dependences.picture()),
         _ if dependences.is_empty() => {
             note("there is no loop");
             Ok(())

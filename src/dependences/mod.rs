@@ -3,6 +3,7 @@
 mod as_written;
 mod json;
 mod partition;
+mod picture;
 mod text;
 
 use std::fmt;
@@ -90,6 +91,11 @@ impl Dependences {
 
     pub(crate) fn document(&self) -> Document {
         self.nests.iter().flat_map(|nest| text::of(&self.file, nest, self.view)).collect()
+    }
+
+    /// The iteration spaces, as SVG.
+    pub(crate) fn picture(&self) -> String {
+        picture::of(&self.file, &self.nests, self.view)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -32,7 +32,8 @@ const SPENT: i32 = 99;
 
 const OPTIONS: [&str; 6] = ["", "", "", " --fast-math", " --emulate-double", " --unchecked"];
 
-const FORMATS: [&str; 4] = ["text", "json", "markdown", "latex"];
+/// Only `deps` has the last.
+const FORMATS: [&str; 5] = ["text", "json", "markdown", "latex", "svg"];
 
 const VIEWS: [&str; 4] = ["", "", " --directions", " --as-written"];
 
@@ -41,7 +42,7 @@ pub fn some(random: &mut fastrand::Rng) -> Vec<String> {
     let analysis = &ANALYSES[random.usize(..ANALYSES.len())];
     let steps = if random.u8(..4) == 0 { " --steps" } else { "" };
     let analysis_steps = if analysis.has_steps { steps } else { "" };
-    let format = FORMATS[random.usize(..FORMATS.len())];
+    let format = FORMATS[random.usize(..FORMATS.len() - 1)];
     let analyze = format!("analyze {}{analysis_steps} --format {format}", analysis.name);
     let (view, format) =
         (VIEWS[random.usize(..VIEWS.len())], FORMATS[random.usize(..FORMATS.len())]);

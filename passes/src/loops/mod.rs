@@ -40,8 +40,9 @@ mod describe;
 
 pub use self::dependence::DependenceKind;
 pub use self::describe::{
-    Bounds, Constraints, DependenceReport, NestReport, Pairs, Parallelism, PartitionReport,
-    ReductionReport, Space, StatementReport, TransformReport, describe, describe_as_written,
+    Bounds, Constraints, DependenceReport, Instances, NestReport, Pairs, Parallelism,
+    PartitionReport, ReductionReport, Sample, Space, StatementReport, TransformReport, describe,
+    describe_as_written,
 };
 pub use self::driver::NestListing;
 pub use self::markers::{Quotation, QuotationKind};

@@ -4,6 +4,7 @@ mod as_written;
 mod partition;
 mod remedies;
 mod report;
+mod sample;
 mod space;
 mod working;
 
@@ -14,6 +15,7 @@ pub use self::partition::PartitionReport;
 pub use self::report::{
     DependenceReport, NestReport, Parallelism, ReductionReport, StatementReport, TransformReport,
 };
+pub use self::sample::{Instances, Sample};
 pub use self::space::{Bounds, Constraints, Pairs, Space};
 use crate::loops::dependence::{Dependence, DependenceId};
 use crate::loops::driver::{FunctionPlans, location_of};
@@ -101,6 +103,7 @@ impl<'a> Describer<'a> {
             statements: statements.iter().map(|&id| self.statement(id)).collect(),
             dependences: shown.iter().map(|dependence| self.dependence(dependence)).collect(),
             space: Space::new(nest, &statements, &shown),
+            instances: Instances::new(&self.speller, &statements, &shown),
             reductions: accumulations(self.plan)
                 .iter()
                 .filter_map(|found| self.reduction(found))

@@ -2,7 +2,7 @@
 
 use loupec_ir::Location;
 
-use super::{PartitionReport, Space};
+use super::{Instances, PartitionReport, Space};
 use crate::loops::dependence::DependenceKind;
 use crate::loops::math::{Interval, Matrix};
 
@@ -26,6 +26,8 @@ pub struct NestReport {
     pub dependences: Vec<DependenceReport>,
     /// The same statements and dependences, as numbers.
     pub space: Space,
+    /// The same again, to be sampled exactly.
+    pub instances: Instances,
     /// The places that they only update.
     pub reductions: Vec<ReductionReport>,
     /// What was done with each scalar, as a sentence.

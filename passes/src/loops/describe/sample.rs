@@ -1,0 +1,268 @@
+//! A few iterations of a nest, and exactly those pairs of them that depend on each other: what a
+//! picture of the iteration space shows.
+//!
+//! The parameters get the least values that leave room for a picture. The window is then the corner
+//! where the nest starts, widened until it holds a pair of each dependence.
+
+use std::collections::BTreeSet;
+
+use crate::loops::dependence::{Dependence, distance_in};
+use crate::loops::math::{Affine, Interval, LoopId, Polyhedron, Search, Symbol};
+use crate::loops::model::guard::Clause;
+use crate::loops::model::{Speller, StatementId, Subscript};
+
+const MOST_POINTS: usize = 100;
+const LONGEST_SIDE: usize = 16;
+
+/// The instances of a nest's statements, in the loops that all of them share.
+#[derive(Clone, Debug, Default)]
+pub struct Instances {
+    /// Each loop, with the offset of its counter.
+    loops: Vec<(LoopId, Affine)>,
+    parameters: Vec<(Symbol, String)>,
+    assumptions: Polyhedron,
+    domains: Vec<Polyhedron>,
+    /// The pairs of each dependence, and whether the model is exact about them.
+    dependences: Vec<(Polyhedron, bool)>,
+}
+
+/// A window on [`Instances`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The value that each parameter was given.
+    pub parameters: Vec<(String, i64)>,
+    /// For each loop, its counter less its step times the iteration, if that is a constant.
+    pub offsets: Vec<Option<i64>>,
+    /// The iterations, in the order in which they run.
+    pub points: Vec<Vec<i64>>,
+    /// Whether the nest has no others.
+    pub is_whole: bool,
+    /// For each dependence, all of its pairs of two different points, as positions in `points`.
+    pub pairs: Vec<Vec<[usize; 2]>>,
+    /// For each dependence, whether data decide which of those pairs really touch the same cell.
+    pub depends_on_data: Vec<bool>,
+}
+
+/// The values that each loop has in the window.
+type Window = Vec<BTreeSet<i64>>;
+
+impl Instances {
+    pub(super) fn new(
+        speller: &Speller,
+        statements: &[StatementId],
+        shown: &[&Dependence],
+    ) -> Self {
+        let nest = speller.nest;
+        let is_exact = |dependence: &Dependence| {
+            [&dependence.from, &dependence.to].iter().all(|end| {
+                nest.statements[end.statement].condition.is_none()
+                    && end.place.subscripts().iter().all(|at| Subscript::affine(at).is_some())
+            })
+        };
+        let domains =
+            Vec::from_iter(statements.iter().map(|&id| nest.statements[id].domain.clone()));
+        let forms = domains
+            .iter()
+            .chain(shown.iter().map(|found| &found.pairs))
+            .flat_map(Polyhedron::constraints);
+        let symbols: BTreeSet<_> = forms.flat_map(|form| Vec::from_iter(form.symbols())).collect();
+        let parameters = symbols.into_iter().filter(|symbol| symbol.is_parameter());
+        Self {
+            loops: nest
+                .common_loops()
+                .iter()
+                .map(|&id| (id, nest.loops[id].offset.clone()))
+                .collect(),
+            parameters: parameters.map(|symbol| (symbol, speller.symbol(symbol))).collect(),
+            assumptions: Polyhedron::new(
+                nest.guard.clauses.iter().filter_map(Clause::as_constraint).cloned(),
+            ),
+            domains,
+            dependences: shown.iter().map(|found| (found.pairs.clone(), is_exact(found))).collect(),
+        }
+    }
+
+    /// A window that also holds, if it can, a pair of each dependence that `matrix` reverses.
+    pub fn sample(&self, matrix: &[Vec<i64>]) -> Sample {
+        let distances = Vec::from_iter(self.loops.iter().map(|&(id, _)| distance_in(id)));
+        let image = |row: &Vec<i64>| {
+            distances.iter().zip(row).map(|(form, &by)| form.clone() * by).sum::<Affine>()
+        };
+        let reversed = matrix.iter().map(|row| -image(row));
+        let wanted = [Vec::from_iter(reversed), distances.clone()].into_iter().flat_map(|vector| {
+            self.dependences.iter().filter_map(move |(pairs, _)| where_positive(pairs, &vector))
+        });
+        let wanted = Vec::from_iter(wanted);
+
+        let values = self.parameter_values(&wanted);
+        let domains = Vec::from_iter(self.domains.iter().map(|domain| fixed(domain, &values)));
+        let mut window = self.corner(&domains);
+        for pairs in &wanted {
+            self.widen(&mut window, &fixed(pairs, &values));
+        }
+        let mut points = product(&window);
+        points.retain(|point| {
+            domains.iter().any(|domain| holds(domain, &self.at(Symbol::Iteration, point)))
+        });
+        let is_whole = self.loops.iter().zip(&window).all(|(&(id, _), side)| {
+            range(&domains, id).is_none_or(|all| matches!((all.low, all.high), (Some(low), Some(high)) if (low..=high).all(|value| side.contains(&value))))
+        });
+        let named = |((_, name), &(_, value)): (&(_, String), _)| (name.clone(), value);
+        Sample {
+            parameters: self.parameters.iter().zip(&values).map(named).collect(),
+            offsets: self
+                .loops
+                .iter()
+                .map(|(_, offset)| with(offset, &values).as_constant())
+                .collect(),
+            pairs: self
+                .dependences
+                .iter()
+                .map(|(pairs, _)| self.pairs_among(&points, &fixed(pairs, &values)).collect())
+                .collect(),
+            depends_on_data: self.dependences.iter().map(|&(_, is_exact)| !is_exact).collect(),
+            points,
+            is_whole,
+        }
+    }
+
+    /// How many iterations of the loop at `depth` make a picture that is neither bare nor crowded.
+    fn side(&self, depth: usize) -> i64 {
+        match (self.loops.len(), self.loops.len() - depth) {
+            (1, _) => 8,
+            (2, _) => 5,
+            (3, _) => 3,
+            (_, ..=4) => 2,
+            _ => 1,
+        }
+    }
+
+    /// Each wish is granted unless it conflicts with one before it.
+    fn parameter_values(&self, wanted: &[Polyhedron]) -> Vec<(Symbol, i64)> {
+        let roomy = self.domains.iter().flat_map(|domain| {
+            self.loops.iter().enumerate().map(move |(depth, &(id, _))| {
+                let mut two = domain.and(distance_in(id) - (self.side(depth) - 1));
+                two.extend(domain.constraints().map(|form| form.later()));
+                two
+            })
+        });
+        let wishes = [&self.assumptions].into_iter().chain(wanted).chain(&self.domains).cloned();
+        let (mut granted, mut example) = (Polyhedron::default(), None);
+        for wish in wishes.chain(roomy) {
+            let mut trial = wish.projected(Symbol::is_parameter);
+            trial.extend(granted.constraints());
+            if let Search::Found(point) = trial.search() {
+                (granted, example) = (trial, Some(point));
+            }
+        }
+        let least = example.map(|point| granted.simplest_point(point));
+        let value =
+            |symbol: Symbol| least.as_ref().map_or(0, |point| point.value_of(&symbol.into()));
+        self.parameters.iter().map(|&(symbol, _)| (symbol, value(symbol))).collect()
+    }
+
+    /// The first iterations of each loop, or all of them where that is only a few more.
+    fn corner(&self, domains: &[Polyhedron]) -> Window {
+        let mut domains = domains.to_vec();
+        let side = |(depth, &(id, _)): (usize, &(LoopId, _))| {
+            let Some(all) = range(&domains, id) else { return BTreeSet::new() };
+            let (first, side) = (all.low.unwrap_or(0), self.side(depth));
+            let last = all
+                .high
+                .filter(|&last| last - first < side * 3 / 2 + 1)
+                .unwrap_or(first + side - 1);
+            domains.iter_mut().for_each(|domain| domain.require(-Affine::from(id) + last));
+            (first..=last).collect()
+        };
+        self.loops.iter().enumerate().map(side).collect()
+    }
+
+    /// Adds one of `pairs` to the window, unless it has one or would grow too large.
+    fn widen(&self, window: &mut Window, pairs: &Polyhedron) {
+        if self.pairs_among(&product(window), pairs).next().is_some() {
+            return;
+        }
+        let corner = Vec::from_iter(window.iter().map(|side| side.first().copied().unwrap_or(0)));
+        let origin = [Symbol::Iteration, Symbol::Later].map(|end| self.at(end, &corner)).concat();
+        let shift =
+            |symbol| origin.iter().find(|at| at.0 == symbol).map(|at| Affine::from(symbol) + at.1);
+        let from_corner = Polyhedron::new(pairs.constraints().map(|form| form.substituted(shift)));
+        let Search::Found(point) = from_corner.search() else { return };
+        let nearest = from_corner.simplest_point(point);
+        // With its neighbours if there is room, so that a pattern shows.
+        for neighbours in [2, 0] {
+            let mut wider = window.clone();
+            for (at, &(symbol, first)) in origin.iter().enumerate() {
+                let (side, value) =
+                    (&mut wider[at % corner.len()], first + nearest.value_of(&symbol.into()));
+                if let Some(&below) =
+                    side.range(..=value).next_back().filter(|&&below| value - below <= 3)
+                {
+                    side.extend(below..value);
+                }
+                side.extend(value..=value + if side.contains(&value) { 0 } else { neighbours });
+            }
+            let sides = || wider.iter().map(BTreeSet::len);
+            if sides().all(|side| side <= LONGEST_SIDE) && sides().product::<usize>() <= MOST_POINTS
+            {
+                return *window = wider;
+            }
+        }
+    }
+
+    fn pairs_among(
+        &self,
+        points: &[Vec<i64>],
+        pairs: &Polyhedron,
+    ) -> impl Iterator<Item = [usize; 2]> {
+        (0..points.len()).flat_map(move |from| {
+            let targets = fixed(pairs, &self.at(Symbol::Iteration, &points[from]));
+            let first = if targets.is_empty() { points.len() } else { from + 1 };
+            let is_target =
+                move |&to: &usize| holds(&targets, &self.at(Symbol::Later, &points[to]));
+            (first..points.len()).filter(is_target).map(move |to| [from, to])
+        })
+    }
+
+    fn at(&self, end: fn(LoopId) -> Symbol, point: &[i64]) -> Vec<(Symbol, i64)> {
+        self.loops.iter().map(|&(id, _)| end(id)).zip(point.iter().copied()).collect()
+    }
+}
+
+/// A part of `pairs` in which `vector` is lexicographically positive.
+fn where_positive(pairs: &Polyhedron, vector: &[Affine]) -> Option<Polyhedron> {
+    let mut rest = pairs.clone();
+    vector.iter().find_map(|entry| {
+        let part = rest.and(entry.clone() - 1);
+        rest.equate(entry.clone());
+        matches!(part.search(), Search::Found(_)).then_some(part)
+    })
+}
+
+fn range(domains: &[Polyhedron], id: LoopId) -> Option<Interval> {
+    domains.iter().filter_map(|domain| domain.range(&id.into())).reduce(Interval::hull)
+}
+
+fn with(form: &Affine, values: &[(Symbol, i64)]) -> Affine {
+    form.substituted(|symbol| values.iter().find(|at| at.0 == symbol).map(|at| at.1.into()))
+}
+
+fn fixed(polyhedron: &Polyhedron, values: &[(Symbol, i64)]) -> Polyhedron {
+    Polyhedron::new(polyhedron.constraints().map(|form| with(&form, values)))
+}
+
+/// Whether the other symbols have integer values that go with these.
+fn holds(polyhedron: &Polyhedron, values: &[(Symbol, i64)]) -> bool {
+    let rest = fixed(polyhedron, values);
+    !rest.is_plainly_empty() && matches!(rest.search(), Search::Found(_))
+}
+
+/// The points of a window, in lexicographic order.
+fn product(window: &Window) -> Vec<Vec<i64>> {
+    window.iter().fold(vec![Vec::new()], |prefixes, side| {
+        let longer =
+            |prefix: Vec<i64>| side.iter().map(move |&value| [&prefix[..], &[value]].concat());
+        prefixes.into_iter().flat_map(longer).collect()
+    })
+}
