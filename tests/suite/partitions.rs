@@ -170,6 +170,18 @@ for (long P = 1 - n; P <= n; P++) {
 }
 
 #[test]
+fn the_optimizer_solves_for_a_loop_and_lists_what_it_leaves_as_it_is() {
+    let code = |body: &str| {
+        let nest = format!("for (i = 0; i < 9; i++) for (j = 0; j < 9; j++) {{ {body} }}");
+        on_source("emit loops --snippet --passes ssa,fold,simplify-cfg,schedule", nest).text()
+    };
+    let solved = code("if (j == i + 1) a[i][j] += 1;");
+    assert!(!solved.contains("left as it is") && !solved.contains("long j"), "{solved}");
+    let left = code("if (j == i + 1) a[i][j] += 1; b[i][j] += 1;");
+    assert_has(&left, &["left as it is", "if (j == i + 1)"]);
+}
+
+#[test]
 fn a_chain_that_skips_values_takes_strides() {
     let code = transformed(&["partition()"], &format!("{SQUARE} a[i + 2][j + 1] = a[i][j] + 1;"));
     assert_has(&code, &["a[P + 2 * i + 2][i + 1] = a[P + 2 * i][i] + 1;"]);

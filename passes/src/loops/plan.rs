@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::loops::dependence::{Dependence, Dependences, dependences};
 use crate::loops::model::{Nest, Place, Speller, VariableId};
 use crate::loops::reason::Reason;
-use crate::loops::scan::{Ast, print, scan};
+use crate::loops::scan::{Ast, print, scan, scan_literally};
 use crate::loops::schedule::legality::{Effort, violations};
 use crate::loops::schedule::{LoopKind, Schedule, Unsatisfied};
 
@@ -165,7 +165,8 @@ impl Plan {
     /// The nest as C, after comments on what it assumes.
     pub(crate) fn text(&self, speller: &Speller) -> String {
         let Some(ast) = &self.ast else {
-            let written = scan(&self.nest, &self.schedule).map(|ast| print(speller, &ast));
+            let written =
+                scan_literally(&self.nest, &self.schedule).map(|ast| print(speller, &ast));
             return format!("// left as it is\n{}", written.unwrap_or_default());
         };
         let guard = speller.guard().join(" && ");

@@ -23,6 +23,7 @@ pub(crate) use self::ast::{Ast, Code, For, Instance, Threads};
 use self::bounds::{covering_bounds, needed};
 use self::image::Image;
 pub(crate) use self::print::print;
+pub(crate) use self::separation::runs_once;
 use self::separation::{MOST_CUTS, innermost_test, parting_test};
 use crate::loops::cost;
 use crate::loops::math::{Affine, CounterId, Formula, Polyhedron, Symbol};
@@ -46,6 +47,7 @@ struct Scanner<'a> {
     privatization: Vec<(VariableId, Option<Vec<&'a LoopNode>>)>,
     counters: PrimaryMap<CounterId, NewCounter>,
     levels: Vec<(&'a LoopNode, LoopCounters)>,
+    separates: bool,
     cuts_left: Cell<usize>,
 }
 
@@ -68,11 +70,21 @@ impl Vicinity {
     }
 }
 
+/// The code of a schedule, with its loops [separated](separation).
 pub(crate) fn scan(nest: &Nest, schedule: &Schedule) -> Result<Ast, Reason> {
+    scan_with(nest, schedule, true)
+}
+
+/// The same with just the schedule's own loops, and every test that they need.
+pub(crate) fn scan_literally(nest: &Nest, schedule: &Schedule) -> Result<Ast, Reason> {
+    scan_with(nest, schedule, false)
+}
+
+fn scan_with(nest: &Nest, schedule: &Schedule, separates: bool) -> Result<Ast, Reason> {
     let (privatization, (counters, levels)) = (schedule.privatization(nest), Default::default());
     require(privatization.iter().all(|(_, levels)| levels.is_some()), "a scalar needs an array")?;
     let mut scanner =
-        Scanner { nest, privatization, counters, levels, cuts_left: MOST_CUTS.into() };
+        Scanner { nest, privatization, counters, levels, separates, cuts_left: MOST_CUTS.into() };
     for (path, level) in schedule.loops() {
         scanner.add_counters(level, &schedule.around(&path));
     }

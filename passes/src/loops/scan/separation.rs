@@ -22,6 +22,7 @@ use super::bounds::equalities;
 use super::image::Image;
 use super::{Code, Scanner, Vicinity};
 use crate::loops::math::{Affine, CounterId, Polyhedron};
+use crate::loops::model::Nest;
 use crate::loops::schedule::LoopNode;
 
 /// Each test can double a loop, so one that would gain more statements than this keeps its tests.
@@ -43,7 +44,7 @@ impl Scanner<'_> {
         let slope = test.coefficient(self.counter(level));
         // The iterations of a strip run as one, and a cut through them would leave more remainders.
         let cuts_strips = outside.is_in_strip() || level.kind.is_strip_mined() && slope != 0;
-        if cuts_strips || !level.kind.is_point_loop() {
+        if !self.separates || cuts_strips || !level.kind.is_point_loop() {
             return None;
         }
         self.cuts_left.set(self.cuts_left.get().checked_sub(1)?);
@@ -74,7 +75,8 @@ impl Scanner<'_> {
         facts: &[Affine],
     ) -> Option<Vec<Image>> {
         let counter = self.counter(level);
-        let value = only_value(facts, counter).filter(|_| level.kind.is_point_loop())?;
+        let value =
+            only_value(facts, counter).filter(|_| self.separates && level.kind.is_point_loop())?;
         images.iter().map(|image| image.with(counter, &value)).collect()
     }
 }
@@ -85,6 +87,15 @@ pub(super) fn innermost_test(body: &[Code]) -> Option<&Affine> {
         Code::all(body).iter().all(|code| matches!(code, Code::If(..) | Code::Run(_)));
     let mut codes = body.iter().filter(|_| is_innermost);
     codes.find_map(|code| if let Code::If(tests, _) = code { tests.first() } else { None })
+}
+
+/// Whether an equation in its domain confines each statement of `level` to one iteration of it.
+pub(crate) fn runs_once(nest: &Nest, level: &LoopNode) -> bool {
+    level.statements().all(|statement| {
+        let constraints: Vec<_> = nest.statements[statement].domain.constraints().collect();
+        let innermost = |form: &Affine| form.terms().last().copied();
+        equalities(&constraints).any(|form| innermost(form) == Some((level.origin.into(), 1)))
+    })
 }
 
 /// The one value that `constraints` allow `counter`.

@@ -24,7 +24,7 @@ impl Scanner<'_> {
         images: &[&Image],
         outside: &Vicinity,
     ) -> Option<Vec<Image>> {
-        if !level.is_sequential() || outside.is_in_strip() {
+        if !self.separates || !level.is_sequential() || outside.is_in_strip() {
             return None;
         }
         let (counter, depth) = (self.counter(level), outside.depth());

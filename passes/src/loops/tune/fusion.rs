@@ -8,7 +8,7 @@ use crate::loops::driver::PlanEditor;
 use crate::loops::model::{ArrayCell, Nest};
 use crate::loops::plan::{Expansion, Plan, Rejection};
 use crate::loops::reason::require;
-use crate::loops::scan::{Code, scan};
+use crate::loops::scan::{Code, scan_literally};
 use crate::loops::schedule::{LoopNode, Node, sibling};
 
 /// The most iterations that a loop is delayed by, so that it can be fused.
@@ -76,7 +76,7 @@ fn fuse(plan: &mut Plan, path: &[usize]) -> Result<i64, Rejection> {
     fused.adopt(schedule, Expansion::InPlace)?;
     let is_test = |code: &&Code| matches!(code, Code::If(..));
     let tests = |plan: &Plan| {
-        scan(&plan.nest, &plan.schedule)
+        scan_literally(&plan.nest, &plan.schedule)
             .map(|ast| Code::all(&ast.body).into_iter().filter(is_test).count())
     };
     let is_cheap = !plan.schedule.at(path).is_innermost() || tests(&fused)? <= tests(plan)?;

@@ -5,6 +5,7 @@ use crate::loops::cost::{self, CACHE_LINE, Stride};
 use crate::loops::driver::PlanEditor;
 use crate::loops::model::{Nest, StatementId};
 use crate::loops::plan::Expansion;
+use crate::loops::scan::runs_once;
 use crate::loops::schedule::LoopNode;
 use crate::{Action, Level, Pass};
 
@@ -24,9 +25,22 @@ const LEAST_TRIPS: f64 = 8.0;
 
 fn reorder(editor: &mut PlanEditor) {
     if editor.plan.schedule.loops().iter().all(|(_, level)| level.is_sequential()) {
+        solve_for_loops(editor);
         editor.innermost_statements().into_iter().for_each(|id| choose_innermost(editor, id));
         fusion::fuse_all(editor);
         splitting::split_all(editor);
+    }
+}
+
+/// New code has no loop that runs its statements only once, so that is reason enough to make some.
+fn solve_for_loops(editor: &mut PlanEditor) {
+    for path in editor.plan.schedule.paths(|_, level| runs_once(&editor.plan.nest, level)) {
+        if editor.propose(|_| {}).is_ok() {
+            editor.applied(|editor| {
+                let name = editor.name(editor.at(&path));
+                format!("{name} is solved for: each of its statements runs in one iteration only")
+            });
+        }
     }
 }
 
