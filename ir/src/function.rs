@@ -370,10 +370,14 @@ impl Function {
         self.values[value].name = self.value_names.fresh(Some(stem));
     }
 
-    /// Names the instruction `value` after the same variable as `model`, unless it has a variable
+    /// Names the instruction or merge `value` after the same variable as `model`, unless it has one
     /// of its own. A rewrite calls this so that `%sum.2` does not become `%41`.
     pub fn inherit_name(&mut self, value: Value, model: Value) {
-        let is_temporary = self.instruction(value).is_some() && self[value].name.stem.is_none();
+        let is_merge = || {
+            self[value].definition == Definition::Parameter && !self.parameters().contains(&value)
+        };
+        let is_temporary =
+            self[value].name.stem.is_none() && (self.instruction(value).is_some() || is_merge());
         if let Some(stem) = self[model].name.stem.clone().filter(|_| is_temporary) {
             self.rename(value, &stem);
         }

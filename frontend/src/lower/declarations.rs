@@ -71,6 +71,10 @@ impl Walk<'_> {
 
     fn expression(&mut self, Expression { kind, span, .. }: &Expression) {
         self.pass(*span);
+        if let Kind::Read(place) | Kind::Assign(place, _) | Kind::Update { place, .. } = kind {
+            let indices = place.subscripts.iter().filter_map(|subscript| subscript.index.as_ref());
+            indices.for_each(|index| self.expression(index));
+        }
         match kind {
             Kind::Assign(place, value) => self.assign(place.variable, *span, Some(value)),
             Kind::Update { place, .. } => self.assign(place.variable, *span, None),

@@ -4,10 +4,13 @@ use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Constant, Scalar, Shape};
 
 const CONDITIONAL: u8 = 1;
+pub(crate) const SUM: u8 = 10;
+pub(crate) const PRODUCT: u8 = 11;
 pub(crate) const PREFIX: u8 = 12;
 pub(crate) const ATOM: u8 = 13;
 
 /// A C expression.
+#[derive(Clone)]
 pub(crate) struct Spelled {
     pub(crate) text: String,
     /// How tightly its outermost operator binds.
@@ -21,7 +24,11 @@ impl Spelled {
 
     pub(crate) fn literal(constant: Constant) -> Self {
         let suffix = if constant.ty().scalar == Scalar::F32 { "f" } else { "" };
-        let text = format!("{constant}{suffix}");
+        let text = match &*constant.to_string() {
+            "nan" => "NAN".into(),
+            infinite @ ("inf" | "-inf") => infinite.replace("inf", "INFINITY"),
+            number => format!("{number}{suffix}"),
+        };
         Self { precedence: if text.starts_with('-') { PREFIX } else { ATOM }, text }
     }
 
@@ -44,12 +51,14 @@ impl Spelled {
                 let right = right.within(precedence + u8::from(!matches!(symbol, "&&" | "||")));
                 format!("{} {symbol} {right}", left.within(precedence))
             }
-            _ => {
-                let arguments: Vec<_> = operands.iter().map(|operand| &*operand.text).collect();
-                format!("{symbol}({})", arguments.join(", "))
-            }
+            _ => return Self::call(symbol, operands),
         };
         Self { text, precedence }
+    }
+
+    pub(crate) fn call(function: &str, arguments: &[Self]) -> Self {
+        let arguments: Vec<_> = arguments.iter().map(|argument| &*argument.text).collect();
+        Self::atom(format!("{function}({})", arguments.join(", ")))
     }
 
     /// The text, in parentheses unless it binds at least as tightly as `needed`.
@@ -75,15 +84,16 @@ pub(crate) fn operator(opcode: Opcode, result: Scalar) -> (&'static str, u8) {
         SignedGreaterOrEqual | UnsignedGreaterOrEqual | FloatGreaterOrEqual => (">=", 8),
         ShiftLeft => ("<<", 9),
         SignedShiftRight | UnsignedShiftRight => (">>", 9),
-        Add | FloatAdd => ("+", 10),
-        Subtract | FloatSubtract => ("-", 10),
-        Multiply | FloatMultiply => ("*", 11),
-        SignedDivide | UnsignedDivide | FloatDivide => ("/", 11),
-        SignedRemainder | UnsignedRemainder => ("%", 11),
+        Add | FloatAdd => ("+", SUM),
+        Subtract | FloatSubtract => ("-", SUM),
+        Multiply | FloatMultiply => ("*", PRODUCT),
+        SignedDivide | UnsignedDivide | FloatDivide => ("/", PRODUCT),
+        SignedRemainder | UnsignedRemainder => ("%", PRODUCT),
         Negate | FloatNegate => ("-", PREFIX),
         Not => (if result == Scalar::Bool { "!" } else { "~" }, PREFIX),
         SignedMinimum | UnsignedMinimum => ("min", ATOM),
         SignedMaximum | UnsignedMaximum => ("max", ATOM),
+        RoundTowardZero => ("trunc", ATOM),
         _ if opcode.shape() == Shape::Convert => ("", PREFIX),
         _ => (opcode.mnemonic(), ATOM),
     }

@@ -17,7 +17,6 @@ const QUOTED_DEPTH: u32 = 7;
 pub struct Wording<'a> {
     function: &'a Function,
     globals: &'a Globals,
-    shows_casts: bool,
     source: Option<&'a SourceIndex>,
     /// Whether `function` is the source's own.
     is_original: bool,
@@ -26,24 +25,12 @@ pub struct Wording<'a> {
 
 impl<'a> Wording<'a> {
     pub(crate) fn new(function: &'a Function, globals: &'a Globals) -> Self {
-        Self {
-            function,
-            globals,
-            shows_casts: false,
-            source: None,
-            is_original: false,
-            mentions: None,
-        }
+        Self { function, globals, source: None, is_original: false, mentions: None }
     }
 
     /// For a remark, which quotes the source where it can, and needs to know what it has mentioned.
     pub(crate) fn quoting(self, source: Option<&'a SourceIndex>, mentions: &'a Mentions) -> Self {
         Self { source, mentions: Some(mentions), ..self }
-    }
-
-    /// For code, which must mean what the value does. In a remark, casts would only distract.
-    pub(crate) fn with_casts(self) -> Self {
-        Self { shows_casts: true, ..self }
     }
 
     /// The variable that holds `value`, or else the expression that computes it.
@@ -181,10 +168,9 @@ impl<'a> Wording<'a> {
         }
     }
 
-    /// Whether `opcode` is a conversion that goes unsaid.
+    /// Whether `opcode` is a conversion, which in a remark would only distract.
     fn is_silent(self, opcode: Opcode) -> bool {
-        let is_conversion = opcode.shape() == Shape::Convert || opcode == Splat;
-        opcode == SignExtend || !self.shows_casts && is_conversion
+        opcode.shape() == Shape::Convert || opcode == Splat
     }
 
     /// The start of a chain of nameless, silent conversions, which may be too long to recurse over.

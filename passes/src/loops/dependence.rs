@@ -291,7 +291,7 @@ impl StaticAccess {
         for equation in self.equations(other, nest) {
             // The guard may know the sign of a run-time offset, as in `a[i] = a[i - offset]`.
             for parameter in equation.symbols().filter(|symbol| symbol.is_parameter()) {
-                pairs.extend(nest.guard.facts_about(parameter).cloned());
+                pairs.extend(nest.guard.facts_about(parameter, &pairs));
             }
             pairs.equate(equation);
         }

@@ -20,7 +20,7 @@ pub use self::space::{Bounds, Constraints, Pairs, Space};
 use crate::loops::dependence::{Dependence, DependenceId};
 use crate::loops::driver::{FunctionPlans, location_of};
 use crate::loops::math::{DependenceVector, LoopId, Matrix, unimodular};
-use crate::loops::model::{Speller, StatementId};
+use crate::loops::model::{Place, Speller, StatementId};
 use crate::loops::plan::Plan;
 use crate::loops::request::{Request, RequestError, Transformed, objection};
 use crate::loops::schedule::legality::Violation;
@@ -128,11 +128,7 @@ impl<'a> Describer<'a> {
             location: statement.location,
             text: speller.statement(statement),
             loops: statement.loops.iter().map(|&id| self.position(id)).collect(),
-            domain: statement
-                .domain
-                .constraints()
-                .map(|form| speller.relation(&form, ">="))
-                .collect(),
+            domain: speller.domain(statement),
         }
     }
 
@@ -172,8 +168,12 @@ impl<'a> Describer<'a> {
             let Some(&innermost) = variable.private_to.last() else { continue };
             let cell = nest.final_cell(id).map(|cell| self.speller.place(cell));
             let cell = cell.map(|cell| format!(", and can live in `{cell}`")).unwrap_or_default();
-            let (name, innermost) = (&variable.name, nest.loop_name(innermost));
+            let (name, innermost) =
+                (self.speller.place(&Place::Variable(id)), nest.loop_name(innermost));
             notes.push(format!("`{name}` is private to each iteration of `{innermost}`{cell}"));
+        }
+        for (ty, name) in self.speller.temporaries() {
+            notes.push(format!("`{name}` is a temporary `{ty}`, which the source does not have"));
         }
         for name in &nest.last_values {
             notes.push(format!(

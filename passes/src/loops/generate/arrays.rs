@@ -9,7 +9,7 @@ use loupec_ir::{Operands, Scalar, Type, Value};
 
 use super::builder::NestBuilder;
 use super::enclosing::{Enclosing, shifted};
-use crate::loops::math::{Affine, CounterId, Formula};
+use crate::loops::math::{Affine, CounterId};
 use crate::loops::model::{Array, ArrayId, Memory};
 
 /// A cell in terms of the generated counters. In a vector loop, it is that of the first lane.
@@ -98,9 +98,9 @@ impl Arrays {
         &self,
         builder: &mut NestBuilder,
         array: ArrayId,
-        row: &Formula,
+        row: Value,
     ) -> Value {
-        let (layout, row) = (&self.layouts[array], builder.formula(row));
+        let layout = &self.layouts[array];
         let elements =
             layout.inner_extents.iter().fold(row, |x, &y| builder.binary(Multiply, x, y));
         let bytes = builder.binary_with(Multiply, elements, layout.element.bytes().into());

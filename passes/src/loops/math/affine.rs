@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use smallvec::SmallVec;
 
-use super::{LoopId, Symbol, gcd};
+use super::{Interval, LoopId, Symbol, gcd};
 
 /// An affine form. As a constraint it means "this is at least zero".
 ///
@@ -114,6 +114,26 @@ impl Affine {
         let mut result = self.clone();
         result.terms.retain(|term| term.0 != symbol);
         result
+    }
+
+    /// The terms in the symbols that `keep` accepts, without the constant.
+    pub(crate) fn part(&self, keep: impl Fn(Symbol) -> bool) -> Self {
+        Self {
+            terms: self.terms.iter().copied().filter(|term| keep(term.0)).collect(),
+            constant: 0,
+        }
+    }
+
+    /// An interval that holds its value, given one for each symbol.
+    pub(crate) fn range(&self, of_symbol: &dyn Fn(Symbol) -> Interval) -> Interval {
+        let terms = self.terms.iter().map(|&(symbol, factor)| of_symbol(symbol) * factor);
+        terms.sum::<Interval>() + Interval::exactly(self.constant)
+    }
+
+    /// The constraints that make `quotient` this form divided by `divisor`, rounded down.
+    pub(crate) fn quotient_bounds(&self, quotient: Symbol, divisor: i64) -> [Self; 2] {
+        let remainder = self.clone() - Self::from(quotient) * divisor;
+        [-remainder.clone() + (divisor - 1), remainder]
     }
 
     /// The same form, of the later of two instances.

@@ -128,14 +128,10 @@ impl Formula {
 
     /// An interval that holds its value, given one for each symbol.
     pub(crate) fn range(&self, of_symbol: &dyn Fn(Symbol) -> Interval) -> Interval {
-        let of_form = |form: &Affine| {
-            let terms = form.terms().iter().map(|&(symbol, factor)| of_symbol(symbol) * factor);
-            terms.sum::<Interval>() + Interval::exactly(form.constant)
-        };
         match self {
-            Self::Affine(form) => of_form(form),
+            Self::Affine(form) => form.range(of_symbol),
             Self::Quotient(form, divisor) => {
-                let Interval { low, high } = of_form(form);
+                let Interval { low, high } = form.range(of_symbol);
                 let divided = |end: Option<i64>| end.map(|end| end.div_euclid(*divisor));
                 Interval { low: divided(low), high: divided(high) }
             }
@@ -155,15 +151,15 @@ impl Formula {
         self.forms().iter().any(|form| form.mentions(symbol))
     }
 
-    /// The formula as a C expression.
-    pub(crate) fn text(&self, name: &dyn Fn(Symbol) -> String) -> String {
+    /// The formula as a C expression, given one for each form.
+    pub(crate) fn text(&self, of_form: &dyn Fn(&Affine) -> String) -> String {
         let nested = |function: &str, parts: &[Self]| {
-            let texts = parts.iter().map(|part| part.text(name));
+            let texts = parts.iter().map(|part| part.text(of_form));
             texts.reduce(|left, right| format!("{function}({left}, {right})")).unwrap_or_default()
         };
         match self {
-            Self::Affine(form) => form.text(name),
-            Self::Quotient(form, divisor) => format!("floor_div({}, {divisor})", form.text(name)),
+            Self::Affine(form) => of_form(form),
+            Self::Quotient(form, divisor) => format!("floor_div({}, {divisor})", of_form(form)),
             Self::Least(parts) => nested("min", parts),
             Self::Greatest(parts) => nested("max", parts),
         }

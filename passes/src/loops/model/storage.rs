@@ -60,6 +60,8 @@ impl Nest {
             }
             ranges.push([Formula::least(floors), Formula::greatest(ceilings)]);
         }
+        // The array is allocated even if the loops around its users are empty.
+        ranges.iter().flatten().for_each(|end| self.guard.insist_on(end));
         let array = self.arrays.push(Array { name, element, memory: Memory::Temporary { ranges } });
         let subscripts = loops.iter().map(|&id| Subscript::Affine(id.into())).collect();
         let place = Place::Cell(ArrayCell { array, subscripts });

@@ -16,7 +16,7 @@ use super::obstacle::Obstacle;
 use super::region::Region;
 use super::{Refusal, refuse};
 use crate::analysis::{accessed_type, element_count, is_covered_by, root_pointer};
-use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial, Symbol};
+use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::guard::{Clause, Guard, Span};
 use crate::loops::model::{Array, ArrayId, Memory, Pieces, Piecewise};
 
@@ -344,32 +344,21 @@ impl<'b> AccessFinder<'_, 'b> {
     }
 
     fn span(&mut self, array: ArrayId, Group { base, members }: &Group) -> Option<Span> {
-        let (mut firsts, mut lasts) = (Vec::new(), Vec::new());
+        let mut span = Span { array, rows: Vec::new() };
         let parts =
             |&member| self.domain(member).parts().into_iter().map(move |part| (member, part));
         for (member, Case { polyhedron: domain, .. }) in
             Vec::from_iter(members.iter().flat_map(parts))
         {
             let subscript = self.found.cells[&member].subscripts.first().cloned();
-            let [first, last] = match subscript.unwrap_or(Ok(Affine::default())) {
+            let rows = match subscript.unwrap_or(Ok(Affine::default())) {
                 Ok(form) if domain.is_empty() && !form.is_invariant() => continue,
-                Ok(form) => {
-                    [Formula::floor_of(&form, &domain)?, Formula::ceiling_of(&form, &domain)?]
-                }
-                Err(index) => self.range_of_first(*base, index, member)?.map(Formula::from),
+                Ok(form) => [form.clone(), form],
+                Err(index) => self.range_of_first(*base, index, member)?,
             };
-            for form in [first.forms(), last.forms()].concat() {
-                self.guard.demand_modest(self.function, form);
-            }
-            firsts.push(first);
-            lasts.push(last);
+            self.guard.cover(self.function, &mut span, rows, &domain)?;
         }
-        let is_touched = !firsts.is_empty();
-        is_touched.then(|| Span {
-            array,
-            first: Formula::least(firsts),
-            last: Formula::greatest(lasts),
-        })
+        (!span.rows.is_empty()).then_some(span)
     }
 
     /// Bounds on a first subscript that is not affine: those of the array, or of any check on it.

@@ -8,7 +8,7 @@ use crate::loops::schedule::LoopKind;
 
 /// The new nest, after comments that declare its temporary arrays.
 pub(crate) fn print(speller: &Speller, ast: &Ast) -> String {
-    let counter_name = &|counter| ast.counters[counter].name.clone();
+    let counter_name = &|counter| speller.new_counter(&ast.counters[counter].name);
     let speller = Speller { counter_name, ..speller.clone() };
     let mut printer = Printer { speller: &speller, ast, text: String::new(), depth: 0 };
     for Array { name, element, memory } in speller.nest.arrays.values() {
@@ -18,6 +18,9 @@ pub(crate) fn print(speller: &Speller, ast: &Ast) -> String {
         };
         let ranges: String = ranges.iter().map(range).collect();
         printer.line(&format!("// temporary: {} {name}{ranges}", type_name(*element)));
+    }
+    for (ty, name) in speller.temporaries() {
+        printer.line(&format!("// temporary: {ty} {name}"));
     }
     ast.body.iter().for_each(|code| printer.code(code));
     printer.text
@@ -99,7 +102,7 @@ impl Printer<'_> {
             _ => {}
         }
         let (name, descends) =
-            (&self.ast.counters[*counter].name, self.ast.counters[*counter].descends);
+            (self.speller.symbol((*counter).into()), self.ast.counters[*counter].descends);
         let shown =
             |end: &Formula| self.formula(&if descends { end.negated() } else { end.clone() });
         let [first, last] = bounds.each_ref().map(shown);
@@ -110,11 +113,16 @@ impl Printer<'_> {
     }
 
     fn threads(&mut self, Threads { ends, bounds, accumulators, body, .. }: &Threads) {
-        let [low, high] = ends.map(|end| &self.ast.counters[end].name);
+        let [low, high] = ends.map(|end| self.speller.symbol(end.into()));
+        let block = self.speller.new_counter("block");
         let [first, last] = bounds.each_ref().map(|end| self.formula(end));
         self.line(&format!("#pragma omp parallel for{}", self.reduction_clauses(accumulators)));
-        let heading = format!("for (long {low} = {first}; {low} <= {last}; {low} += block)");
-        self.block(&heading, Some(format!("long {high} = min({low} + block - 1, {last});")), body);
+        let heading = format!("for (long {low} = {first}; {low} <= {last}; {low} += {block})");
+        self.block(
+            &heading,
+            Some(format!("long {high} = min({low} + {block} - 1, {last});")),
+            body,
+        );
     }
 
     fn reduction_clauses(&self, accumulators: &[Accumulator]) -> String {
