@@ -15,8 +15,8 @@
 //! that is now innermost, and the same cuts peel off its end cases.
 //!
 //! See Quilleré, Rajopadhye and Wilde, "Generation of Efficient Nested Loops from Polyhedra" (2000),
-//! and Aho, Lam, Sethi and Ullman, "Compilers", second edition, section 11.7.6. Unlike them, this
-//! leaves the tests of outer loops, which cost little.
+//! and Aho, Lam, Sethi and Ullman, "Compilers", second edition, sections 11.7.6 and 11.7.7. The tests
+//! of outer loops cost little, and stay.
 
 use super::bounds::equalities;
 use super::image::Image;
