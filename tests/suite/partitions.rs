@@ -115,6 +115,14 @@ fn an_equality_that_only_the_bounds_imply_is_used() {
 }
 
 #[test]
+fn the_working_names_no_quotient_or_remainder() {
+    let nest =
+        format!("{SQUARE} {{ if (j % 2 == 0) a[i][j] += b[i - 1][j]; b[i][j] *= a[i][j - 1]; }}");
+    assert_eq!(deps(&nest)["partition_constraints"][0]["where"], json!(["i' == i", "j' == j + 1"]));
+    transformed(&["partition()"], &nest);
+}
+
+#[test]
 fn a_shift_is_called_one() {
     let nest = format!("{SQUARE} {{ v[i] = 3 * v[i] + j; b[i][j] = v[i + 1]; }}");
     assert_eq!(

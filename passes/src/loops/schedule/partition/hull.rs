@@ -7,6 +7,8 @@
 //! a second point lies further along it, either way, or the polyhedron is flat in that direction,
 //! which is an equality. Each round settles one dimension.
 
+use std::cmp::Reverse;
+
 use crate::loops::math::{Affine, Matrix, Point, Polyhedron, Search, Symbol};
 use crate::loops::reason::Reason;
 
@@ -21,12 +23,20 @@ pub(super) fn affine_hull(polyhedron: &Polyhedron) -> Option<Vec<Affine>> {
         Search::Found(origin) => equalities_through(polyhedron, &origin).ok(),
         Search::Unknown => None,
     };
-    Some(found.unwrap_or_else(|| polyhedron.equations().to_vec()))
+    let mut equalities = found.unwrap_or_else(|| polyhedron.equations().to_vec());
+    equalities.retain(|form| !form.symbols().any(is_auxiliary));
+    Some(equalities)
+}
+
+/// No map has such a symbol, and the source has no name for it.
+fn is_auxiliary(symbol: Symbol) -> bool {
+    matches!(symbol, Symbol::Auxiliary(_) | Symbol::LaterAuxiliary(_))
 }
 
 fn equalities_through(polyhedron: &Polyhedron, origin: &Point) -> Result<Vec<Affine>, Reason> {
     let mut symbols: Vec<Symbol> = origin.symbols().collect();
-    symbols.reverse();
+    // The echelon form solves for the first symbols, which clears them from the other equalities.
+    symbols.sort_by_key(|&symbol| Reverse((is_auxiliary(symbol), symbol)));
     let from_origin = |form: Affine| form.clone() - origin.value_of(&form);
     let plane = |normal: &Vec<i64>| {
         from_origin(symbols.iter().zip(normal).map(|(&x, &factor)| Affine::from(x) * factor).sum())
