@@ -75,10 +75,11 @@ impl Dependences {
             nests = as_written::nests(program, options, view.shows_steps)?;
         }
         nests.retain(|nest| selection.has_name(&nest.function));
-        if options.is_snippet {
-            for nest in &mut nests {
-                nest.assumptions.retain(|assumption| !is_about_overflow(assumption));
-            }
+        // A book's integers never overflow.
+        for nest in
+            nests.iter_mut().filter(|nest| options.is_snippet && nest.assumes_only_no_overflow)
+        {
+            nest.assumptions.clear();
         }
         Ok(Self { file: normalize_untrusted_str(&program.module().source_name), nests, view })
     }
@@ -107,13 +108,6 @@ impl fmt::Display for Dependences {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         anstream::adapter::strip_str(&self.document().render(Notation::Terminal)).fmt(formatter)
     }
-}
-
-/// Whether an assumption only keeps a machine's integers from wrapping, which a book's never do.
-/// No other has a number of this size.
-fn is_about_overflow(assumption: &str) -> bool {
-    let numbers = assumption.split(|character: char| !character.is_ascii_digit());
-    numbers.filter_map(|digits| digits.parse::<u64>().ok()).any(|number| number >= 1 << 28)
 }
 
 /// How the earlier iteration compares with the later one, in a loop with this entry in the vector.

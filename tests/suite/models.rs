@@ -45,6 +45,16 @@ fn quotients_joined_tests_and_running_subscripts_are_modelled() {
         ),
         ("ROWS for (int j = 0; j < 60; j++) a[k++] = m[i][j];", 2, ["m[i][j]", "a[k + 1]"]),
         ("ROWS for (int j = 0; j < n; j++) { a[k] = m[i][j]; k++; }", 2, ["m[i][j]", "a[k + 1]"]),
+        (
+            "k = 0; ROWS for (int j = 1; j < n - 1; j++) a[k++] = m[i][j];",
+            2,
+            ["m[i][j]", "a[k + 1]"],
+        ),
+        (
+            "k = 0; ROWS for (int j = 0; j < n; j++) { a[k++] = i; a[k++] = j; }",
+            2,
+            ["= j;", "= a[k + 1];"],
+        ),
         ("ROWS { for (int j = 0; j < n; j++) a[k + j] = i; k += n; }", 2, ["k + j", "k + j / 2"]),
         (
             "ROWS for (int j = 0; j < n; j++) { g = m[i][j]; m[i][j] = g * g; }",
@@ -92,6 +102,10 @@ fn a_refusal_names_what_is_in_the_way() {
         ),
         ("for (int i = 0; i % 7 != 6; i++) a[i] = 1;", "may hold again after it has failed"),
         ("ROWS { if (b[i] < 0) break; a[i] = 1; }", "a second way out, on `b[i] < 0`"),
+        (
+            "for (int i = 0; i < 2; i++) for (int j = 2; j < i; j++) a[j] = 1;",
+            "none of its statements run",
+        ),
         ("int i = 0; do a[i++] = 1; while (i < n);", "tests at its bottom"),
         ("ROWS for (g = 0; g < i % 3; g++) m[i][g] = 1;", "`g` is used after its loop"),
     ];

@@ -46,7 +46,7 @@ pub(crate) enum NamedScalar {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Event {
+pub(crate) enum Deed {
     Read,
     Write,
     /// The write that brings a variable into being.
@@ -61,7 +61,7 @@ pub(crate) struct Marker {
     pub(crate) statement: usize,
     /// The function that that is in, which inlining does not change.
     pub(crate) owner: FunctionId,
-    pub(crate) event: Event,
+    pub(crate) deed: Deed,
     pub(crate) ty: Type,
     /// The variable with its name, unless the access goes through subscripts or a pointer.
     pub(crate) scalar: Option<(NamedScalar, String)>,
@@ -107,7 +107,7 @@ impl SourceAccess {
     }
 }
 
-impl Event {
+impl Deed {
     pub(crate) fn is_write(self) -> bool {
         matches!(self, Self::Write | Self::Declaration)
     }
@@ -148,7 +148,7 @@ pub(crate) fn mark(module: &mut Module, quotations: &[Quotation]) -> Vec<Marker>
             // A loop's test must stay simple. A scalar that is no counter it may as well read once on
             // entry, and if it reads a cell that the nest writes, the nest has no model.
             let tested =
-                forest.innermost(*block).filter(|_| is_test(access) && !marker.event.is_write());
+                forest.innermost(*block).filter(|_| is_test(access) && !marker.deed.is_write());
             match tested.and_then(|id| forest.preheader(id, function, &graph)) {
                 Some(preheader) => {
                     function[preheader].instructions.extend(access.scalar().map(|_| print))
@@ -184,19 +184,18 @@ fn accesses(module: &Module, owner: FunctionId, quotations: &[Quotation]) -> Vec
                 .iter()
                 .any(|found| range.contains(found.scope.start()) && found.name == *name)
         };
-        let event = match function.opcode(instruction)? {
-            Opcode::Load => Event::Read,
-            Opcode::Store if scalar.as_ref().is_some_and(is_declared_here) => Event::Declaration,
-            Opcode::Store => Event::Write,
-            Opcode::Call(_) => Event::Call,
+        let deed = match function.opcode(instruction)? {
+            Opcode::Load => Deed::Read,
+            Opcode::Store if scalar.as_ref().is_some_and(is_declared_here) => Deed::Declaration,
+            Opcode::Store => Deed::Write,
+            Opcode::Call(_) => Deed::Call,
             _ => return None,
         };
-        let ty =
-            if event == Event::Call { Type::VOID } else { accessed_type(function, instruction) };
+        let ty = if deed == Deed::Call { Type::VOID } else { accessed_type(function, instruction) };
         Some(SourceAccess {
             instruction,
             block,
-            marker: Marker { statement, owner, event, ty, scalar },
+            marker: Marker { statement, owner, deed, ty, scalar },
         })
     };
     let in_block = |&block: &Block| {
@@ -218,8 +217,8 @@ fn changing_scalars(
         let is_global = matches!(access.scalar(), Some(NamedScalar::Global(_)));
         let may_repeat =
             forest.innermost(access.block).is_some() || is_global && function.name != "main";
-        changing.extend(access.scalar().filter(|_| may_repeat && access.marker.event.is_write()));
-        if access.marker.event == Event::Call {
+        changing.extend(access.scalar().filter(|_| may_repeat && access.marker.deed.is_write()));
+        if access.marker.deed == Deed::Call {
             let passed = function.operands(access.instruction).iter();
             changing
                 .extend(passed.filter_map(|&pointer| NamedScalar::at(id, function, &[pointer])));
@@ -235,7 +234,7 @@ fn counters(
     is_test: &dyn Fn(&SourceAccess) -> bool,
 ) -> FxHashSet<(Loop, NamedScalar)> {
     let in_loop = |access: &SourceAccess| Some((forest.innermost(access.block)?, access.scalar()?));
-    let writes = accesses.iter().filter(|access| access.marker.event.is_write());
+    let writes = accesses.iter().filter(|access| access.marker.deed.is_write());
     let written: FxHashSet<_> = writes.filter_map(in_loop).collect();
     let tested = accesses.iter().filter(|access| is_test(access)).filter_map(in_loop);
     let with_root =

@@ -41,8 +41,8 @@ mod describe;
 pub use self::dependence::DependenceKind;
 pub use self::describe::{
     Bounds, Constraints, DependenceReport, Instances, NestReport, Pairs, Parallelism,
-    PartitionReport, ReductionReport, Sample, Space, StatementReport, TransformReport, describe,
-    describe_as_written,
+    PartitionConstraint, PartitionDimension, PartitionMap, PartitionReport, ReductionReport,
+    Sample, Space, StatementReport, TransformReport, describe, describe_as_written,
 };
 pub use self::driver::NestListing;
 pub use self::markers::{Quotation, QuotationKind};

@@ -19,7 +19,7 @@ impl Dependence {
     /// The [exact](Self::exact) parts of the dependence, one for each vector.
     pub(crate) fn refined(&self, nest: &Nest) -> Vec<Self> {
         let mut parts = vec![self.pairs.clone()];
-        for mut alternatives in self.alternatives(nest) {
+        for mut alternatives in alternatives(nest, [&self.from, &self.to], &self.pairs) {
             alternatives.retain(|case| !both(&self.pairs, case).is_empty());
             if parts.len() * alternatives.len() <= MOST_PARTS {
                 let with_each = |part| alternatives.iter().map(move |case| both(part, case));
@@ -37,24 +37,6 @@ impl Dependence {
         found
     }
 
-    /// Lists of polyhedra. Each pair of instances lies in some polyhedron of every list.
-    fn alternatives(&self, nest: &Nest) -> Vec<Vec<Polyhedron>> {
-        let [earlier, later] = self.statements().map(|id| nest.statements[id].cases.as_ref());
-        let applies = |access: &StaticAccess| access.is_conditional(nest);
-        let mut lists = Vec::from_iter(earlier.filter(|_| applies(&self.from)).cloned());
-        let later = later.filter(|_| applies(&self.to));
-        lists.extend(later.map(|cases| cases.iter().map(of_later_instance).collect()));
-        for ends in self.from.place.subscripts().iter().zip(self.to.place.subscripts()) {
-            if ends.0.affine().and(ends.1.affine()).is_none()
-                && let Some((firsts, seconds)) = pieces(nest, ends.0).zip(pieces(nest, ends.1))
-            {
-                lists.insert(0, meetings(&firsts, &seconds));
-            }
-        }
-        lists.extend(Some(nest.pieces.parameters.clone()).filter(|cases| !cases.is_empty()));
-        lists
-    }
-
     /// Widens the dependence to hold the pairs of `other` too. Both are parts of `whole`.
     fn absorb(&mut self, other: &Self, whole: &Polyhedron) {
         let kept_by = |own: &Self, other: &Self| {
@@ -65,6 +47,35 @@ impl Dependence {
         let entries = self.vector.entries.iter().zip(&other.vector.entries);
         self.vector = entries.map(|(&own, &other)| own.hull(other)).collect();
     }
+}
+
+/// Lists of polyhedra. Those of `pairs` in which `from` and `to` meet lie in some polyhedron of each.
+pub(crate) fn alternatives(
+    nest: &Nest,
+    [from, to]: [&StaticAccess; 2],
+    pairs: &Polyhedron,
+) -> Vec<Vec<Polyhedron>> {
+    let mut lists = Vec::new();
+    for (first, second) in from.place.subscripts().iter().zip(to.place.subscripts()) {
+        if first.affine().and(second.affine()).is_none()
+            && let Some((firsts, seconds)) = pieces(nest, first).zip(pieces(nest, second))
+        {
+            lists.push(meetings(&firsts, &seconds));
+        }
+    }
+    let cases = |end: &StaticAccess| {
+        nest.statements[end.statement].cases.as_ref().filter(|_| end.is_conditional(nest))
+    };
+    lists.extend(cases(from).cloned());
+    lists.extend(cases(to).map(|cases| cases.iter().map(of_later_instance).collect()));
+    let is_concerned = |form: Affine| {
+        form.symbols().any(|symbol| pairs.constraints().any(|bound| bound.mentions(symbol)))
+    };
+    let parameters = &nest.pieces.parameters;
+    if parameters.iter().any(|case| !lists.is_empty() || case.constraints().any(is_concerned)) {
+        lists.push(parameters.clone());
+    }
+    lists
 }
 
 fn pieces(nest: &Nest, subscript: &Subscript) -> Option<Piecewise> {

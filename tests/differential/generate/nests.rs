@@ -43,7 +43,8 @@ impl Generator {
             return self.nested_loop(2);
         }
         let [outer, inner] = [(); 2].map(|()| self.word("3 5 (t&3) (m&3)+2 (n&7)-2"));
-        self.line(format!("int {flat}[99] = {{0}}, {next} = {};", self.word("0 1 (t&1)")));
+        let start = self.word("0 0 1 (t&1)");
+        self.line(format!("int {flat}[99] = {{0}}, {next} = {start};"));
         let (i, gap) = (self.counter_name(), self.word("0 0 1 -1 (t&1)"));
         self.block(format!("for (int {i} = 0; {i} < {outer}; {i}++)"), |this| {
             this.enter_loop(5, &i, INT);

@@ -13,6 +13,9 @@ int mixed(signed char a, unsigned char b) { return a < b; }
 int factored(int z, int a, int x, int y) { return z + a * x - a * y; } // applied simplify: z + a*(x + y)
 
 int below_both(int i, int n, int m) { return i < n && i < m; } // applied simplify: min(a, b)
+int below_either(int i, int n, int m) { return i < n || i < m; } // applied simplify: max(a, b)
+// ir lacks: smax
+int not_one_value(int i, int j, int n, int m) { return i < n || j < m; }
 
 // ir lacks: smin
 int below_one(int i, int n, int m) { return i < n && m < i; }

@@ -11,7 +11,7 @@ use crate::analysis::Aliases;
 
 /// An operand of an expression.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Term {
+enum Operand {
     Value(Value),
     /// Whatever the variable at this address holds.
     Variable(Value),
@@ -175,27 +175,28 @@ fn number(
 ) -> (Vec<Value>, SecondaryMap<Value, Option<usize>>, Dependents) {
     let (mut examples, mut numbers, mut dependents) =
         (Vec::new(), SecondaryMap::new(), Dependents::default());
-    let mut table = FxHashMap::<(Opcode, Type, SmallVec<[Term; 3]>), usize>::default();
+    let mut table = FxHashMap::<(Opcode, Type, SmallVec<[Operand; 3]>), usize>::default();
     // The values and loads at the leaves of each expression.
-    let mut leaves = Vec::<Vec<(Term, Value)>>::new();
+    let mut leaves = Vec::<Vec<(Operand, Value)>>::new();
     for &block in &function.layout {
         // The values that still equal the variable or expression that they were computed from.
-        let mut fresh = FxHashMap::<Value, Term>::default();
+        let mut fresh = FxHashMap::<Value, Operand>::default();
         for &value in &function[block].instructions {
             let Some((opcode, operands)) = function.operation(value) else { continue };
             if let Some(aliases) = aliases.filter(|aliases| aliases.is_writer(value)) {
-                let is_spoilt = |&(term, load): &(Term, Value)| {
-                    matches!(term, Term::Variable(_)) && aliases.may_write(value, load)
+                let is_spoilt = |&(term, load): &(Operand, Value)| {
+                    matches!(term, Operand::Variable(_)) && aliases.may_write(value, load)
                 };
                 fresh.retain(|&held, &mut term| match term {
-                    Term::Expression(number) => !leaves[number].iter().any(is_spoilt),
+                    Operand::Expression(number) => !leaves[number].iter().any(is_spoilt),
                     _ => !is_spoilt(&(term, held)),
                 });
             } else if let Some(base) = aliases.and(accessed_variable(function, value)) {
-                fresh.insert(value, Term::Variable(base));
+                fresh.insert(value, Operand::Variable(base));
             } else if opcode.is_pure() && is_wanted(value) {
-                let term =
-                    |operand: &Value| fresh.get(operand).copied().unwrap_or(Term::Value(*operand));
+                let term = |operand: &Value| {
+                    fresh.get(operand).copied().unwrap_or(Operand::Value(*operand))
+                };
                 let mut terms: SmallVec<_> = operands.iter().map(term).collect();
                 if opcode.is_commutative() {
                     terms.sort_unstable();
@@ -205,7 +206,7 @@ fn number(
                     .or_insert(examples.len());
                 if number == examples.len() {
                     let leaves_of = |operand: &Value| match term(operand) {
-                        Term::Expression(inner) => leaves[inner].clone(),
+                        Operand::Expression(inner) => leaves[inner].clone(),
                         leaf => vec![(leaf, *operand)],
                     };
                     let mut terms: Vec<_> = operands.iter().flat_map(leaves_of).collect();
@@ -215,14 +216,14 @@ fn number(
                     leaves.push(terms);
                 }
                 numbers[value] = Some(number);
-                fresh.extend(aliases.map(|_| (value, Term::Expression(number))));
+                fresh.extend(aliases.map(|_| (value, Operand::Expression(number))));
             }
         }
     }
     for (number, terms) in leaves.iter().enumerate() {
         for &(term, value) in terms {
             match term {
-                Term::Variable(base) => dependents
+                Operand::Variable(base) => dependents
                     .of_variables
                     .entry(base)
                     .or_insert((value, Vec::new()))

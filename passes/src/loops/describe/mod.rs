@@ -11,7 +11,7 @@ mod working;
 use loupec_ir::{Module, Type};
 
 pub use self::as_written::describe_as_written;
-pub use self::partition::PartitionReport;
+pub use self::partition::{PartitionConstraint, PartitionDimension, PartitionMap, PartitionReport};
 pub use self::report::{
     DependenceReport, NestReport, Parallelism, ReductionReport, StatementReport, TransformReport,
 };
@@ -97,6 +97,7 @@ impl<'a> Describer<'a> {
         let shown: Vec<_> = self.shown.iter().map(|&id| &dependences[id]).collect();
         let binding: Vec<_> = dependences.values().filter(|edge| !edge.is_reorderable()).collect();
         let is_parallel = |&id: &LoopId| binding.iter().all(|edge| edge.carrier() != Some(id));
+        let (assumptions, assumes_only_no_overflow) = self.speller.guard_in_full();
         NestReport {
             loops: self.loops.iter().map(|&id| nest.loop_name(id)).collect(),
             parallel: self.loops.iter().map(is_parallel).collect(),
@@ -109,10 +110,15 @@ impl<'a> Describer<'a> {
                 .filter_map(|found| self.reduction(found))
                 .collect(),
             scalars: self.scalars(),
-            assumptions: self.speller.guard(),
+            assumptions,
+            assumes_only_no_overflow,
             parallelism: parallelism(nest.common_loops().len(), &binding),
             partition: partition::report(self.plan, &self.speller),
-            working: if shows_working { working::working(&self.speller) } else { Vec::new() },
+            working: if shows_working {
+                working::working(&self.speller, dependences)
+            } else {
+                Vec::new()
+            },
             ..NestReport::default()
         }
     }
@@ -174,6 +180,11 @@ impl<'a> Describer<'a> {
         }
         for (ty, name) in self.speller.temporaries() {
             notes.push(format!("`{name}` is a temporary `{ty}`, which the source does not have"));
+        }
+        for name in &nest.induction_variables {
+            notes.push(format!(
+                "`{name}` is an induction variable: its formula stands in its place"
+            ));
         }
         for name in &nest.last_values {
             notes.push(format!(

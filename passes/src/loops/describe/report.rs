@@ -34,6 +34,8 @@ pub struct NestReport {
     pub scalars: Vec<String>,
     /// What the guard makes sure of, as C.
     pub assumptions: Vec<String>,
+    /// Whether that is no more than that integers do not overflow.
+    pub assumes_only_no_overflow: bool,
     /// A matrix that brings out the nest's parallelism.
     pub parallelism: Option<Parallelism>,
     /// An affine partition into chains that do not depend on each other.

@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 
 use crate::loops::dependence::{Dependence, distance_in};
 use crate::loops::math::{Affine, Interval, LoopId, Polyhedron, Search, Symbol};
-use crate::loops::model::guard::Clause;
 use crate::loops::model::{Speller, StatementId, Subscript};
 
 const MOST_POINTS: usize = 100;
@@ -75,9 +74,12 @@ impl Instances {
                 .map(|&id| (id, nest.loops[id].offset.clone()))
                 .collect(),
             parameters: parameters.map(|symbol| (symbol, speller.symbol(symbol))).collect(),
-            assumptions: Polyhedron::new(
-                nest.guard.clauses.iter().filter_map(Clause::as_constraint).cloned(),
-            ),
+            assumptions: Polyhedron::new(nest.guard.needs().filter_map(|(_, need)| {
+                match &need[..] {
+                    [only] => only.as_affine().cloned(),
+                    _ => None,
+                }
+            })),
             domains,
             dependences: shown.iter().map(|found| (found.pairs.clone(), is_exact(found))).collect(),
         }

@@ -18,7 +18,7 @@ use loupec_ir::{Type, Value};
 use super::division::Division;
 use super::domains::{Domain, Domains, Outcomes};
 use super::forms::{Form, Forms};
-use super::obstacle::Obstacle;
+use super::irregularity::Irregularity;
 use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::guard::Guard;
 
@@ -37,7 +37,7 @@ pub(super) struct Case {
 }
 
 /// Some cases, or what is in the way of finding them.
-pub(super) type Cases<T = Case> = Result<Vec<T>, Obstacle>;
+pub(super) type Cases<T = Case> = Result<Vec<T>, Irregularity>;
 
 impl Case {
     /// The part in which each of `constraints` is at least zero, unless that is empty.
@@ -85,8 +85,8 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
     pub(super) fn ask<Answer>(
         (forms, domains, guard): (&'b mut Forms<'a>, &'b Domains, &mut Guard),
         loops: &'b [LoopId],
-        question: impl FnOnce(&mut Self) -> Result<Answer, Obstacle>,
-    ) -> Result<Answer, Obstacle> {
+        question: impl FnOnce(&mut Self) -> Result<Answer, Irregularity>,
+    ) -> Result<Answer, Irregularity> {
         let mut finder =
             Self { forms, domains, loops, guard: guard.clone(), is_trusting: false, splits: 0 };
         let answer = question(&mut finder)?;
@@ -130,7 +130,7 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
     fn comparing(&mut self, case: Case, opcode: Opcode, [left, right]: [Value; 2]) -> Cases {
         let is_signed = !(UnsignedLess..=UnsignedGreaterOrEqual).contains(&opcode);
         let difference = self.forms.difference(left, right, is_signed);
-        each(self.pieces(case, difference.ok_or(Obstacle::Large)?)?, |(case, gap)| {
+        each(self.pieces(case, difference.ok_or(Irregularity::Large)?)?, |(case, gap)| {
             let (is_less, is_greater) = (gap.opposite(), gap.clone() - 1);
             let parts = match opcode {
                 SignedLess | UnsignedLess => [case.and([is_less]), None],
@@ -151,13 +151,13 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
         value: Value,
         is_signed: bool,
     ) -> Cases<(Case, Affine)> {
-        let form = self.forms.exactly(value, is_signed).ok_or(Obstacle::Large)?;
+        let form = self.forms.exactly(value, is_signed).ok_or(Irregularity::Large)?;
         self.pieces(case, form)
     }
 
     /// The parts of `case` in which the auxiliary symbols of `form` are defined and its needs are met.
     pub(super) fn pieces(&mut self, case: Case, form: Form) -> Cases<(Case, Affine)> {
-        let affine = form.polynomial.as_affine().ok_or(Obstacle::Product)?;
+        let affine = form.polynomial.as_affine().ok_or(Irregularity::Product)?;
         let mut cases = vec![case];
         for symbol in Vec::from_iter(form.symbols()) {
             match symbol {
@@ -166,7 +166,7 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
                     cases = each(cases, |case| self.define(case, symbol, value))?;
                 }
                 Symbol::Iteration(id) if !self.loops.contains(&id) => {
-                    return Err(Obstacle::Ended(id));
+                    return Err(Irregularity::Ended(id));
                 }
                 _ => {}
             }
@@ -181,7 +181,7 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
         &mut self,
         needs: &[Polynomial],
         Case { polyhedron, .. }: &Case,
-    ) -> Result<(), Obstacle> {
+    ) -> Result<(), Irregularity> {
         let function = self.forms.region.function;
         // The guard would fail on a hash or a seed, though no subscript is out of bounds.
         let is_apt = |&(symbol, factor): &(Symbol, i64)| match symbol {
@@ -194,7 +194,7 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
         let is_met = self.is_trusting
             || forms.all(|(_, form)| form.terms().iter().all(is_apt))
                 && self.guard.demand(function, needs, polyhedron).is_ok();
-        if is_met { Ok(()) } else { Err(Obstacle::Large) }
+        if is_met { Ok(()) } else { Err(Irregularity::Large) }
     }
 
     /// The parts of `case`, each with the inequalities that make `symbol` equal to `value` there.
@@ -270,7 +270,7 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
                 };
                 region.edges_into(block).into_iter().flat_map(ways).collect()
             }
-            _ => return Err(Obstacle::Value(choice)),
+            _ => return Err(Irregularity::Value(choice)),
         };
         each(ways, |(path, chosen)| {
             let parts = self.along(vec![case.clone()], &path)?;
@@ -278,8 +278,8 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
         })
     }
 
-    fn count_split(&mut self) -> Result<(), Obstacle> {
+    fn count_split(&mut self) -> Result<(), Irregularity> {
         self.splits += 1;
-        if self.splits <= MOST_SPLITS { Ok(()) } else { Err(Obstacle::Tangled) }
+        if self.splits <= MOST_SPLITS { Ok(()) } else { Err(Irregularity::Tangled) }
     }
 }

@@ -106,8 +106,8 @@ impl DomainFinder<'_, '_> {
         let loops = [&outside.loops[..], &[id]].concat();
         let question = |finder: &mut CaseFinder| source.iterations(finder);
         let found = CaseFinder::ask((self.forms, &self.found, self.guard), &loops, question);
-        let found = found.map_err(|obstacle| {
-            format!("the bounds of `{name}` are not affine, since {}", obstacle.text(region))
+        let found = found.map_err(|irregularity| {
+            format!("the bounds of `{name}` are not affine, since {}", irregularity.text(region))
         })?;
         let Some(Iterations { bounds, tests, cases }) = found else {
             let test = region.words().expression(source.test.0);

@@ -27,8 +27,10 @@ pub(super) fn delinearize(
     guard: &mut Guard,
 ) -> Option<(Vec<Affine>, Vec<Vec<Affine>>)> {
     let plain: Option<Vec<_>> = flat.iter().map(|(subscript, _)| subscript.as_affine()).collect();
-    let split =
-        plain.as_ref().map_or_else(|| run_time_rows(flat), |forms| constant_rows(forms, flat));
+    let split = plain.as_ref().map_or_else(
+        || proved_rows(flat).or_else(|| run_time_rows(flat)),
+        |forms| constant_rows(forms, flat),
+    );
     let with_rows = split.and_then(|(extent, parts)| {
         let (mut trial, mut outer) = (guard.clone(), Vec::new());
         for ((row, column), (_, domain)) in parts.iter().zip(flat) {
@@ -43,6 +45,42 @@ pub(super) fn delinearize(
         Some((extents, all_subscripts))
     });
     with_rows.or_else(|| Some((Vec::new(), plain?.into_iter().map(|form| vec![form]).collect())))
+}
+
+/// The length of a row is what a step of the outermost loop adds, such as `n - 2` or `2 * n`, if the
+/// bounds prove that every column is within that.
+fn proved_rows(flat: &[Flat]) -> Option<Split> {
+    let strided = |subscript: &Polynomial| {
+        Some(subscript.parts().find(|(stride, _)| !stride.is_empty())?.1.clone())
+    };
+    let (first, _) = flat.first()?;
+    let outer = strided(first)?.symbols().find(|symbol| !symbol.is_parameter())?;
+    let mut extent = Affine::default();
+    for (stride, form) in first.parts() {
+        extent = extent
+            + match *stride {
+                [] => form.coefficient(outer).into(),
+                [factor] => Affine::from(Symbol::Parameter(factor)) * form.coefficient(outer),
+                _ => return None,
+            };
+    }
+    let split = |(subscript, domain): &Flat| {
+        let rows = strided(subscript)?;
+        let (row, _) =
+            rows.split_multiples(Some(rows.coefficient(outer)).filter(|&scale| scale != 0)?);
+        let rest = subscript
+            .clone()
+            .plus_multiple(-1, &Polynomial::from(row.clone()).times(&extent.clone().into())?)?;
+        let in_row = |further: i64| {
+            let column = rest.as_affine()? - extent.clone() * further;
+            let fits =
+                domain.implies(&column) && domain.implies(&(extent.clone() - column.clone() - 1));
+            fits.then(|| ((row.clone() + further).into(), column))
+        };
+        [0, -1, 1].into_iter().find_map(in_row)
+    };
+    let parts = flat.iter().map(split).collect::<Option<_>>()?;
+    Some((extent, parts))
 }
 
 /// The length of a row is the factor that all the strides share.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::cases::{Case, CaseFinder};
 use super::forms::{AffineTest, Forms};
-use super::obstacle::Obstacle;
+use super::irregularity::Irregularity;
 use super::region::{EdgeId, Region};
 use super::running::Steps;
 use super::{Refusal, refuse};
@@ -39,14 +39,14 @@ pub(super) struct Domain {
     /// Where those tests can hold, if that is known.
     pub(super) cases: Option<Vec<Case>>,
     /// What keeps one of the tests out of the cases.
-    pub(super) obstacle: Option<Obstacle>,
+    pub(super) irregularity: Option<Irregularity>,
 }
 
 impl Domain {
     pub(super) fn outside(block: Block) -> Self {
         let (paths, other_tests) = (vec![Outcomes::new()], vec![Outcomes::new()]);
-        let (loops, constraints, cases, obstacle) = Default::default();
-        Self { block, loops, constraints, paths, other_tests, cases, obstacle }
+        let (loops, constraints, cases, irregularity) = Default::default();
+        Self { block, loops, constraints, paths, other_tests, cases, irregularity }
     }
 
     /// The domain at the top of a loop that is entered from here.
@@ -90,7 +90,7 @@ impl Domain {
             domain: self.polyhedron(),
             condition: None,
             cases: self.cases.is_some().then(parts),
-            are_cases_exact: self.obstacle.is_none(),
+            are_cases_exact: self.irregularity.is_none(),
             target,
             value,
             after_checks: Vec::new(),
@@ -183,15 +183,15 @@ impl DomainFinder<'_, '_> {
         let (cases, mut guard) = (vec![outside.polyhedron().into()], self.guard.clone());
         let tests = outside.other_tests.concat();
         let question = |finder: &mut CaseFinder| finder.along(cases, &tests);
-        let obstacle = match region.around.is_precise() {
-            true => outside.obstacle,
+        let irregularity = match region.around.is_precise() {
+            true => outside.irregularity,
             false => {
                 CaseFinder::ask((self.forms, &self.found, &mut guard), &outside.loops, question)
                     .err()
             }
         };
-        let reason = match obstacle {
-            Some(obstacle) => &format!("is not affine, since {}", obstacle.text(region)),
+        let reason = match irregularity {
+            Some(irregularity) => &format!("is not affine, since {}", irregularity.text(region)),
             None if region.around.is_precise() => return Ok(()),
             None => {
                 "is affine only in pieces, which `deps` and `--transform` model but the optimizer does not"
@@ -283,14 +283,14 @@ impl DomainFinder<'_, '_> {
                     question,
                 ) {
                     Ok(fewer) if fewer.len() <= MOST_PATHS => (parts, is_narrower) = (fewer, true),
-                    Ok(_) => domain.obstacle = Some(Obstacle::Tangled),
-                    Err(obstacle) => domain.obstacle = Some(obstacle),
+                    Ok(_) => domain.irregularity = Some(Irregularity::Tangled),
+                    Err(irregularity) => domain.irregularity = Some(irregularity),
                 }
             }
             cases.extend(parts);
         }
         if cases.len() > MOST_PATHS {
-            domain.obstacle = Some(Obstacle::Tangled);
+            domain.irregularity = Some(Irregularity::Tangled);
         } else if is_narrower {
             domain.cases = Some(cases);
         }

@@ -12,7 +12,7 @@ use super::cases::{Case, CaseFinder, each};
 use super::delinearization::delinearize;
 use super::domains::{Domain, Domains};
 use super::forms::{AffineTest, Form, Forms};
-use super::obstacle::Obstacle;
+use super::irregularity::Irregularity;
 use super::region::Region;
 use super::{Refusal, refuse};
 use crate::analysis::{accessed_type, element_count, is_covered_by, root_pointer};
@@ -230,7 +230,11 @@ impl<'b> AccessFinder<'_, 'b> {
             let (Symbol::Parameter(value), true) = (symbol, seen.insert(symbol)) else { continue };
             let question = |finder: &mut CaseFinder| {
                 let parts = each(cases.clone(), |case| finder.define(case, symbol, value))?;
-                if parts.len() <= MOST_PARAMETER_CASES { Ok(parts) } else { Err(Obstacle::Tangled) }
+                if parts.len() <= MOST_PARAMETER_CASES {
+                    Ok(parts)
+                } else {
+                    Err(Irregularity::Tangled)
+                }
             };
             if let Ok(parts) =
                 CaseFinder::ask((self.forms, self.domains, self.guard), &[], question)

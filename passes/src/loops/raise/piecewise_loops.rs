@@ -12,7 +12,7 @@ use loupec_ir::Value;
 
 use super::cases::{Case, CaseFinder, Cases, each};
 use super::domains::{Domain, Outcomes};
-use super::obstacle::Obstacle;
+use super::irregularity::Irregularity;
 use crate::loops::math::{Affine, LoopId, Polyhedron, Search, Symbol};
 
 /// What is known of a loop before its bounds are.
@@ -44,7 +44,7 @@ impl PiecewiseLoop<'_> {
     pub(super) fn iterations(
         &self,
         finder: &mut CaseFinder,
-    ) -> Result<Option<Iterations>, Obstacle> {
+    ) -> Result<Option<Iterations>, Irregularity> {
         // Past the loop's end the counter would wrap around, so the guard is asked afterwards.
         finder.is_trusting = true;
         let reached = self.reached(finder)?;

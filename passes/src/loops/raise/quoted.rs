@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::domains::Domain;
 use super::statements::{Raised, bare_nest};
 use super::{ONLY_COUNTS, Refusal, refuse};
-use crate::loops::markers::{Event, Marker, Markers, NamedScalar, QuotationKind};
+use crate::loops::markers::{Deed, Marker, Markers, NamedScalar, QuotationKind};
 use crate::loops::math::LoopId;
 use crate::loops::model::guard::Guard;
 use crate::loops::model::{
@@ -50,13 +50,13 @@ pub(super) fn quote(raised: Raised, guard: Guard, markers: &Markers) -> Result<N
             None => {}
         }
     }
-    all.retain(|marked| marked.marker.event != Event::Call);
+    all.retain(|marked| marked.marker.deed != Deed::Call);
     let mut quoter =
         Quoter { raised, nest: bare_nest(raised, guard), variables: FxHashMap::default() };
     let gives_value = |marked: &Marked| {
         markers.quotations[marked.marker.statement].kind != QuotationKind::Declaration
     };
-    let writes = all.iter().filter(|marked| marked.marker.event.is_write() && gives_value(marked));
+    let writes = all.iter().filter(|marked| marked.marker.deed.is_write() && gives_value(marked));
     let written: FxHashSet<_> =
         writes.filter_map(|marked| marked.marker.scalar.as_ref()).cloned().collect();
     all.retain(|marked| {
@@ -76,8 +76,8 @@ pub(super) fn quote(raised: Raised, guard: Guard, markers: &Markers) -> Result<N
         all.chunk_by(|a, b| a.statement == b.statement && a.domain.loops == b.domain.loops)
     {
         let quotation = &markers.quotations[accesses[0].statement];
-        let runs = accesses
-            .chunk_by(|a, b| !a.marker.event.is_write() && a.domain.block == b.domain.block);
+        let runs =
+            accesses.chunk_by(|a, b| !a.marker.deed.is_write() && a.domain.block == b.domain.block);
         let mut own: Vec<_> =
             runs.map(|run| quoter.statement(run, run[0].domain, quotation.range.start)).collect();
         let whole = match accesses
@@ -123,8 +123,8 @@ impl Quoter<'_> {
     fn declare(&mut self, Marked { marker, domain, .. }: &Marked) {
         let Some((scalar, name)) = &marker.scalar else { return };
         let private_to =
-            if marker.event == Event::Declaration { domain.loops.clone() } else { Vec::new() };
-        if marker.event == Event::Declaration || !self.variables.contains_key(scalar) {
+            if marker.deed == Deed::Declaration { domain.loops.clone() } else { Vec::new() };
+        if marker.deed == Deed::Declaration || !self.variables.contains_key(scalar) {
             let variable = add_variable(&mut self.nest.variables, name, marker.ty, private_to);
             self.variables.entry(*scalar).or_insert(variable);
         }
@@ -134,7 +134,7 @@ impl Quoter<'_> {
     fn statement(&mut self, accesses: &[Marked], domain: &Domain, location: Location) -> Statement {
         let (mut reads, mut target) = (Vec::new(), None);
         for marked in accesses {
-            match (self.place(marked), marked.marker.event.is_write()) {
+            match (self.place(marked), marked.marker.deed.is_write()) {
                 (place, true) => target = Some(place),
                 (place, false) => reads.push(self.nest.expressions.add(
                     Kind::Read(place),

@@ -26,6 +26,8 @@ use crate::loops::model::{
 /// Dependence analysis compares every statement with every other.
 const MOST_STATEMENTS: usize = 32;
 
+const NEVER_RUNS: &str = "its bounds and conditions let none of its statements run";
+
 /// A value, and whether it is wanted after the end of the loop whose header defines it.
 pub(super) type Version = (Value, bool);
 
@@ -74,6 +76,7 @@ pub(super) struct Cut<'a> {
     /// A counter that is used after a loop whose end has no formula.
     pub(super) unknown_end: Option<Value>,
     pub(super) learned: Lessons,
+    has_dead_statement: bool,
     pub(super) is_faulty: bool,
 }
 
@@ -114,7 +117,7 @@ pub(super) fn cut(raised: Raised, guard: Guard) -> Result<Nest, Refusal> {
         }
         cutter.cut.examine();
         match cutter.cut.is_faulty {
-            false if cutter.cut.statements.is_empty() => break ONLY_COUNTS.into(),
+            false if cutter.cut.statements.is_empty() => break if cutter.cut.has_dead_statement { NEVER_RUNS } else { ONLY_COUNTS }.into(),
             false => return Ok(cutter.finish(results, guard)),
             true if cutter.cut.learned == known => break "a value that could fault would have to be computed where the program does not compute it".into(),
             true => known = cutter.cut.learned,
@@ -284,7 +287,10 @@ impl<'a> Cutter<'a> {
             is_target_proved,
             ..domain.statement(target, extreme.unwrap_or(value), location)
         };
-        self.cut.statements.extend((!statement.domain.is_empty()).then_some((statement, domain)));
+        match statement.domain.is_empty() {
+            true => self.cut.has_dead_statement = true,
+            false => self.cut.statements.push((statement, domain)),
+        }
     }
 
     fn finish(self, results: Vec<(Value, ExpressionId)>, guard: Guard) -> Nest {
@@ -302,6 +308,7 @@ impl<'a> Cutter<'a> {
             results,
             ..bare_nest(self.raised, guard)
         };
+        nest.forwarded.retain(|name| !nest.induction_variables.contains(name));
         nest.keep_only_last_values();
         nest
     }

@@ -42,9 +42,7 @@ impl Scanner<'_> {
         test: &Affine,
     ) -> Option<Vec<Code>> {
         let slope = test.coefficient(self.counter(level));
-        // The iterations of a strip run as one, and a cut through them would leave more remainders.
-        let cuts_strips = outside.is_in_strip() || level.kind.is_strip_mined() && slope != 0;
-        if !self.separates || cuts_strips || !level.kind.is_point_loop() {
+        if !self.separates || outside.is_in_strip() || !level.kind.is_point_loop() {
             return None;
         }
         self.cuts_left.set(self.cuts_left.get().checked_sub(1)?);
@@ -64,7 +62,11 @@ impl Scanner<'_> {
                 return None;
             }
         }
-        Some(code)
+        // A cut through a loop of strips would leave more remainders, unless it only peels an end off.
+        let is_range =
+            |code: &&Code| matches!(code, Code::For(range) if range.counter == self.counter(level));
+        let ranges = Code::all(&code).into_iter().filter(is_range).count();
+        (!level.kind.is_strip_mined() || slope == 0 || ranges <= 1).then_some(code)
     }
 
     /// The images without the counter of `level`, if the `facts` of its bounds allow it one value.

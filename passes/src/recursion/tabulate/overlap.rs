@@ -16,13 +16,13 @@ const DEEPEST_STEP: u32 = 4;
 const MOST_CALLS: usize = 32;
 
 /// A call, and its block.
-type CallSite = (Value, Block);
+type RecursiveCall = (Value, Block);
 
 /// Where an argument starts from, and what is then added to it or taken from it.
 type ArgumentStep = (Value, Vec<(Opcode, Value)>);
 
 /// The pairs of the function's calls of itself of which the second can follow the first.
-pub(super) fn successions(function: &Function, id: FunctionId) -> Vec<[CallSite; 2]> {
+pub(super) fn successions(function: &Function, id: FunctionId) -> Vec<[RecursiveCall; 2]> {
     let in_block =
         |&block: &Block| function[block].instructions.iter().map(move |&value| (value, block));
     let sites = function.layout.iter().flat_map(in_block);
@@ -66,7 +66,7 @@ pub(super) fn doubt(
             ));
         }
     }
-    let meet = |[(first, its_block), (second, block)]: [CallSite; 2]| {
+    let meet = |[(first, its_block), (second, block)]: [RecursiveCall; 2]| {
         let dominates = |above, below| induction.tree.dominates(above, below);
         let in_each_iteration = |block| {
             let around = induction.forest.innermost(block);

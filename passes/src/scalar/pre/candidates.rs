@@ -33,7 +33,7 @@ pub(super) struct Candidates {
 }
 
 /// An expression that the function computes, or that such a one translates to.
-struct Form {
+struct Spelling {
     key: Key,
     /// The first instruction that computes it, or else the one that it is a translation of.
     origin: Value,
@@ -52,7 +52,7 @@ struct FormSearch<'a> {
     homes: SecondaryMap<Value, Option<Block>>,
     /// Each block's place in the layout.
     positions: SecondaryMap<Block, usize>,
-    forms: Vec<Form>,
+    forms: Vec<Spelling>,
     numbers: FxHashMap<Key, usize>,
 }
 
@@ -110,7 +110,14 @@ impl<'a> FormSearch<'a> {
             Entry::Vacant(new) => {
                 let (key, translations) = (new.key().clone(), SmallVec::new());
                 let (is_computed, is_repeated, join) = (false, false, None);
-                self.forms.push(Form { key, origin, is_computed, is_repeated, join, translations });
+                self.forms.push(Spelling {
+                    key,
+                    origin,
+                    is_computed,
+                    is_repeated,
+                    join,
+                    translations,
+                });
                 *new.insert(self.forms.len() - 1)
             }
         }
@@ -135,7 +142,7 @@ impl<'a> FormSearch<'a> {
     fn add_translations(&mut self) {
         let function = self.function;
         let (mut fuel, mut number) = (MOST_EDGES + self.forms.len(), 0);
-        while let Some(Form { key: (instruction, ty), origin, .. }) = self.forms.get(number) {
+        while let Some(Spelling { key: (instruction, ty), origin, .. }) = self.forms.get(number) {
             if let Some(join) = self.join(instruction) {
                 let Some(rest) = fuel.checked_sub(self.graph.predecessors(join).len()) else {
                     break;
@@ -212,7 +219,7 @@ impl<'a> FormSearch<'a> {
             Expressions::in_blocks_of(function, examples, numbers, |it| killed[it].iter().copied());
         expressions.translations = translations;
         // Later passes look for a constant on the right, where a key may not have it.
-        let instruction = |form: &Form| {
+        let instruction = |form: &Spelling| {
             function
                 .instruction(form.origin)
                 .filter(|_| form.is_computed)

@@ -104,13 +104,17 @@ impl Site<'_, '_> {
             let narrow = self.builder.binary(opcode, a, b);
             return Some((CANONICAL, self.build(ZeroExtend, &[narrow])));
         }
-        for less in [SignedLess, SignedLessOrEqual].into_iter().filter(|_| opcode == And) {
+        for less in [SignedLess, SignedLessOrEqual].into_iter().filter(|_| opcode != Xor) {
             if let Some(((z, a), (other, b))) =
                 self.operands_of(less, x).zip(self.operands_of(less, y))
                 && z == other
             {
-                let least = self.builder.binary(SignedMinimum, a, b);
-                return Some(("x < a && x < b is x < min(a, b)", self.build(less, &[z, least])));
+                let (rule, extreme) = match opcode {
+                    And => ("x < a && x < b is x < min(a, b)", SignedMinimum),
+                    _ => ("x < a || x < b is x < max(a, b)", SignedMaximum),
+                };
+                let bound = self.builder.binary(extreme, a, b);
+                return Some((rule, self.build(less, &[z, bound])));
             }
         }
         match opcode {

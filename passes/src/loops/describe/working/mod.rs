@@ -11,9 +11,10 @@ use std::cmp::Ordering;
 
 use self::equation::SubscriptEquation;
 use self::notation::Blackboard;
-use crate::loops::dependence::{Dependence, StaticAccess, dependences, distance_in};
-use crate::loops::math::{Elimination, LoopId, Polyhedron, Search, Symbol};
+use crate::loops::dependence::{Dependence, Dependences, StaticAccess, distance_in};
+use crate::loops::math::{Affine, Elimination, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::Speller;
+use crate::loops::refinement::alternatives;
 
 /// How the first instance's iteration compares with the second's, in the outermost common loops.
 type Directions = [(LoopId, Ordering)];
@@ -37,9 +38,8 @@ impl Ruling {
     }
 }
 
-pub(super) fn working(speller: &Speller) -> Vec<String> {
+pub(super) fn working(speller: &Speller, found: &Dependences) -> Vec<String> {
     let (nest, board) = (speller.nest, Blackboard { speller, nest: speller.nest });
-    let found = dependences(nest).values().filter_map(Dependence::exact).collect();
     let mut sheet = Worksheet { board, found, lines: Vec::new() };
     let all = StaticAccess::all(nest);
     let shown: Vec<_> = all.values().filter(|access| !nest.is_check(access.statement)).collect();
@@ -58,7 +58,7 @@ pub(super) fn working(speller: &Speller) -> Vec<String> {
 struct Worksheet<'a> {
     board: Blackboard<'a>,
     /// The nest's dependences, with which the working ends.
-    found: Vec<Dependence>,
+    found: &'a Dependences,
     lines: Vec<String>,
 }
 
@@ -107,18 +107,43 @@ impl<'a> Worksheet<'a> {
                 .write(1, "but their constraints contradict each other, so they never meet");
         }
         self.write(1, format!("the system: {}", board.system(&pairs)));
+        let pieces = alternatives(nest, ends, &pairs);
+        pieces.iter().for_each(|list| self.write_pieces(list, &pairs));
         for directions in cases {
             self.write(1, self.question(&directions));
             let bounds = equations.iter().filter(|equation| equation.depends_on(&directions));
             let bounds = bounds.filter_map(|equation| equation.banerjee(&directions));
+            let pairs = under(&directions, pairs.clone());
             if self.write_all(2, bounds) == Ruling::Open {
-                self.solve(under(&directions, pairs.clone()));
+                self.solve(pairs.clone());
+                if !pieces.is_empty() && pairs.search() != Search::Empty {
+                    self.write(
+                        2,
+                        "that is without the pieces, so the test is made again with each",
+                    );
+                }
             }
             let carried = directions.last().filter(|(_, order)| order.is_ne());
             let is_forward = carried.map_or(in_body, |&(_, order)| order).is_lt();
             let ends = if is_forward { [first, second] } else { [second, first] };
             let carrier = carried.map(|&(id, _)| id);
             self.conclude(2, |edge| [&edge.from, &edge.to] == ends && edge.carrier() == carrier);
+        }
+    }
+
+    /// What each case of a quotient or a condition adds to `pairs`.
+    fn write_pieces(&mut self, cases: &[Polyhedron], pairs: &Polyhedron) {
+        for (position, case) in cases.iter().enumerate() {
+            let is_new =
+                |form: &Affine| !pairs.constraints().any(|known| form.follows_from(&known));
+            let system = self.board.system(&Polyhedron::new(case.constraints().filter(is_new)));
+            self.write(
+                1,
+                format!(
+                    "{} {system}",
+                    if position == 0 { "and in pieces:" } else { "           or:" }
+                ),
+            );
         }
     }
 
@@ -139,10 +164,17 @@ impl<'a> Worksheet<'a> {
         let (statements, mut equations) = (ends.map(|end| end.statement), Vec::new());
         for (number, subscripts) in (1..).zip(first.iter().zip(&second)) {
             let (Some(first), Some(second)) = subscripts else {
-                self.write(
-                    1,
-                    format!("subscript {number} is not affine, so assume that they meet in it"),
-                );
+                let has_pieces = |end: &&StaticAccess| {
+                    end.place.subscripts()[number - 1]
+                        .computed()
+                        .is_none_or(|index| self.board.nest.pieces.of(index).is_some())
+                };
+                let verdict = if ends.iter().all(has_pieces) {
+                    "affine in pieces"
+                } else {
+                    "not affine, so assume that they meet in it"
+                };
+                self.write(1, format!("subscript {number} is {verdict}"));
                 continue;
             };
             let equation = SubscriptEquation::new(self.board, statements, [first, second]);
@@ -210,7 +242,7 @@ impl<'a> Worksheet<'a> {
 
     /// Names the dependences that the working has led to.
     fn conclude(&mut self, depth: usize, is_meant: impl Fn(&&Dependence) -> bool) {
-        let texts = self.found.iter().filter(is_meant).map(|edge| edge.text(self.board.speller));
+        let texts = self.found.values().filter(is_meant).map(|edge| edge.text(self.board.speller));
         let texts: Vec<_> = texts.collect();
         if texts.is_empty() {
             self.write(depth, "so there is no dependence");

@@ -32,7 +32,7 @@ impl Sum {
         }
     }
 
-    pub(super) fn as_affine(&self) -> Option<&Affine> {
+    pub(crate) fn as_affine(&self) -> Option<&Affine> {
         self.terms.is_empty().then_some(&self.affine)
     }
 

@@ -29,7 +29,7 @@ type Product = (Vec<Value>, Option<Formula>);
 
 /// The subscripts of an array parameter that must be in bounds, unless some constraints hold.
 #[derive(PartialEq)]
-struct Reach<'a> {
+struct TouchedRange<'a> {
     array: &'a str,
     excuses: Vec<Affine>,
     /// Candidates for the least subscript and for the greatest. There are none if it is not known.
@@ -50,10 +50,15 @@ impl Speller<'_> {
     /// What the guard tests, given that the nest runs any statement. The tests against overflow are
     /// left out, unless there are no others.
     pub(crate) fn guard(&self) -> Vec<String> {
+        self.guard_in_full().0
+    }
+
+    /// The same, and whether all of it is against overflow.
+    pub(crate) fn guard_in_full(&self) -> (Vec<String>, bool) {
         Self { vocabulary: self.vocabulary.ahead_of_nest().into(), ..self.clone() }.guard_clauses()
     }
 
-    fn guard_clauses(&self) -> Vec<String> {
+    fn guard_clauses(&self) -> (Vec<String>, bool) {
         let (products, naturals, given) = Default::default();
         let mut words = GuardSpeller { speller: self, products, naturals, given };
         let mut failures = Vec::new();
@@ -84,9 +89,9 @@ impl Speller<'_> {
         }));
         if clauses.is_empty() {
             words.naturals.clear();
-            clauses = words.clauses(overflows);
+            return (words.clauses(overflows), true);
         }
-        clauses
+        (clauses, false)
     }
 }
 
@@ -191,14 +196,14 @@ impl GuardSpeller<'_> {
 /// Wording.
 impl<'a> GuardSpeller<'a> {
     fn clauses(&self, failures: Vec<Failure>) -> Vec<String> {
-        let (mut clauses, mut reaches) = (Vec::new(), Vec::<Reach>::new());
+        let (mut clauses, mut reaches) = (Vec::new(), Vec::<TouchedRange>::new());
         for failure in self.simplified(failures) {
             let Some(reach) = self.reach(&failure) else {
                 clauses.push(self.either(&failure, None));
                 continue;
             };
-            let is_known = |reach: &Reach| reach.ends != [[], []];
-            let is_alike = |other: &&mut Reach| {
+            let is_known = |reach: &TouchedRange| reach.ends != [[], []];
+            let is_alike = |other: &&mut TouchedRange| {
                 (other.array, &other.excuses, is_known(other))
                     == (reach.array, &reach.excuses, is_known(&reach))
             };
@@ -207,17 +212,18 @@ impl<'a> GuardSpeller<'a> {
                 None => reaches.push(reach),
             }
         }
-        let is_whole = |reach: &Reach| reach.ends == [[], []];
-        let is_needed = |reach: &&Reach| {
+        let is_whole = |reach: &TouchedRange| reach.ends == [[], []];
+        let is_needed = |reach: &&TouchedRange| {
             is_whole(reach) || !reaches.iter().any(|x| x.array == reach.array && is_whole(x))
         };
-        let in_bounds = |reach: &Reach| self.either(&reach.excuses, Some(self.in_bounds(reach)));
+        let in_bounds =
+            |reach: &TouchedRange| self.either(&reach.excuses, Some(self.in_bounds(reach)));
         clauses.extend(reaches.iter().filter(is_needed).map(in_bounds));
         clauses
     }
 
     /// What a failure says of the subscripts of an array parameter, if it is about their bounds.
-    fn reach(&self, failure: &[Affine]) -> Option<Reach<'a>> {
+    fn reach(&self, failure: &[Affine]) -> Option<TouchedRange<'a>> {
         let bound =
             failure.iter().flat_map(Affine::symbols).find(|&x| self.array_of(x).is_some())?;
         let array = self.array_of(bound)?;
@@ -232,9 +238,11 @@ impl<'a> GuardSpeller<'a> {
                 .all(|x| x == bound || self.array_of(x).is_none());
         let subscripts = about.iter().map(|form| Formula::bound_on(bound, form));
         Some(match (is_plain, is_end) {
-            (false, _) => Reach { array, excuses: Vec::new(), ends: [vec![], vec![]] },
-            (_, true) => Reach { array, excuses, ends: [vec![], vec![Formula::least(subscripts)]] },
-            _ => Reach {
+            (false, _) => TouchedRange { array, excuses: Vec::new(), ends: [vec![], vec![]] },
+            (_, true) => {
+                TouchedRange { array, excuses, ends: [vec![], vec![Formula::least(subscripts)]] }
+            }
+            _ => TouchedRange {
                 array,
                 excuses,
                 ends: [vec![Formula::greatest(subscripts).plus(-1)], vec![]],
@@ -254,7 +262,7 @@ impl<'a> GuardSpeller<'a> {
         }
     }
 
-    fn in_bounds(&self, Reach { array, ends, .. }: &Reach) -> String {
+    fn in_bounds(&self, TouchedRange { array, ends, .. }: &TouchedRange) -> String {
         let known = ends.iter().zip([false, true]).filter(|(all, _)| !all.is_empty());
         let extreme = |(all, is_last): (&Vec<_>, _)| Formula::extreme(all.clone(), is_last);
         let mut texts: Vec<_> = known.map(extreme).map(|end| self.formula(&end)).collect();

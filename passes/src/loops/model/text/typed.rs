@@ -91,11 +91,8 @@ impl Typed {
         let is_long = !least.promoted().holds(&(value..=value)) || least.scalar == Scalar::I64;
         let ty = CType { scalar: if is_long { Scalar::I64 } else { Scalar::I32 }, ..least };
         let unsigned = if ty.is_unsigned { "u" } else { "" };
-        let long = if is_long && value.unsigned_abs() >> 31 == 0 || is_long && ty.is_unsigned {
-            "L"
-        } else {
-            ""
-        };
+        let long =
+            if is_long && (ty.is_unsigned || value.unsigned_abs() >> 31 == 0) { "L" } else { "" };
         let precedence = if value < 0 { PREFIX } else { ATOM };
         let spelled = Spelled { text: format!("{value}{unsigned}{long}"), precedence };
         Self { spelled, ty, values: value..=value }

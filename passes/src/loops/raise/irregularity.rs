@@ -7,7 +7,7 @@ use super::region::Region;
 use crate::loops::math::LoopId;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Obstacle {
+pub(super) enum Irregularity {
     /// It is computed from this, which has no form.
     Value(Value),
     /// It is computed from the counter of a loop that has ended.
@@ -20,7 +20,7 @@ pub(super) enum Obstacle {
     Tangled,
 }
 
-impl Obstacle {
+impl Irregularity {
     /// A clause that can follow "since".
     pub(super) fn text(self, region: &Region) -> String {
         match self {
