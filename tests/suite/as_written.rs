@@ -142,6 +142,16 @@ fn each_scalar_has_its_remedy() {
 }
 
 #[test]
+fn a_snippet_declares_no_scalar_by_using_it() {
+    let answer = on_source(
+        "deps --snippet --as-written --format json",
+        "for (i = 0; i < n; i++) { X = a[i]; b[i] = X; }",
+    )
+    .json();
+    assert_eq!(answer["nests"][0]["parallel"], json!([false]));
+}
+
+#[test]
 fn bare_statements_have_dependences_too() {
     for view in ["", " --as-written"] {
         let answer = on_source(

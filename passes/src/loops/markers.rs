@@ -168,25 +168,24 @@ pub(crate) fn mark(module: &mut Module, quotations: &[Quotation]) -> Vec<Marker>
 
 fn accesses(module: &Module, owner: FunctionId, quotations: &[Quotation]) -> Vec<SourceAccess> {
     let function = &module.functions[owner];
+    let mut first_stores = FxHashMap::default();
+    for instruction in function.instructions() {
+        if let Some((Opcode::Store, &[_, base])) = function.operation(instruction) {
+            first_stores.entry(base).or_insert(instruction);
+        }
+    }
     let access = |block: Block, instruction: Value| {
         let at = function[instruction].location;
         let statement = quotations.partition_point(|quotation| quotation.range.end <= at);
-        let range = quotations
-            .get(statement)
-            .map(|found| &found.range)
-            .filter(|range| range.contains(&at))?;
+        quotations.get(statement).filter(|found| found.range.contains(&at))?;
         let address = function.access(instruction).map_or(&[][..], Access::operands);
         let scalar =
             NamedScalar::at(owner, function, address).map(|scalar| scalar.with_name(module));
-        let is_declared_here = |(_, name): &(_, String)| {
-            module
-                .declarations
-                .iter()
-                .any(|found| range.contains(found.scope.start()) && found.name == *name)
-        };
+        // The front end gives a local its first value where it is declared.
+        let declares = matches!(scalar, Some((NamedScalar::Local(_, slot), _)) if first_stores.get(&slot) == Some(&instruction));
         let deed = match function.opcode(instruction)? {
             Opcode::Load => Deed::Read,
-            Opcode::Store if scalar.as_ref().is_some_and(is_declared_here) => Deed::Declaration,
+            Opcode::Store if declares => Deed::Declaration,
             Opcode::Store => Deed::Write,
             Opcode::Call(_) => Deed::Call,
             _ => return None,

@@ -254,6 +254,10 @@ fn a_guard_is_put_in_few_words() {
             "for (int i = 1; i < n; i++) p[i] = a[i];",
             "n <= 100, in_bounds(p[1 ... n - 1]), apart(a, p)",
         ),
+        (
+            "for (int i = 0; i < (n & 255); i++) a[i] = b[k & 63] / ((k & 7) + 1);",
+            "(n & 255) <= 100",
+        ),
         ("while (n > 0) a[n--] = 0;", "n <= 99"),
         (&format!("{square} m[i][j] = 0;"), "n <= 20, k <= 30"),
         (&format!("{square} a[i * k + j] = 0;"), "n * k <= 100"),

@@ -111,7 +111,7 @@ fn harness(trials: &str) -> String {
         #define TRY(source, version, number) for (int at = 0; at < 4; at++) {{ \\
             unsigned long expected = RUN(source); \\
             if (runs++, RUN(version) != expected) {{ printf(\"%d\\n\", number); break; }} }}
-        int main(void) {{ {trials} return fallbacks * 10 > runs; }}\n"
+        int main(void) {{ {trials} return fallbacks * 5 > runs; }}\n"
     )
 }
 
@@ -180,7 +180,7 @@ fn from_listing(listing: &str, function: &str, kernel: &Kernel) -> Option<String
 }
 
 /// `code`, with the original nest for when the guard fails. All subscripts are in bounds, so that is
-/// only where a negative number is compared as unsigned.
+/// only where a negative number is compared as unsigned, or a flat subscript overruns its row.
 fn guarded(guard: &str, code: &str, kernel: &Kernel) -> String {
     let guard = if guard.is_empty() { "true" } else { guard };
     format!("if ({guard}) {{\n{code}}} else {{ fallbacks++; {} }}", kernel.nest)

@@ -66,8 +66,9 @@ fn proved_rows(flat: &[Flat]) -> Option<Split> {
     }
     let split = |(subscript, domain): &Flat| {
         let rows = strided(subscript)?;
-        let (row, _) =
-            rows.split_multiples(Some(rows.coefficient(outer)).filter(|&scale| scale != 0)?);
+        let scale = Some(rows.coefficient(outer)).filter(|&scale| scale != 0)?;
+        let (row, left) = rows.split_multiples(scale);
+        let row = row + left.constant / scale;
         let rest = subscript
             .clone()
             .plus_multiple(-1, &Polynomial::from(row.clone()).times(&extent.clone().into())?)?;

@@ -70,7 +70,7 @@ impl Guard {
             return Ok(());
         }
         let (shadows, (needs, relied_on)) = (Shadows::of(domain), Default::default());
-        let mut demand = Demand { function, domain, shadows, needs, relied_on };
+        let mut demand = Claims { function, domain, shadows, needs, relied_on };
         if let Err(reason) = claims.iter().try_for_each(|claim| demand.claim(claim)) {
             return require(domain.is_empty(), reason);
         }
@@ -198,7 +198,7 @@ fn is_below(low: &[Sum], high: &[Sum]) -> bool {
 }
 
 /// Turns claims about the iterations of one domain into needs.
-struct Demand<'a> {
+struct Claims<'a> {
     function: &'a Function,
     domain: &'a Polyhedron,
     shadows: Shadows,
@@ -207,7 +207,7 @@ struct Demand<'a> {
     relied_on: Vec<Affine>,
 }
 
-impl Demand<'_> {
+impl Claims<'_> {
     fn claim(&mut self, claim: &Polynomial) -> Attempt {
         if let Some(form) = claim.as_affine() {
             return self.affine_claim(form);

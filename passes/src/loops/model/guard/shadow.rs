@@ -98,6 +98,9 @@ impl Shadows {
             let Some((counter, _)) = next_to_go(&system) else { break };
             system = system.projected(|symbol| symbol != counter);
         }
+        if system.is_plainly_empty() {
+            return vec![Affine::from(-1)];
+        }
         Polyhedron::new(system.constraints().map(|form| self.unfolded(form)))
             .constraints()
             .collect()

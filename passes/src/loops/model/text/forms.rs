@@ -28,13 +28,14 @@ impl Speller<'_> {
     }
 
     pub(crate) fn form(&self, form: &Affine) -> String {
-        self.wrapping(form, 0).spelled.text
+        self.wrapping(form, 0).spelled.within(SUM)
     }
 
     pub(crate) fn formula(&self, formula: &Formula) -> String {
         let rewritten = formula.map_forms(&|form| self.rewritten(form));
-        rewritten
-            .text(&|form| self.counted(&self.in_counters(form.clone()), EXACT, false).spelled.text)
+        rewritten.text(&|form| {
+            self.counted(&self.in_counters(form.clone()), EXACT, false).spelled.within(SUM)
+        })
     }
 
     /// `form >= 0` or `form == 0`, of counters that are integers of no particular type.

@@ -10,7 +10,8 @@ use loupec_ir::Value;
 
 use super::Speller;
 use super::forms::EXACT;
-use crate::analysis::c_syntax::PRODUCT;
+use super::typed::CType;
+use crate::analysis::c_syntax::{PRODUCT, SUM};
 use crate::loops::math::{Affine, CounterId, Formula, Polyhedron, Symbol};
 use crate::loops::model::guard::{Clause, STRIDE_BITS, Sum, Term};
 
@@ -76,10 +77,10 @@ impl Speller<'_> {
         clauses.extend(self.nest.guard.clauses.iter().filter_map(|clause| match clause {
             Clause::NotZero(value) => {
                 let scalar = self.vocabulary.function.type_of(*value).scalar;
-                Some(format!(
-                    "{} != 0",
-                    self.invariant(*value).read_as_either(scalar).spelled.within(PRODUCT)
-                ))
+                let divisor =
+                    self.invariant(*value).read_as(CType { scalar, ..self.invariant(*value).ty });
+                let test = || format!("{} != 0", divisor.spelled.within(SUM));
+                divisor.values.contains(&0).then(test)
             }
             Clause::Apart(spans) => {
                 let [first, second] = [0, 1].map(|at| &self.nest.arrays[spans[at].array].name);
@@ -140,9 +141,18 @@ impl GuardSpeller<'_> {
         constraints.iter().any(|form| form.constant <= -AMPLE)
     }
 
-    /// `constraints`, and what each quotient is.
+    /// `constraints`, with what each quotient is, and the range of a parameter such as `n & 7`.
     fn system(&self, constraints: impl IntoIterator<Item = Affine>) -> Polyhedron {
         let mut system = Polyhedron::new(constraints);
+        let symbols = system.constraints().flat_map(|form| Vec::from_iter(form.symbols()));
+        for symbol in BTreeSet::from_iter(symbols).into_iter().filter(|x| x.is_parameter()) {
+            let values = self.speller.operand(symbol, EXACT).values;
+            let small = |end: &i128| {
+                i64::try_from(*end).ok().filter(|end| end.unsigned_abs() < AMPLE as u64)
+            };
+            system.extend(small(values.start()).map(|low| Affine::from(symbol) - low));
+            system.extend(small(values.end()).map(|high| Affine::from(high) - symbol));
+        }
         for (id, (factors, formula)) in &self.products {
             if let ([], Some(Formula::Quotient(dividend, divisor))) = (&factors[..], formula) {
                 system.extend(dividend.quotient_bounds(id.into(), *divisor));
@@ -329,7 +339,7 @@ impl<'a> GuardSpeller<'a> {
             Vec::from_iter(factors.chain(formula)).join(" * ")
         };
         let bits = if is_natural { 0 } else { EXACT };
-        Speller { counter_name, ..speller.clone() }.wrapping(form, bits).spelled.text
+        Speller { counter_name, ..speller.clone() }.wrapping(form, bits).spelled.within(SUM)
     }
 }
 
