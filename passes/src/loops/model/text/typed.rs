@@ -59,7 +59,7 @@ pub(super) struct Typed {
     pub(super) spelled: Spelled,
     pub(super) ty: CType,
     /// For an integer, bounds on the value that C gives it.
-    values: Values,
+    pub(super) values: Values,
 }
 
 impl Typed {
