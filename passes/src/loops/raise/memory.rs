@@ -340,7 +340,9 @@ impl<'b> AccessFinder<'_, 'b> {
                         );
                         return refuse(Location::UNKNOWN, reason);
                     };
-                    self.guard.add(Clause::Apart([a, b].into()));
+                    if !a.rows.is_empty() && !b.rows.is_empty() {
+                        self.guard.add(Clause::Apart([a, b].into()));
+                    }
                 }
             }
         }
@@ -356,13 +358,13 @@ impl<'b> AccessFinder<'_, 'b> {
         {
             let subscript = self.found.cells[&member].subscripts.first().cloned();
             let rows = match subscript.unwrap_or(Ok(Affine::default())) {
-                Ok(form) if domain.is_empty() && !form.is_invariant() => continue,
+                _ if domain.is_empty() => continue,
                 Ok(form) => [form.clone(), form],
                 Err(index) => self.range_of_first(*base, index, member)?,
             };
             self.guard.cover(self.function, &mut span, rows, &domain)?;
         }
-        (!span.rows.is_empty()).then_some(span)
+        Some(span)
     }
 
     /// Bounds on a first subscript that is not affine: those of the array, or of any check on it.
