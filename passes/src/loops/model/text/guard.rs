@@ -11,7 +11,7 @@ use loupec_ir::Value;
 use super::Speller;
 use super::forms::EXACT;
 use super::typed::CType;
-use crate::analysis::c_syntax::{PRODUCT, SUM};
+use crate::analysis::c_syntax::SUM;
 use crate::loops::math::{Affine, CounterId, Formula, Polyhedron, Symbol};
 use crate::loops::model::guard::{Clause, STRIDE_BITS, Sum, Term};
 
