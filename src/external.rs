@@ -12,9 +12,8 @@ use loupec_passes::Pass;
 
 use crate::{Error, json_ir};
 
-/// Against a pass that prints for ever, output is read up to this size and this many times the input's.
-const SPARE_BYTES: usize = 64 << 20;
-const GROWTH: usize = 64;
+/// The most output that is read by default, against a pass that prints for ever.
+const MAXIMUM_BYTES: usize = 1 << 30;
 
 /// How much of the end of a pass's standard error is kept, if it is not passed on.
 const TAIL_BYTES: usize = 4096;
@@ -37,6 +36,8 @@ pub(crate) struct ExternalPass {
     pub folder: Option<PathBuf>,
     /// Whether its standard error is held back, but for the last line if it fails.
     pub is_quiet: bool,
+    /// How many bytes it may write.
+    pub output_limit: usize,
 }
 
 /// What a running pass has done.
@@ -80,7 +81,15 @@ impl ExternalPass {
         let summary = format!("Runs the command {}", words.join(" ")).leak();
         let stand_in =
             Box::leak(Box::new(Pass::new(name.to_owned().leak(), summary, |_, _| false)));
-        Self { stand_in, words, reads_json, timeout: None, folder: None, is_quiet: false }
+        Self {
+            stand_in,
+            words,
+            reads_json,
+            timeout: None,
+            folder: None,
+            is_quiet: false,
+            output_limit: MAXIMUM_BYTES,
+        }
     }
 
     /// Replaces `module` by what the program makes of it, which is yet to be verified, and says
@@ -113,7 +122,7 @@ impl ExternalPass {
         let mut child = command.spawn().map_err(refusal)?;
         let (mut to_child, mut from_child) =
             child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        let limit = SPARE_BYTES + GROWTH * input.len();
+        let limit = self.output_limit;
         // A pass need not read all of its input.
         let write = move || to_child.write_all(input.as_bytes()).ok();
         thread::Builder::new().spawn(write).map_err(refusal)?;

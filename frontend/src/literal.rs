@@ -71,7 +71,9 @@ fn integer(text: &str) -> Result<Integer, &'static str> {
         return Err("starts with 0, so it is octal and cannot have the digits 8 and 9");
     }
     let is_suffix = matches!(suffix, "" | "u" | "l" | "ll" | "ul" | "lu" | "ull" | "llu");
-    if digits.is_empty() || !has_digits_of(radix) || !is_suffix {
+    if radix == 10 && digits.ends_with(['i', 'j', 'k', 'm', 'n']) {
+        return Err("is not a valid number; a product is written with `*`");
+    } else if digits.is_empty() || !has_digits_of(radix) || !is_suffix {
         return Err(MALFORMED);
     }
     Ok(Integer {

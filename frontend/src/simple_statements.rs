@@ -6,6 +6,7 @@ use loupec_ir::Location;
 
 use crate::diagnostic::Diagnostics;
 use crate::lexer::{Spliced, Token};
+use crate::preprocess::spell;
 use crate::span::{LineIndex, Span};
 use crate::syntax::ast::{Expression, ExpressionKind, Initializer, Item, Statement, StatementKind};
 
@@ -23,6 +24,8 @@ pub struct SimpleStatement {
     /// Its text with no type and no `;`. Macros are not expanded, and each run of white space and
     /// comments is one space.
     pub text: String,
+    /// The condition of the nearest `if` around it within its loop, and the outcome that leads here.
+    pub branch: Option<(String, bool)>,
 }
 
 /// What a [`SimpleStatement`] is.
@@ -50,7 +53,7 @@ pub enum StatementRole {
 }
 
 pub(crate) fn list(items: &[Item<'_>], text: &str) -> Vec<SimpleStatement> {
-    let mut found = Finder(Vec::new());
+    let mut found = Finder::default();
     for item in items {
         if let Item::Function { body, .. } = item {
             body.statements.iter().for_each(|statement| found.statement(statement, None));
@@ -58,10 +61,11 @@ pub(crate) fn list(items: &[Item<'_>], text: &str) -> Vec<SimpleStatement> {
     }
     let spliced = Spliced::new(text);
     let tokens = typed_tokens(&spliced);
-    let written = found.0.into_iter().filter(|(_, span)| !span.is_implied());
-    let mut parts: Vec<_> = written.map(|(role, span)| (role, covering(span, &tokens))).collect();
-    parts.sort_by_key(|(_, range)| range.start);
-    parts.dedup_by(|(_, later), (role, earlier)| {
+    let written = found.parts.into_iter().filter(|(_, span, _)| !span.is_implied());
+    let in_tokens = |(role, span, branch)| (role, covering(span, &tokens), branch);
+    let mut parts: Vec<_> = written.map(in_tokens).collect();
+    parts.sort_by_key(|(_, range, _)| range.start);
+    parts.dedup_by(|(_, later, _), (role, earlier, _)| {
         let overlaps = later.start < earlier.end;
         if overlaps {
             (*role, earlier.end) = (StatementRole::Macro, earlier.end.max(later.end));
@@ -70,11 +74,12 @@ pub(crate) fn list(items: &[Item<'_>], text: &str) -> Vec<SimpleStatement> {
     });
 
     let lines = LineIndex::new(text);
-    let statement = |(role, range): (_, Range<usize>)| SimpleStatement {
+    let statement = |(role, range, branch): (_, Range<usize>, Branch)| SimpleStatement {
         role,
         start: lines.location(tokens[range.start].span),
         end: lines.location(tokens[range.end - 1].span.after()),
-        text: crate::preprocess::spell(&tokens[range]),
+        text: spell(&tokens[range]),
+        branch: branch.map(|(test, outcome)| (spell(&tokens[covering(test, &tokens)]), outcome)),
     };
     parts.into_iter().map(statement).collect()
 }
@@ -112,7 +117,14 @@ fn covering(span: Span, tokens: &[Token<'_>]) -> Range<usize> {
     start..end
 }
 
-struct Finder(Vec<(StatementRole, Span)>);
+/// The condition of an `if`, and one of its outcomes.
+type Branch = Option<(Span, bool)>;
+
+#[derive(Default)]
+struct Finder {
+    parts: Vec<(StatementRole, Span, Branch)>,
+    branch: Branch,
+}
 
 impl Finder {
     /// The statement has the role that its kind gives it, unless it is given another.
@@ -134,7 +146,7 @@ impl Finder {
                         }
                         Some(list) => (InitializedDeclarator, span.to(list.span())),
                     };
-                    self.0.push((role.unwrap_or(own), span));
+                    self.parts.push((role.unwrap_or(own), span, self.branch));
                 }
             }
             StatementKind::Block(block) => {
@@ -142,29 +154,35 @@ impl Finder {
             }
             StatementKind::If(test, first, second) => {
                 self.add(Condition, test);
-                self.statement(first, None);
-                second.iter().for_each(|second| self.statement(second, None));
+                self.body(first, Some((hull(test), true)));
+                second.iter().for_each(|second| self.body(second, Some((hull(test), false))));
             }
             StatementKind::While(test, body) | StatementKind::Do(body, test) => {
                 self.add(LoopCondition, test);
-                self.statement(body, None);
+                self.body(body, None);
             }
             StatementKind::For(parts) => {
                 self.statement(&parts.start, Some(ForStart));
                 parts.condition.iter().for_each(|test| self.add(LoopCondition, test));
                 parts.step.iter().for_each(|step| self.add(ForStep, step));
-                self.statement(&parts.body, None);
+                self.body(&parts.body, None);
             }
             StatementKind::Return(Some(value)) => self.add(Result, value),
             StatementKind::Attribute(name, argument) => {
-                self.0.push((Expression, name.span.to(hull(argument))))
+                self.parts.push((Expression, name.span.to(hull(argument)), self.branch))
             }
             _ => {}
         }
     }
 
+    fn body(&mut self, body: &Statement<'_>, branch: Branch) {
+        let outer = std::mem::replace(&mut self.branch, branch);
+        self.statement(body, None);
+        self.branch = outer;
+    }
+
     fn add(&mut self, role: StatementRole, expression: &Expression<'_>) {
-        self.0.push((role, hull(expression)));
+        self.parts.push((role, hull(expression), self.branch));
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         Format::Json => print(&dependences.json()),
         Format::Svg => print(&dependences.picture()),
         _ if dependences.is_empty() => {
-            note("there is no loop");
+            note("there is no loop that can run");
             Ok(())
         }
         _ => print_styled(&dependences.document().render(format.notation())),

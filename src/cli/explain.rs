@@ -13,7 +13,7 @@ use super::session::{Session, warn};
 use super::terminal::{note, print_json, print_styled};
 use crate::remark::{as_json, is_selected, prominence, verdict_name};
 use crate::style::{BAD, BOLD, DOUBTFUL, GOOD, MARGIN, styled};
-use crate::{Error, Program};
+use crate::{Error, Options, Program, compile};
 
 /// A source line with more characters than this is shown in excerpts.
 const LONGEST_LINE: usize = 140;
@@ -56,6 +56,9 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         return print_json(&json!({ "remarks": Vec::from_iter(remarks.iter().map(entry)) }));
     } else if remarks.is_empty() {
         note("no pass has anything to say");
+        if !only.is_empty() && !input.compile.chooses_passes() {
+            suggest_running_alone(only, &session, &program, catalog)?;
+        }
         return Ok(());
     }
     let shown =
@@ -67,6 +70,25 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         hidden => format!("`--all` shows {hidden} more remarks\n"),
     };
     print_styled(&(listing(&program, &shown) + &closing))
+}
+
+/// Earlier passes may have done the work of those that the reader asks about.
+fn suggest_running_alone(
+    only: &[String],
+    session: &Session,
+    program: &Program,
+    catalog: &Catalog,
+) -> Result<(), Error> {
+    let names = Vec::from_iter(["ssa"].into_iter().chain(only.iter().map(String::as_str)));
+    let passes = names.iter().map(|name| catalog.find(name)).collect::<Result<_, _>>()?;
+    let options = Options { passes: Some(passes), ..session.options.clone() };
+    let is_asked =
+        |remark: &&Remark| is_selected(remark, session.selection) && only.contains(&remark.pass);
+    let trial = compile(program.source().clone(), &options);
+    if trial.is_ok_and(|trial| trial.remarks().iter().any(is_asked)) {
+        note(&format!("there is more to say with `--passes {}`", names.join(",")));
+    }
+    Ok(())
 }
 
 fn style_of(verdict: Verdict) -> Style {

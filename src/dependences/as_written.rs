@@ -19,13 +19,16 @@ pub(super) fn nests(
     Ok(describe_as_written(program.module(), &quotations, options.request.line, shows_steps)?)
 }
 
-fn quotation(SimpleStatement { role, start, end, text, .. }: SimpleStatement) -> Quotation {
-    let (kind, text) = match role {
+fn quotation(SimpleStatement { role, start, end, text, branch, .. }: SimpleStatement) -> Quotation {
+    let (kind, mut text) = match role {
         StatementRole::Declarator => (QuotationKind::Declaration, text),
         StatementRole::LoopCondition => (QuotationKind::LoopCondition, text),
         StatementRole::Condition => (QuotationKind::Statement, format!("if ({text})")),
         StatementRole::Result => (QuotationKind::Statement, format!("return {text};")),
         _ => (QuotationKind::Statement, text + ";"),
     };
+    if let Some((test, outcome)) = branch {
+        text += &format!("  // {} {test}", if outcome { "if" } else { "unless" });
+    }
     Quotation { range: start..end, text, kind }
 }

@@ -1,13 +1,14 @@
 //! A nest's affine partition, in words and as JSON.
 
-use loupec_passes::loops::PartitionReport;
+use loupec_passes::loops::{NestReport, PartitionReport};
 use serde_json::{Value, json};
 
 use crate::columns::aligned;
 
 /// The lines of the section "partition": the working and the solution or, where loops are parallel
 /// as they stand, only the solution.
-pub(super) fn lines(partition: &PartitionReport) -> Vec<String> {
+pub(super) fn lines(nest: &NestReport) -> Vec<String> {
+    let Some(partition) = &nest.partition else { return Vec::new() };
     let PartitionReport { unknowns, dimensions, .. } = partition;
     if partition.is_plain {
         return solution(partition);
@@ -29,7 +30,15 @@ pub(super) fn lines(partition: &PartitionReport) -> Vec<String> {
     };
     step(heading, solution(partition));
     lines.extend(shifts(partition));
-    lines.push("apply it with --transform 'partition()'".into());
+    let outermost = Vec::from_iter(nest.statements.iter().filter_map(|it| it.loops.first()));
+    lines.push(match outermost[..] {
+        // These are several nests, which a request has fused.
+        [&first, .., &last] if first != last => format!(
+            "apply it by adding --transform 'distribute({})' --transform 'partition()'",
+            nest.loops[first]
+        ),
+        _ => "apply it with --transform 'partition()'".into(),
+    });
     lines
 }
 

@@ -16,7 +16,7 @@ pub(super) fn of(file: &str, nest: &NestReport, view: View) -> Vec<Block> {
         ("dependences", dependences(nest, view)),
         ("reductions", reductions(nest)),
         ("parallelism", nest.parallelism.as_ref().map(matrices).unwrap_or_default()),
-        ("partition", code(nest.partition.iter().flat_map(super::partition::lines))),
+        ("partition", code(super::partition::lines(nest))),
         ("assumed, and tested ahead of the nest", code(nest.assumptions.clone())),
         ("steps", code(nest.working.clone())),
         ("transformation", nest.transform.as_ref().map(verdict).unwrap_or_default()),
@@ -96,8 +96,8 @@ fn dependence_row(nest: &NestReport, dependence: &DependenceReport, view: View) 
     let [from, to] =
         [0, 1].map(|end| format!("{} {}", dependence.statements[end], dependence.accesses[end]));
     let level = match (dependence.carrier, view.is_as_written) {
-        (None, false) => "within an iteration".into(),
-        (None, true) => "loop-independent".into(),
+        (None, false) if !dependence.vector.is_empty() => "within an iteration".into(),
+        (None, _) => "loop-independent".into(),
         (Some(carrier), false) => format!("carried by {}", nest.loops[carrier]),
         (Some(carrier), true) => format!("loop-carried by {}", nest.loops[carrier]),
     };

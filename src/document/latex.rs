@@ -150,7 +150,7 @@ fn escaped(text: &str, is_typewritten: bool) -> String {
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         let is_doubled = characters.peek() == Some(&character);
-        escaped += &match character {
+        let written = match character {
             '#' | '%' | '&' => format!("\\{character}"),
             // Only a typewriter's font is sure to have all of ASCII, each at its own code.
             '$' | '\\' | '^' | '_' | '{' | '}' | '~' | '"' | '`' if is_typewritten => {
@@ -163,7 +163,10 @@ fn escaped(text: &str, is_typewritten: bool) -> String {
             '[' | '*' if escaped.is_empty() => format!("{{{character}}}"),
             // Pairs of these have ligatures.
             '-' | '<' | '>' | ',' | '\'' if is_doubled => format!("{character}\\kern0pt"),
-            ' '..='~' => character.into(),
+            ' '..='~' => {
+                escaped.push(character);
+                continue;
+            }
             _ => match (mathematical(character), accented(character)) {
                 (Some(command), _) => format!("${command}$"),
                 (_, Some(letter)) => letter,
@@ -171,6 +174,7 @@ fn escaped(text: &str, is_typewritten: bool) -> String {
                 _ => format!("$\\langle$U+{:04X}$\\rangle$", character as u32),
             },
         };
+        escaped += &written;
     }
     escaped
 }

@@ -10,11 +10,18 @@ pub(super) fn enclose<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Token<'a>>, Reported> {
     let (mut functions, mut statements) = (Vec::new(), Vec::new());
-    let mut rest = tokens;
+    let (mut rest, mut labels) = (tokens, Vec::new());
     while !rest.is_empty() {
         let (piece, after) = rest.split_at(piece_length(rest, diagnostics)?);
-        if is_function(piece) { &mut functions } else { &mut statements }.extend(unlabelled(piece));
+        let kept = if is_function(piece) { &mut functions } else { &mut statements };
+        kept.extend(unlabelled(piece, &mut labels));
         rest = after;
+    }
+    let mut labels = labels.iter().filter(|label| label.text.starts_with('S')).zip(1..);
+    if let Some((label, _)) = labels.find(|(label, number)| label.text != format!("S{number}")) {
+        let message =
+            "statements are called S1, S2 and so on in their order, whatever their labels";
+        diagnostics.warning(label.span, message);
     }
     let start = statements.first().map_or_else(Span::default, |first| first.span.before());
     let end = statements.last().map_or(start, |last| last.span.after());
@@ -60,8 +67,8 @@ fn is_function(tokens: &[Token<'_>]) -> bool {
         )
 }
 
-/// The tokens without labels like `S1:`, by which books refer to statements.
-fn unlabelled<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
+/// The tokens without labels like `S1:`, by which books refer to statements. Those go to `labels`.
+fn unlabelled<'a>(tokens: &[Token<'a>], labels: &mut Vec<Token<'a>>) -> Vec<Token<'a>> {
     let (mut kept, mut open_choices) = (Vec::<Token<'a>>::new(), 0);
     for &token in tokens {
         match token.text {
@@ -72,7 +79,7 @@ fn unlabelled<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
                     matches!(last.text, ";" | "{" | "}" | ")" | "else" | "do")
                 }) =>
             {
-                kept.pop();
+                labels.extend(kept.pop());
                 continue;
             }
             _ => {}

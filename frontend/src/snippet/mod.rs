@@ -70,7 +70,7 @@ pub(crate) fn parse<'a>(
             }
             None => parameters.push(Parameter::Declared(ty.clone(), variable(name, 0))),
         }
-        if usage.is_assigned && !usage.is_counter && rank == 0 {
+        if usage.is_result() && rank == 0 {
             let result = Word { text: result, ..name };
             globals.push(global(ty, result, 0));
             body.statements.push(assignment(result, name));

@@ -21,11 +21,21 @@ pub(super) struct Usage<'a> {
     pub name: Word<'a>,
     /// How many subscripts it has, and where that was first seen.
     pub rank: Option<(usize, Span)>,
-    pub is_assigned: bool,
+    is_assigned: bool,
+    is_read: bool,
+    /// Whether the first thing that happens to it is an assignment in a loop.
+    starts_in_loop: bool,
     /// Whether it only counts the iterations of a `for`.
-    pub is_counter: bool,
+    is_counter: bool,
     /// Whether one of the snippet's own functions uses it.
     pub is_shared: bool,
+}
+
+impl Usage<'_> {
+    /// Whether its last value matters, as that of a counter or of a loop's temporary does not.
+    pub fn is_result(&self) -> bool {
+        self.is_assigned && !self.is_counter && !(self.starts_in_loop && self.is_read)
+    }
 }
 
 pub(super) struct Uses<'a, 'd> {
@@ -39,6 +49,7 @@ pub(super) struct Uses<'a, 'd> {
     local_counts: FxHashMap<&'a str, usize>,
     functions: FxHashSet<&'a str>,
     is_in_function: bool,
+    is_in_loop: bool,
     is_in_loop_test: bool,
     dialect: Dialect,
     diagnostics: &'d mut Diagnostics,
@@ -61,6 +72,7 @@ impl<'a, 'd> Uses<'a, 'd> {
             local_counts: FxHashMap::default(),
             functions: FxHashSet::default(),
             is_in_function: true,
+            is_in_loop: false,
             is_in_loop_test: false,
             dialect,
             diagnostics,
@@ -152,7 +164,7 @@ impl<'a, 'd> Uses<'a, 'd> {
             }
             StatementKind::While(test, body) | StatementKind::Do(body, test) => {
                 self.loop_test(test);
-                self.statement(body);
+                self.loop_body(body);
             }
             StatementKind::For(parts) => self.in_scope(|uses| uses.for_loop(parts)),
             StatementKind::Return(Some(value)) if self.is_in_function => self.apart(value),
@@ -162,6 +174,12 @@ impl<'a, 'd> Uses<'a, 'd> {
             }
             _ => {}
         }
+    }
+
+    fn loop_body(&mut self, body: &Statement<'a>) {
+        let was_in_loop = std::mem::replace(&mut self.is_in_loop, true);
+        self.statement(body);
+        self.is_in_loop = was_in_loop;
     }
 
     fn loop_test(&mut self, test: &Expression<'a>) {
@@ -182,12 +200,11 @@ impl<'a, 'd> Uses<'a, 'd> {
         let counters = steps.iter().filter(|step| !step.has_float).filter_map(|step| step.target);
         for counter in Vec::from_iter(counters.filter(|target| tested.contains(target))) {
             self.evidence.integers.insert(counter);
-            if let Some(&position) = self.positions.get(counter).filter(|_| !self.is_local(counter))
-            {
-                self.usages[position].is_counter = true;
+            if let Some(usage) = self.known(counter) {
+                usage.is_counter = true;
             }
         }
-        self.statement(body);
+        self.loop_body(body);
     }
 }
 
@@ -230,11 +247,23 @@ impl<'a> Uses<'a, '_> {
                     literal::number(text, self.dialect).is_ok_and(|(ty, _)| ty.is_float())
             }
             Kind::Name(_) | Kind::Subscript(..) | Kind::Dereference(_) => {
-                _ = self.place(expression, group)
+                if let Some(usage) =
+                    self.place(expression, group).and_then(|it| self.known(it.text))
+                {
+                    usage.is_read = true;
+                }
             }
             Kind::Assign(operator, _, parts) => {
+                let earlier = self.usages.len();
                 let target = self.place(&parts[0], group);
                 self.assignment(target, &parts[1]);
+                if let Some(usage) = self
+                    .usages
+                    .get_mut(earlier)
+                    .filter(|it| Some(it.name.text) == target.map(|it| it.text))
+                {
+                    usage.starts_in_loop = self.is_in_loop && operator.is_none() && !usage.is_read;
+                }
                 if operator.is_some_and(is_for_integers) {
                     self.evidence.integers.extend(target.map(|target| target.text));
                 }
@@ -244,6 +273,10 @@ impl<'a> Uses<'a, '_> {
                 self.assign(target);
                 let target = target.map(|target| target.text);
                 self.evidence.groups.push(Group { target, ..Group::default() });
+            }
+            Kind::Binary(Divide, at, both) if let Some(text) = Self::vanishing_fraction(both) => {
+                (self.diagnostics.warning(*at, format!("`{text}` is 0, since both are integers")))
+                    .hint(format!("write `{text}.0`"));
             }
             Kind::Binary(operator, _, both) if operator.is_comparison() => {
                 self.group(Group { is_bound: self.is_in_loop_test, ..Group::default() }, &**both)
@@ -267,6 +300,16 @@ impl<'a> Uses<'a, '_> {
             Kind::SizeOf(operand) => self.argument(operand),
             other => other.operands().for_each(|operand| self.expression(operand, group)),
         }
+    }
+
+    /// A quotient such as `1/3`, which in a book is a fraction.
+    fn vanishing_fraction(operands: &[Expression<'a>; 2]) -> Option<String> {
+        let [above, below] = operands.each_ref().map(|operand| match operand.kind {
+            Kind::Number(text) if !operand.span.is_from_macro() => text.parse::<u32>().ok(),
+            _ => None,
+        });
+        let (above, below) = (above?, below?);
+        (1..below).contains(&above).then(|| format!("{above}/{below}"))
     }
 
     fn call(
@@ -362,10 +405,23 @@ impl<'a> Uses<'a, '_> {
         self.local_counts.get(name).is_some_and(|&count| count > 0)
     }
 
+    fn known(&mut self, name: &str) -> Option<&mut Usage<'a>> {
+        let position = *self.positions.get(name).filter(|_| !self.is_local(name))?;
+        Some(&mut self.usages[position])
+    }
+
     fn usage(&mut self, name: Word<'a>) -> usize {
         *self.positions.entry(name.text).or_insert_with(|| {
-            let (is_assigned, is_counter, is_shared) = Default::default();
-            self.usages.push(Usage { name, rank: None, is_assigned, is_counter, is_shared });
+            let [is_assigned, is_read, starts_in_loop, is_counter, is_shared] = [false; 5];
+            self.usages.push(Usage {
+                name,
+                rank: None,
+                is_assigned,
+                is_read,
+                starts_in_loop,
+                is_counter,
+                is_shared,
+            });
             self.usages.len() - 1
         })
     }
@@ -390,9 +446,8 @@ impl<'a> Uses<'a, '_> {
     }
 
     fn assign(&mut self, target: Option<Word<'a>>) {
-        let target = target.filter(|target| !self.is_local(target.text));
-        if let Some(&position) = target.and_then(|target| self.positions.get(target.text)) {
-            self.usages[position].is_assigned = true;
+        if let Some(usage) = target.and_then(|target| self.known(target.text)) {
+            usage.is_assigned = true;
         }
     }
 }

@@ -174,6 +174,9 @@ impl Site<'_, '_> {
             (_, "{") if self.expects("number") && !self.expects("if") => {
                 "a list in braces can only initialize an array where it is declared"
             }
+            (_, ":") if self.tokens.get(self.position + 1).is_some_and(|next| next.text == "=") => {
+                "an assignment is written with `=`"
+            }
             (_, ":") if self.expects(";") => "a statement ends in `;`, and there are no labels",
             _ if wants_name && (is_keyword(found) || has_two_keywords && found.text == "=") => {
                 "a keyword cannot be used as a name"

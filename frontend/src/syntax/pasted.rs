@@ -45,19 +45,33 @@ pub(crate) fn adapt_pasted<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Token<'a>>, Reported> {
     let mut output = Vec::with_capacity(tokens.len());
-    let mut rest = &tokens[..];
+    let (mut rest, mut used) = (&tokens[..], Vec::new());
     while let [first, ..] = *rest {
         let ahead = |distance: usize| rest.get(distance).map_or("", |token| token.text);
         let is_word = |distance: usize| rest.get(distance).is_some_and(|at| at.kind == Kind::Name);
         let (kept, length) = match first.text {
             _ if first.kind != Kind::Name => (Some(first), 1),
             "std" if [ahead(1), ahead(2)] == [":", ":"] && is_word(3) => {
+                if ahead(4) == "<" && library::function(ahead(3), Dialect::C).is_some() {
+                    (diagnostics.error(rest[4].span, "template arguments are not supported"))
+                        .hint("leave them out, and give the function's arguments one type");
+                }
                 (Some(member_of_std(first, rest[3], diagnostics)), 4)
             }
             "using" if [ahead(1), ahead(2), ahead(3)] == ["namespace", "std", ";"] => {
                 uses_std = true;
                 (None, 4)
             }
+            "using" if [1, 2, 3, 5].map(ahead) == ["std", ":", ":", ";"] && is_word(4) => {
+                member_of_std(rest[1], rest[4], diagnostics);
+                used.push(ahead(4));
+                (None, 6)
+            }
+            "template" if ahead(1) == "<" && matches!(ahead(2), "typename" | "class") => {
+                let report = diagnostics.error(first.span, "templates are not supported");
+                return report.hint("write the function for one type").fail();
+            }
+            "alignas" | "_Alignas" if ahead(1) == "(" && ahead(3) == ")" && is_word(4) => (None, 4),
             "__attribute__" | "__declspec" | "__launch_bounds__" if ahead(1) == "(" => {
                 (None, 1 + attribute_length(&rest[1..], diagnostics)?)
             }
@@ -67,8 +81,8 @@ pub(crate) fn adapt_pasted<'a>(
         output.extend(kept);
         rest = &rest[length..];
     }
-    if uses_std {
-        prefer_overloads(&mut output);
+    if uses_std || !used.is_empty() {
+        prefer_overloads(&mut output, |name| uses_std || used.contains(&name));
     }
     diagnostics.status().map(|()| output)
 }
@@ -98,10 +112,11 @@ fn member_of_std<'a>(std: Token<'a>, name: Token<'a>, diagnostics: &mut Diagnost
     Token { text, span, ..std }
 }
 
-/// Makes each call of `abs` one of `std::abs`, and so on, unless the program has its own.
-fn prefer_overloads(tokens: &mut [Token<'_>]) {
+/// Makes each call of `abs` one of `std::abs`, and so on, if that `is_used` and the program has none.
+fn prefer_overloads(tokens: &mut [Token<'_>], is_used: impl Fn(&str) -> bool) {
     let is_overloaded = |&at: &usize| {
-        tokens[at].kind == Kind::Name && library::overloaded(tokens[at].text).is_some()
+        let Token { kind, text, .. } = tokens[at];
+        kind == Kind::Name && is_used(text) && library::overloaded(text).is_some()
     };
     let mentions: Vec<_> = (0..tokens.len().saturating_sub(1)).filter(is_overloaded).collect();
     let declarations =

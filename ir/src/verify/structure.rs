@@ -115,12 +115,8 @@ impl Verifier<'_> {
                     .map_err(|message| self.error_at(block, value, message))?;
                 homes[value] = Some(block);
             }
-            let check_edge = |target| {
-                require(target != function.entry(), || "an edge leads to the entry".into())
-            };
             (data.terminator.uses())
                 .try_for_each(|used| self.check_use(&tree, used, homes[used], block))
-                .and_then(|()| data.terminator.successors().try_for_each(check_edge))
                 .map_err(|message| self.error_at_end(block, message))?;
         }
         Ok(())

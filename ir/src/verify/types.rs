@@ -48,6 +48,9 @@ impl<'a> Verifier<'a> {
             Terminator::Jump(_) | Terminator::Unreachable => {}
         }
         terminator.edges().iter().try_for_each(|edge| {
+            require(edge.target != function.entry(), || {
+                "an edge leads to the entry; add a block before it that only jumps there".into()
+            })?;
             let target = &function[edge.target];
             let types: Vec<_> = target.parameters.iter().map(|&value| function[value].ty).collect();
             self.check_operands(&target.name().to_string(), &edge.arguments, &types)

@@ -28,6 +28,11 @@ impl<'a> Wording<'a> {
         Self { function, globals, source: None, is_original: false, mentions: None }
     }
 
+    /// For a function that is still as the source has it.
+    pub(crate) fn of_source(self) -> Self {
+        Self { is_original: true, ..self }
+    }
+
     /// For a remark, which quotes the source where it can, and needs to know what it has mentioned.
     pub(crate) fn quoting(self, source: Option<&'a SourceIndex>, mentions: &'a Mentions) -> Self {
         Self { source, mentions: Some(mentions), ..self }

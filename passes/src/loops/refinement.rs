@@ -18,14 +18,11 @@ const MOST_PARTS: usize = 200;
 impl Dependence {
     /// The [exact](Self::exact) parts of the dependence, one for each vector.
     pub(crate) fn refined(&self, nest: &Nest) -> Vec<Self> {
-        let mut parts = vec![self.pairs.clone()];
-        for mut alternatives in alternatives(nest, [&self.from, &self.to], &self.pairs) {
-            alternatives.retain(|case| !both(&self.pairs, case).is_empty());
-            if parts.len() * alternatives.len() <= MOST_PARTS {
-                let with_each = |part| alternatives.iter().map(move |case| both(part, case));
-                parts = parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
-            }
+        let ends = [&self.from, &self.to];
+        if self.carrier().is_none() && are_in_opposite_arms(nest, ends) {
+            return Vec::new();
         }
+        let parts = parts(nest, ends, &self.pairs);
         let mut found: Vec<Self> = Vec::new();
         for part in parts.into_iter().filter_map(|pairs| Self { pairs, ..self.clone() }.exact()) {
             match found.iter_mut().find(|known| known.vector.to_string() == part.vector.to_string())
@@ -47,6 +44,25 @@ impl Dependence {
         let entries = self.vector.entries.iter().zip(&other.vector.entries);
         self.vector = entries.map(|(&own, &other)| own.hull(other)).collect();
     }
+}
+
+/// Whether no iteration makes both accesses.
+pub(crate) fn are_in_opposite_arms(nest: &Nest, ends: [&StaticAccess; 2]) -> bool {
+    let [first, second] = ends.map(|end| &nest.statements[end.statement]);
+    first.excludes(second) && ends.iter().all(|end| end.is_conditional(nest))
+}
+
+/// The parts of `pairs` that each take one of every list of [`alternatives`].
+pub(crate) fn parts(nest: &Nest, ends: [&StaticAccess; 2], pairs: &Polyhedron) -> Vec<Polyhedron> {
+    let mut parts = vec![pairs.clone()];
+    for mut alternatives in alternatives(nest, ends, pairs) {
+        alternatives.retain(|case| !both(pairs, case).is_empty());
+        if parts.len() * alternatives.len() <= MOST_PARTS {
+            let with_each = |part| alternatives.iter().map(move |case| both(part, case));
+            parts = parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
+        }
+    }
+    parts
 }
 
 /// Lists of polyhedra. Those of `pairs` in which `from` and `to` meet lie in some polyhedron of each.

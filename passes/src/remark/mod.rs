@@ -233,9 +233,14 @@ impl Remarks {
             Anchor::Subject(value) => admits && source.is_none_or(|it| it.has(function, value)),
             Anchor::Near(_) => admits,
             // At a function's name is the loop that its recursion has become, which nobody wrote.
+            // A snippet has no name, and may start with a loop.
             Anchor::Loop(_) => {
                 let owner = source.and_then(|source| source.function_at(at));
-                verdict == Verdict::Applied || owner.is_none_or(|owner| owner.location != at)
+                let has_it = |owner: &Function| {
+                    owner.location != at
+                        || owner.layout[1..].iter().any(|&it| owner[it].location == at)
+                };
+                verdict == Verdict::Applied || owner.is_none_or(has_it)
             }
             Anchor::Place => admits && (function.origin.is_none() || at != function.location),
         };

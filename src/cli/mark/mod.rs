@@ -30,6 +30,9 @@ const NAME: &str = "submission";
 /// The environment variable that names a worker's pass. Without it, the pass is [`IDLE`].
 const SCRIPT: &str = "LOUPEC_MARK_SCRIPT";
 
+/// Programs for marking are small, and a class may have many a pass that prints for ever.
+const OUTPUT_LIMIT: usize = 64 << 20;
+
 /// Marks must not depend on whose machine gives them.
 const DEFAULT_CACHES: CacheSizes = CacheSizes { first: 32 << 10, second: 1 << 20 };
 
@@ -50,7 +53,7 @@ pub(super) struct Arguments {
     /// The pass whose saving counts as 100%
     #[arg(long, value_name = "PASS")]
     reference: PathBuf,
-    /// The file to run, where a student's folder has several [default: pass, main or starter]
+    /// The file to run, where a student's folder has several [default: pass or main]
     #[arg(long, value_name = "NAME")]
     entry: Option<OsString>,
     /// The form of the IR that the passes read
@@ -135,6 +138,7 @@ impl Arguments {
             words.ok_or_else(|| Error::Usage("the pass has removed its own file".into()))?;
         let mut pass = ExternalPass::new(NAME, words, self.ir == Form::Json);
         (pass.folder, pass.is_quiet) = (script.parent().map(Path::to_owned), true);
+        pass.output_limit = OUTPUT_LIMIT;
         Ok(pass)
     }
 

@@ -193,9 +193,11 @@ fn cells(mark: &Mark) -> Vec<String> {
 
 /// Only all is shown as 100%, and only nothing as 0%.
 fn percentage(share: f64) -> String {
-    let percent = (share * 100.0).round();
-    let is_part = 0.0 < share && share < 1.0;
-    format!("{}%", if is_part { percent.clamp(1.0, 99.0) } else { percent } as i64)
+    match (share * 100.0).round() as i64 {
+        0 if share > 0.0 => "<1%".into(),
+        100 if share < 1.0 => "99%".into(),
+        percent => format!("{percent}%"),
+    }
 }
 
 /// A student's text on one line, and unable to steer the terminal.

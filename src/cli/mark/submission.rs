@@ -23,7 +23,7 @@ const INTERPRETERS: [(&str, &str); 5] =
 const MAGIC_NUMBERS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ\x90"];
 
 /// Of several scripts in a folder, the pass is the first that has one of these names.
-const USUAL_NAMES: [&str; 3] = ["pass", "main", "starter"];
+const USUAL_NAMES: [&str; 2] = ["pass", "main"];
 
 /// What tools and archives leave behind, besides hidden files.
 const LITTER: [&str; 3] = ["__MACOSX", "__pycache__", "venv"];

@@ -160,22 +160,18 @@ impl Picture<'_> {
     }
 
     /// The pairs of a dependence that get an arrow. Where it leads from one point to several, nobody
-    /// could follow them all: those go that two others imply, and if need be all but the nearest.
+    /// could follow them all: beside the nearest, those go that two others imply, and if need be all.
     fn drawn(&self, dependence: usize) -> Vec<[usize; 2]> {
         let mut pairs = self.sample.pairs[dependence].clone();
         let start_alike = |first: &[usize; 2], second: &[usize; 2]| first[0] == second[0];
         if pairs.chunk_by(start_alike).count() == pairs.len() {
             return pairs;
         }
-        let ends = |number: usize| {
-            let found = &self.nest.dependences[number];
-            (found.kind, &found.statements, &found.accesses)
+        let known: HashSet<_> = self.sample.pairs.iter().flatten().collect();
+        let is_implied = |[from, to]: [usize; 2]| {
+            (from..to).any(|via| known.contains(&[from, via]) && known.contains(&[via, to]))
         };
-        let alike = (0..self.sample.pairs.len()).filter(|&other| ends(other) == ends(dependence));
-        let known: HashSet<_> = alike.flat_map(|other| &self.sample.pairs[other]).collect();
-        pairs.retain(|&[from, to]| {
-            !(from..to).any(|via| known.contains(&[from, via]) && known.contains(&[via, to]))
-        });
+        pairs.dedup_by(|further, nearer| start_alike(further, nearer) && is_implied(*further));
         if pairs.len() > 2 * self.sample.points.len() {
             pairs.dedup_by_key(|pair| (pair[0], self.is_reversed(dependence, *pair)));
         }

@@ -10,7 +10,7 @@ use loupec_ir::meaning::evaluate;
 use loupec_ir::{Block, Constant, ControlFlowGraph, Definition, Function, Opcode, Value};
 use rustc_hash::FxHashMap;
 
-use super::variables::accessed_variable;
+use super::variables::{accessed_variable, argument_stores};
 use crate::analysis::{Aliases, accessed_type};
 
 /// What is known of a value. It only ever moves down this list, so a solver ends.
@@ -114,10 +114,12 @@ impl<'a> Constants<'a> {
         let predecessors = self.graph.predecessors(block).to_vec();
         // Only the caller knows the globals and the arguments.
         let initial = |is_given| if is_entry && is_given { Fact::Varying } else { Fact::Undefined };
+        let stores = if is_entry { argument_stores(function) } else { Vec::new() };
         let meet = |(number, &variable): (usize, &Value)| {
             let is_global = matches!(function[variable].definition, Definition::Global(_));
+            let is_parameter = stores.iter().any(|&store| function.operands(store)[1] == variable);
             let known = predecessors.iter().map(|&from| self.at_end[from][number]);
-            known.fold(initial(is_global), Fact::meet)
+            known.fold(initial(is_global || is_parameter), Fact::meet)
         };
         let mut facts: Vec<_> = self.variables.iter().enumerate().map(meet).collect();
         for (position, &parameter) in function[block].parameters.iter().enumerate() {

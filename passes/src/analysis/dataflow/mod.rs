@@ -21,7 +21,7 @@ pub(crate) use self::constants::{Constants, Fact};
 pub use self::expressions::Expressions;
 pub use self::lazy_code_motion::LazyCodeMotion;
 pub(crate) use self::translation::Translations;
-pub(crate) use self::variables::written_variable;
+pub(crate) use self::variables::{argument_stores, written_variable};
 pub use self::variables::{liveness, reaching_definitions};
 
 /// The way that facts travel.

@@ -60,6 +60,15 @@ pub(crate) fn written_variable(function: &Function, value: Value) -> Option<Valu
     accessed_variable(function, value).filter(|_| function.opcode(value) == Some(Opcode::Store))
 }
 
+/// The stores with which a function starts, to put its arguments into their variables.
+pub(crate) fn argument_stores(function: &Function) -> Vec<Value> {
+    let stores_argument = |&value: &Value| {
+        written_variable(function, value).is_some()
+            && function.parameters().contains(&function.operands(value)[0])
+    };
+    function[function.entry()].instructions.iter().copied().take_while(stores_argument).collect()
+}
+
 /// The instructions that may write memory, and the problem of whose writes may still be there.
 /// Only an assignment to a variable kills, and only the other assignments to that variable.
 pub fn reaching_definitions(function: &Function, aliases: Aliases) -> (Vec<Value>, Problem) {

@@ -1,15 +1,25 @@
 //! The tables of the classical dataflow problems.
 
 use loupec_ir::{Block, Opcode, Shape, Value};
+use rustc_hash::FxHashMap;
 
 use super::{Appendix, Cell, Naming, Subject, Table};
 use crate::analysis::dataflow::{
     BitSet, Constants, Expressions, Fact, Problem, liveness, reaching_definitions, written_variable,
 };
+use crate::analysis::uses_in;
 
 pub(super) fn live(subject: &Subject) -> Table {
     let function = subject.function;
-    let (facts, problem) = liveness(function);
+    let (facts, mut problem) = liveness(function);
+    // A reader of C does not see the entry define the arrays that are parameters.
+    let (entry, is_source) = (function.entry(), subject.naming == Naming::Source);
+    for (number, value) in facts.iter().enumerate() {
+        if is_source && function.parameters().contains(value) {
+            problem.killed[entry].remove(number);
+            problem.generated[entry].set(number, uses_in(function, entry).any(|it| it == *value));
+        }
+    }
     // A temporary that never leaves its block would only fill the `kill` column.
     let solution = problem.solve(function);
     let mut is_ever_live = problem.boundary.clone();
@@ -29,16 +39,19 @@ pub(super) fn reaching(subject: &Subject) -> Table {
         return table(subject, &problem, &names);
     }
     // In books a definition kills only the others of its variable. The solution is the same.
-    for (number, &value) in facts.iter().enumerate() {
-        let block = subject.homes[value].expect("a definition is in a block");
-        let is_rival = |&other: &Value| {
-            other != value
-                && subject.is_written(other)
-                && written_variable(function, other) == written_variable(function, value)
-        };
-        if !function[block].instructions.iter().any(is_rival) {
-            problem.killed[block].remove(number);
+    for &block in &function.layout {
+        let written = function[block].instructions.iter().filter(|&&it| subject.is_written(it));
+        let mut assignments = FxHashMap::<_, Vec<_>>::default();
+        for &value in written {
+            assignments.entry(written_variable(function, value)).or_default().push(value);
         }
+        let has_rival = |&number: &usize| {
+            let rivals = assignments.get(&written_variable(function, facts[number]));
+            rivals.is_some_and(|rivals| rivals[..] != [facts[number]])
+        };
+        let killed = Vec::from_iter(problem.killed[block].ones().filter(has_rival));
+        problem.killed[block].clear();
+        problem.killed[block].extend(killed);
     }
     let (mut names, mut rows) = (vec![None; facts.len()], Vec::new());
     for (number, &value) in facts.iter().enumerate().filter(|&(_, &it)| subject.is_written(it)) {
@@ -49,7 +62,12 @@ pub(super) fn reaching(subject: &Subject) -> Table {
         names[number] = Some(name);
     }
     let legend = Appendix::new("definitions", &["definition", "is", "at"], rows);
-    Table { appendix: legend, ..table(subject, &problem, &names) }
+    let note = "Nothing here writes memory. In SSA form, each value has one definition.";
+    Table {
+        note: legend.is_none().then_some(note),
+        appendix: legend,
+        ..table(subject, &problem, &names)
+    }
 }
 
 /// An instruction that writes memory, as a statement.

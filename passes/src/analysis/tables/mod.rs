@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 use loupec_ir::{Block, Function, FunctionId, Module, Value};
 
 pub use self::naming::Naming;
-use super::dataflow::{Problem, Solution};
+use super::dataflow::{Problem, Solution, argument_stores};
 use super::{Aliases, CallGraph, Effects, Wording};
 
 /// One entry of a [`Table`].
@@ -65,6 +65,8 @@ pub struct Analysis {
     pub preparation: &'static [&'static str],
     /// Whether it is solved in rounds, which can be shown.
     pub has_steps: bool,
+    /// Whether it follows the values that the arguments give to the parameters.
+    follows_arguments: bool,
     tabulate: fn(&Subject) -> Table,
 }
 
@@ -73,7 +75,14 @@ const fn on_graph(
     summary: &'static str,
     tabulate: fn(&Subject) -> Table,
 ) -> Analysis {
-    Analysis { name, summary, preparation: &["ssa"], has_steps: false, tabulate }
+    Analysis {
+        name,
+        summary,
+        preparation: &["ssa"],
+        has_steps: false,
+        follows_arguments: false,
+        tabulate,
+    }
 }
 
 const fn on_variables(
@@ -81,7 +90,7 @@ const fn on_variables(
     summary: &'static str,
     tabulate: fn(&Subject) -> Table,
 ) -> Analysis {
-    Analysis { name, summary, preparation: &[], has_steps: true, tabulate }
+    Analysis { preparation: &[], has_steps: true, ..on_graph(name, summary, tabulate) }
 }
 
 const fn on_values(
@@ -89,7 +98,7 @@ const fn on_values(
     summary: &'static str,
     tabulate: fn(&Subject) -> Table,
 ) -> Analysis {
-    Analysis { name, summary, preparation: &["ssa", "simplify"], has_steps: false, tabulate }
+    Analysis { preparation: &["ssa", "simplify"], ..on_graph(name, summary, tabulate) }
 }
 
 /// Every analysis that can be shown.
@@ -112,18 +121,24 @@ pub static ANALYSES: &[Analysis] = &[
     on_graph("loops", "The natural loops, and how they nest", control::loops),
     on_graph("calls", "Whom each function calls, and what a call of it may do", control::calls),
     on_variables("liveness", "The variables and values that may still be read", facts::live),
-    on_variables("reaching", "The writes that may not have been overwritten", facts::reaching),
+    Analysis {
+        follows_arguments: true,
+        ..on_variables("reaching", "The writes that may not have been overwritten", facts::reaching)
+    },
     on_variables("available", "The expressions that every path has computed", facts::available),
     on_variables("anticipated", "The expressions that every path will compute", facts::anticipated),
     on_variables("earliest", "Where each expression could first be computed", motion::earliest),
     on_variables("postponable", "The computations that can still be put off", motion::postponable),
     on_variables("latest", "Where each computation can be put off no further", motion::latest),
     on_variables("used", "The moved expressions whose values are still needed", motion::used),
-    on_variables(
-        "constants",
-        "Whether each variable is UNDEF, a constant or NAC",
-        facts::constants,
-    ),
+    Analysis {
+        follows_arguments: true,
+        ..on_variables(
+            "constants",
+            "Whether each variable is UNDEF, a constant or NAC",
+            facts::constants,
+        )
+    },
     on_values(
         "aliases",
         "Whether each store may touch the memory of each other access",
@@ -155,7 +170,13 @@ impl Analysis {
         let calls = &CallGraph::new(module);
         let effects = &Effects::new(module, calls);
         let table = |&id: &FunctionId| {
-            let function = &*naming.apply(module, &module.functions[id]);
+            let mut function = naming.apply(module, &module.functions[id]);
+            if naming == Naming::Source && !self.follows_arguments {
+                // To a reader of C, parameters have their values before the first block starts.
+                let (stores, entry) = (argument_stores(&function), function.entry());
+                function.to_mut()[entry].instructions.retain(|value| !stores.contains(value));
+            }
+            let function = &*function;
             let homes = &function.defining_blocks();
             let subject =
                 Subject { module, id, function, homes, calls, effects, naming, wants_steps };
@@ -195,7 +216,8 @@ impl Subject<'_> {
     }
 
     fn words(&self) -> Wording<'_> {
-        Wording::new(self.function, &self.module.globals)
+        let words = Wording::new(self.function, &self.module.globals);
+        if self.naming == Naming::Source { words.of_source() } else { words }
     }
 
     /// A table with a row for each block, which starts with its label.

@@ -101,8 +101,8 @@ fn run_once(function: &mut Function) {
 
 /// The report with one statement for each of the source's, as it was typed.
 fn quoting(mut report: NestReport, nest: &Nest) -> NestReport {
-    if report.statements.len() > nest.quotations.len() {
-        // The pieces of a statement would each have a map of their own.
+    // Nothing ties a test to the statements under it, or the pieces of a statement to each other.
+    if nest.statements.values().any(|inner| nest.element_type(&inner.target) == Type::VOID) {
         report.partition = None;
     }
     report.statements.truncate(nest.quotations.len());

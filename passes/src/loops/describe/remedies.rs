@@ -10,8 +10,8 @@
 //! Kennedy, "Optimizing Compilers for Modern Architectures" (2001), chapters 4 to 6.
 
 use crate::loops::dependence::{Dependence, DependenceKind};
-use crate::loops::math::LoopId;
-use crate::loops::model::{Nest, Place, VariableId};
+use crate::loops::math::{LoopId, Symbol};
+use crate::loops::model::{Nest, Place, Statement, StatementId, VariableId};
 use crate::loops::plan::Plan;
 use crate::loops::tune::reductions::accumulations;
 
@@ -46,6 +46,7 @@ pub(super) fn remedies(
             |other: &&Plan| other.nest.variables.values().any(|kept| kept.name == variable.name);
         let remedy = match forwarded.filter(is_kept) {
             _ if around.is_empty() => outside_loops(&kinds),
+            _ if scalar.readers().next().is_none() => scalar.when_unread(),
             Some(other) => scalar.when_kept(other),
             None => scalar.when_replaced(),
         };
@@ -66,6 +67,38 @@ fn outside_loops(kinds: &[DependenceKind]) -> String {
 }
 
 impl WrittenScalar<'_> {
+    fn readers(&self) -> impl Iterator<Item = StatementId> {
+        let reads_it =
+            |&id: &StatementId| self.nest.reads(id).any(|place| *place == Place::Variable(self.id));
+        self.nest.statements.keys().filter(reads_it)
+    }
+
+    /// Whether each read comes after a write that is sure to run in the same iteration.
+    fn is_written_first(&self) -> bool {
+        let statements = &self.nest.statements;
+        let precedes = |writer: &Statement, reader: &Statement| {
+            let shared = writer.common_loops(reader);
+            let is_shared =
+                |symbol| !matches!(symbol, Symbol::Iteration(id) if !shared.contains(&id));
+            let runs = writer.domain.clone().projected(is_shared);
+            writer.location < reader.location
+                && writer.condition.is_none()
+                && runs.constraints().all(|bound| reader.domain.implies(&bound))
+        };
+        self.readers().all(|reader| {
+            let mut writers =
+                statements.values().filter(|it| it.target == Place::Variable(self.id));
+            writers.any(|writer| precedes(writer, &statements[reader]))
+        })
+    }
+
+    fn when_unread(&self) -> String {
+        format!(
+            "the nest never reads it, so expansion to `{}` removes its output dependences; only the last value written counts",
+            self.cell(self.around)
+        )
+    }
+
     /// The remedy for a scalar that the optimizer does without.
     fn when_replaced(&self) -> String {
         if self.nest.induction_variables.iter().any(|name| name == self.name) {
@@ -82,12 +115,14 @@ impl WrittenScalar<'_> {
         let flows = dependences
             .values()
             .filter(|edge| edge.kind() == DependenceKind::Flow && is_it(&edge.from.place));
-        let Some(carrier) = flows.filter_map(Dependence::carrier).min() else {
+        let is_written_first = self.is_written_first();
+        let is_possible = |carrier: &LoopId| !(is_written_first && self.around.contains(carrier));
+        let Some(carrier) = flows.filter_map(Dependence::carrier).filter(is_possible).min() else {
             let is_shared = |place: &Place| {
                 place.variable().is_some_and(|id| nest.variables[id].private_to.is_empty())
             };
             let mut reads = nest.statements.keys().flat_map(|id| nest.reads(id));
-            return if reads.any(|place| is_it(place) && is_shared(place)) {
+            return if !is_written_first && reads.any(|place| is_it(place) && is_shared(place)) {
                 format!(
                     "no value passes between iterations, so expansion to `{}` removes what the loops carry",
                     self.cell(self.around)
@@ -115,7 +150,7 @@ impl WrittenScalar<'_> {
                 let inner = Vec::from_iter((!self.around.contains(&carrier)).then_some(carrier));
                 let cell = self.cell(&[self.around, &inner].concat());
                 format!(
-                    "it passes a value from one iteration of `{over}` to a later one, a flow dependence that stays; expansion to `{cell}` removes the rest"
+                    "it can pass a value from one iteration of `{over}` to a later one, a flow dependence that stays; expansion to `{cell}` removes the rest"
                 )
             }
         };

@@ -86,6 +86,8 @@ pub(crate) struct Statement {
     pub(crate) domain: Polyhedron,
     /// A further condition for running, which is not affine.
     pub(crate) condition: Option<ExpressionId>,
+    /// If it has a condition, the ways to reach it from the top of its innermost loop.
+    pub(crate) paths: Vec<Outcomes>,
     /// Polyhedra that cover the iterations in which the condition holds, if any are known.
     pub(crate) cases: Option<Vec<Polyhedron>>,
     /// Whether the condition holds in all iterations of those.
@@ -107,6 +109,18 @@ pub(crate) struct Statement {
     pub(crate) location: Location,
 }
 
+/// The tests and outcomes of some branches, in the order that they are taken. A counter stands for the
+/// test that its loop reaches its value.
+pub(crate) type Outcomes = Vec<(Value, bool)>;
+
+/// Whether each of some paths parts from each of some others at a branch.
+pub(crate) fn are_exclusive(paths: &[Outcomes], others: &[Outcomes]) -> bool {
+    let part = |path: &Outcomes, other: &Outcomes| {
+        path.iter().any(|&(test, outcome)| other.contains(&(test, !outcome)))
+    };
+    paths.iter().all(|path| others.iter().all(|other| part(path, other)))
+}
+
 impl Statement {
     /// The expressions that it evaluates.
     pub(crate) fn roots(&self) -> Vec<ExpressionId> {
@@ -116,6 +130,12 @@ impl Statement {
 
     pub(crate) fn never_runs(&self) -> bool {
         self.domain.is_plainly_empty()
+    }
+
+    /// Whether no iteration runs both, as in the two arms of an `if`.
+    pub(crate) fn excludes(&self, other: &Self) -> bool {
+        let are_known = !self.paths.is_empty() && !other.paths.is_empty();
+        are_known && self.loops == other.loops && are_exclusive(&self.paths, &other.paths)
     }
 
     /// The loops around both statements, outermost first.
@@ -187,11 +207,12 @@ impl Nest {
     }
 
     /// The counter's name, with its line where another loop's counter has the same, and with a
-    /// number too for the later copies of an inlined loop.
+    /// number too for the later ones on that line, such as the copies of an inlined loop.
     pub(crate) fn loop_name(&self, id: LoopId) -> String {
         let SourceLoop { name, location, .. } = &self.loops[id];
         let namesakes = || self.loops.iter().filter(|(_, other)| other.name == *name);
-        let copies = namesakes().filter(|&(copy, other)| copy <= id && other.location == *location);
+        let copies =
+            namesakes().filter(|&(copy, other)| copy <= id && other.location.line == location.line);
         match copies.count() {
             _ if namesakes().count() == 1 => name.clone(),
             1 => format!("{name}@{}", location.line),

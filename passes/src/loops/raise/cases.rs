@@ -16,10 +16,11 @@ use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Type, Value};
 
 use super::division::Division;
-use super::domains::{Domain, Domains, Outcomes};
+use super::domains::{Domain, Domains};
 use super::forms::{Form, Forms};
 use super::irregularity::Irregularity;
 use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
+use crate::loops::model::Outcomes;
 use crate::loops::model::guard::Guard;
 
 /// How often one question may divide a case.

@@ -16,14 +16,10 @@ use super::running::Steps;
 use super::{Refusal, refuse};
 use crate::loops::math::{Affine, Formula, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::guard::Guard;
-use crate::loops::model::{ExpressionId, Place, SourceLoop, Statement};
+use crate::loops::model::{ExpressionId, Outcomes, Place, SourceLoop, Statement, are_exclusive};
 
 /// The most ways to reach a block that are told apart.
 const MOST_PATHS: usize = 12;
-
-/// The tests and outcomes of some branches, in the order that they are taken. A counter stands for the
-/// test that its loop reaches its value.
-pub(super) type Outcomes = Vec<(Value, bool)>;
 
 /// When a block, or an edge, is reached.
 #[derive(Clone, Debug)]
@@ -89,6 +85,7 @@ impl Domain {
             loops: self.loops.clone(),
             domain: self.polyhedron(),
             condition: None,
+            paths: if self.is_affine() { Vec::new() } else { self.paths.clone() },
             cases: self.cases.is_some().then(parts),
             are_cases_exact: self.irregularity.is_none(),
             target,
@@ -114,9 +111,7 @@ impl Domain {
 
     /// Whether no iteration reaches both.
     pub(super) fn excludes(&self, other: &Self) -> bool {
-        let clash =
-            |a: &Outcomes, b: &Outcomes| a.iter().any(|&(test, way)| b.contains(&(test, !way)));
-        self.paths.iter().all(|first| other.paths.iter().all(|second| clash(first, second)))
+        are_exclusive(&self.paths, &other.paths)
     }
 }
 

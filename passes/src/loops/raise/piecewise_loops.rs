@@ -11,9 +11,10 @@
 use loupec_ir::Value;
 
 use super::cases::{Case, CaseFinder, Cases, each};
-use super::domains::{Domain, Outcomes};
+use super::domains::Domain;
 use super::irregularity::Irregularity;
 use crate::loops::math::{Affine, LoopId, Polyhedron, Search, Symbol};
+use crate::loops::model::Outcomes;
 
 /// What is known of a loop before its bounds are.
 pub(super) struct PiecewiseLoop<'a> {

@@ -6,10 +6,11 @@ use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Constant, Flags, Location, Shape, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::domains::{Domain, Outcomes};
+use super::domains::Domain;
 use super::region::Region;
 use super::statements::{Cut, Cutter, Holding, Raised, Reliance, Version};
 use crate::loops::math::{Affine, Formula, LoopId, Polynomial};
+use crate::loops::model::Outcomes;
 use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Subscript};
 
 /// An arm of a `?:` that takes this many cycles is not worth computing in vain.

@@ -11,7 +11,7 @@ use loupec_ir::Module;
 
 pub use self::syntax::Transformation;
 use crate::loops::driver;
-use crate::loops::math::Matrix;
+use crate::loops::math::{Affine, Matrix, Symbol};
 use crate::loops::model::Speller;
 use crate::loops::plan::{Expansion, Plan, Status};
 use crate::loops::reason::Reason;
@@ -132,10 +132,18 @@ pub(crate) fn objection(plan: &Plan, speller: &Speller, violation: &Violation) -
         (!image.is_lexicographically_non_negative(), format!("v = {vector} becomes T·v = {image}"));
     let [from, to] = dependence.statements().map(|statement| plan.nest.label(statement));
     match violation.culprit.map(|(origin, kind)| (plan.nest.loop_name(origin), kind)) {
-        _ if is_negative && dependence.loops.is_empty() => format!(
-            "it reverses {text}: in the fused loops its vector is {image}; `shift` can delay the \
-             second"
-        ),
+        _ if is_negative && dependence.loops.is_empty() => {
+            let [first, second] = dependence.statements().map(|id| &plan.nest.statements[id].loops);
+            let distance =
+                |(&first, &second)| Affine::from(Symbol::Later(second)) - Symbol::Iteration(first);
+            let distance = first.first().zip(second.first()).map(distance);
+            let least = distance.and_then(|distance| dependence.pairs.range(&distance)?.low);
+            let advice = match least {
+                Some(_) => "`shift` can delay the second",
+                None => "it has no lower bound, so no `shift` is enough",
+            };
+            format!("it reverses {text}: in the fused loops its vector can be {image}; {advice}")
+        }
         _ if is_negative => {
             format!("it reverses {text}: {change}, which is lexicographically negative{advice}")
         }

@@ -19,6 +19,8 @@ struct NestPosition {
 /// How likely a nest is to be the one that is meant, the likeliest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
+    /// It has a model, and the loop that the first step names.
+    Named,
     Modelled,
     /// It has a model, but holds the loops of a function that it calls.
     Calling,
@@ -83,12 +85,17 @@ impl Request {
 
     /// The nest on the request's line or, with no line to go by, the one that stands out.
     fn find(&self, plans: &Plans, written: &Written) -> Result<NestPosition, RequestError> {
+        let wanted = self.steps.first().and_then(|step| step.0.first_loop());
+        let has_wanted_loop = |nest: &Nest| {
+            wanted.is_some_and(|name| nest.loops.keys().any(|id| nest.is_named(id, name)))
+        };
         let mut all = Vec::new();
         for (function, FunctionPlans { id, nests, .. }) in plans.functions.iter().enumerate() {
             let is_inlined = |source: &SourceLoop| written.is_inlined(*id, source.location);
             for (nest, outcome) in nests.iter().enumerate() {
                 let standing = match outcome {
                     Ok(plan) if plan.nest.loops.values().any(is_inlined) => Standing::Calling,
+                    Ok(plan) if has_wanted_loop(&plan.nest) => Standing::Named,
                     Ok(_) => Standing::Modelled,
                     Err(_) => Standing::Refused,
                 };

@@ -42,6 +42,18 @@ pub(super) enum Step {
     Partition(Option<i64>),
 }
 
+impl Step {
+    /// The first loop that it names.
+    pub(super) fn first_loop(&self) -> Option<&str> {
+        use Step::*;
+        match self {
+            Interchange(name, _) | Skew(name, ..) | Fuse(name, _) | Shift(_, name, _) => Some(name),
+            Reverse(name) | Distribute(name) => Some(name),
+            Matrix(_) | Tile(_) | Partition(_) => None,
+        }
+    }
+}
+
 impl FromStr for Transformation {
     type Err = RequestError;
 

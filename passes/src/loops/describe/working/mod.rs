@@ -14,7 +14,7 @@ use self::notation::Blackboard;
 use crate::loops::dependence::{Dependence, Dependences, StaticAccess, distance_in};
 use crate::loops::math::{Affine, Elimination, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::Speller;
-use crate::loops::refinement::alternatives;
+use crate::loops::refinement::{alternatives, are_in_opposite_arms, parts};
 
 /// How the first instance's iteration compares with the second's, in the outermost common loops.
 type Directions = [(LoopId, Ordering)];
@@ -47,6 +47,7 @@ pub(super) fn working(speller: &Speller, found: &Dependences) -> Vec<String> {
         for &second in shown[position..].iter().filter(|second| first.conflicts_with(second)) {
             // The books prime the read.
             match first.is_write {
+                _ if first == second && nest.statements[first.statement].loops.is_empty() => {}
                 true => sheet.test_pair([first, second], Ordering::Less),
                 false => sheet.test_pair([second, first], Ordering::Greater),
             }
@@ -109,18 +110,23 @@ impl<'a> Worksheet<'a> {
         self.write(1, format!("the system: {}", board.system(&pairs)));
         let pieces = alternatives(nest, ends, &pairs);
         pieces.iter().for_each(|list| self.write_pieces(list, &pairs));
+        let is_auxiliary = |at| matches!(at, Symbol::Auxiliary(_) | Symbol::LaterAuxiliary(_));
+        let mut forms = pieces.iter().flatten().flat_map(Polyhedron::constraints);
+        if forms.any(|form| form.symbols().any(is_auxiliary)) {
+            self.write(1, "where each `_q` is an integer: a quotient, a remainder or a choice");
+        }
         for directions in cases {
             self.write(1, self.question(&directions));
             let bounds = equations.iter().filter(|equation| equation.depends_on(&directions));
             let bounds = bounds.filter_map(|equation| equation.banerjee(&directions));
             let pairs = under(&directions, pairs.clone());
-            if self.write_all(2, bounds) == Ruling::Open {
-                self.solve(pairs.clone());
-                if !pieces.is_empty() && pairs.search() != Search::Empty {
-                    self.write(
-                        2,
-                        "that is without the pieces, so the test is made again with each",
-                    );
+            let is_one_iteration = directions.iter().all(|(_, order)| order.is_eq());
+            if is_one_iteration && are_in_opposite_arms(nest, ends) {
+                self.write(2, "they are in opposite arms of a branch");
+            } else if self.write_all(2, bounds) == Ruling::Open {
+                match pieces.is_empty() {
+                    true => self.solve(pairs),
+                    false => self.solve_in_pieces(&parts(nest, ends, &pairs)),
                 }
             }
             let carried = directions.last().filter(|(_, order)| order.is_ne());
@@ -238,6 +244,22 @@ impl<'a> Worksheet<'a> {
             Search::Unknown => "gives up".into(),
         };
         self.write(2, format!("no contradiction, and the Omega test {answer}"));
+    }
+
+    /// The Omega test, on each way to choose among the pieces.
+    fn solve_in_pieces(&mut self, parts: &[Polyhedron]) {
+        let mut answer = "finds no solution in integers with any of the pieces";
+        for part in parts {
+            match part.search() {
+                Search::Found(point) => {
+                    let point = self.board.point(&part.simplest_point(point));
+                    return self.write(2, format!("with the pieces, the Omega test finds {point}"));
+                }
+                Search::Unknown => answer = "gives up",
+                Search::Empty => {}
+            }
+        }
+        self.write(2, format!("the Omega test {answer}"));
     }
 
     /// Names the dependences that the working has led to.

@@ -70,7 +70,7 @@ impl Blackboard<'_> {
         }
         let equations = system.equations().iter();
         parts.extend(equations.filter_map(|form| Some(self.solved(form, innermost(form)?))));
-        if parts.is_empty() { "nothing".into() } else { parts.join(", ") }
+        if parts.is_empty() { "no constraint".into() } else { parts.join(", ") }
     }
 
     /// Inequalities as bounds on `symbol`. A lower and an upper one are joined: `0 <= i <= n - 1`.

@@ -26,7 +26,7 @@ struct Failure {
 }
 
 /// A product of parameters and, it may be, a formula that is not affine.
-type Product = (Vec<Value>, Option<Formula>);
+type Factors = (Vec<Value>, Option<Formula>);
 
 /// The subscripts of an array parameter that must be in bounds, unless some constraints hold.
 #[derive(PartialEq)]
@@ -40,7 +40,7 @@ struct TouchedRange<'a> {
 struct GuardSpeller<'a> {
     speller: &'a Speller<'a>,
     /// What each `Symbol::Generated` stands for.
-    products: PrimaryMap<CounterId, Product>,
+    products: PrimaryMap<CounterId, Factors>,
     /// The unsigned parameters that the guard keeps within the signed range.
     naturals: Vec<Symbol>,
     /// The premises that hold if any statement runs.
