@@ -30,5 +30,5 @@ fn quotation(SimpleStatement { role, start, end, text, branch, .. }: SimpleState
     if let Some((test, outcome)) = branch {
         text += &format!("  // {} {test}", if outcome { "if" } else { "unless" });
     }
-    Quotation { range: start..end, text, kind }
+    Quotation::new(start..end, text, kind)
 }

@@ -236,3 +236,30 @@ fn wrong_usage_is_explained() {
     on_source("analyze livenes", PROGRAM).fails(2, &["liveness"]);
     on_source("analyze loops --steps", PROGRAM).fails(2, &["no steps", "reaching"]);
 }
+
+#[test]
+fn parameters_have_their_values_before_the_first_block() {
+    let entry = |analysis: &str, source: &str| {
+        line(&on_source(&format!("analyze {analysis}"), source).text(), "entry")
+    };
+    let source = "int f(int a, int p[]) { int x = a + 1; return x + p[0]; }";
+    assert_eq!(entry("liveness", source), "entry {a, p} {x} {a, p} {}");
+    assert_has(&entry("anticipated", source), &["entry {a + 1}"]);
+    assert_has(&entry("constants", source), &["entry {a = NAC, x = UNDEF"]);
+    assert_eq!(
+        entry("reaching --snippet", "y = x + 1; if (p) x = 2; z = x;"),
+        "entry {d1} {} {} {d1}"
+    );
+}
+
+#[test]
+fn the_result_of_a_choice_has_no_name_from_the_ir() {
+    for analysis in ["reaching", "available", "ranges"] {
+        let text = on_source(
+            &format!("analyze {analysis} --snippet"),
+            "m = (a > b ? a : b) + 1; t = p && q;",
+        )
+        .text();
+        assert!(text.contains("(...) + 1") && !text.contains('%'), "{text}");
+    }
+}

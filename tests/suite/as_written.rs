@@ -176,3 +176,30 @@ fn it_takes_one_nest_but_no_transformation() {
     on_source("deps --as-written --nest 5 --transform reverse(i)", &source)
         .fails(2, &["without `--as-written`"]);
 }
+
+#[test]
+fn a_statement_shows_its_branch_and_is_not_parted_from_its_test() {
+    let found = nest(&format!("{LOOP} if (a[i] > 0) b[i + 1] = b[i]; else b[i + 1] = 2;"));
+    let expected =
+        ["if (a[i] > 0)", "b[i + 1] = b[i];  // if a[i] > 0", "b[i + 1] = 2;  // unless a[i] > 0"];
+    assert_eq!(texts(&found), expected);
+    assert_eq!(edges(&found), ["flow b S2 S2 [1]", "flow b S3 S2 [1]"]);
+    assert!(found["partition"].is_null());
+    assert!(nest(&format!("{LOOP} {{ a[i] = 1; b[i] = a[i]; }}"))["partition"].is_object());
+}
+
+#[test]
+fn a_value_is_said_to_pass_between_iterations_only_if_it_can() {
+    let says = |body: &str, words: &str| {
+        assert_has(
+            &on_source("deps --as-written", program(&format!("{LOOP} {body}"))).text(),
+            &[words],
+        );
+    };
+    says("if (a[i] > 0) A = i;", "`A`: the nest never reads it");
+    says(
+        "{ for (int j = 0; j < 9; j++) A = m[i][j]; b[i] = A; }",
+        "`A`: each iteration of `i` writes it first",
+    );
+    says("{ for (int j = i; j < 9; j++) A = m[i][j]; b[i] = A; }", "`A`: it can pass a value");
+}

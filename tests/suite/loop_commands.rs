@@ -3,7 +3,7 @@
 use loupec::passes::PASSES;
 use serde_json::{Value, json};
 
-use crate::support::{Run, assert_has, on_source};
+use crate::support::{Run, assert_has, command, finish, folder, on_source};
 
 /// A function whose nest starts on line 3.
 fn kernel(body: &str) -> String {
@@ -415,4 +415,79 @@ fn a_request_that_makes_no_sense_is_wrong_usage() {
     for (steps, message) in cases {
         transformed(steps, &body).fails(2, &[message]);
     }
+}
+
+#[test]
+fn the_arms_of_a_branch_do_not_meet_within_an_iteration() {
+    let nest = |between: &str| {
+        dependences(&format!(
+            "for (int i = 0; i < n; i++) {{ if (p[i] > 0) v[i] = 1; {between} w[i] = v[i]; }}"
+        ))
+    };
+    assert_eq!(nest("else"), [""; 0]);
+    assert_eq!(nest("if (q[i] > 0)"), ["flow v S1 S2 [0]"]);
+    let carried = "for (int i = 1; i < n; i++) if (p[i] > 0) v[i] = 1; else w[i] = v[i - 1];";
+    assert_eq!(dependences(carried), ["flow v S1 S2 [1]"]);
+}
+
+#[test]
+fn the_least_integer_is_its_own_absolute_value() {
+    let source = "int a[9][9];
+        int main(void) { int n; scanf(\"%d\", &n); int m = abs(n);
+            for (int i = 1; i < 9; i++) for (int j = 0; j < 8; j++)
+                if (j > m + 10) a[i][j] = a[i - 1][j + 1] + 1; else a[i][j] += 1;
+            printf(\"%d\", a[8][0]); }";
+    assert_eq!(printed("--transform interchange(i,j)", source, "-2147483648"), "8");
+}
+
+#[test]
+fn a_cell_in_a_register_is_apart_from_pointers_even_if_its_statement_never_runs() {
+    let source = "int g[8]; void f(int *p, int n, int m) {
+            for (int i = 0; i < m; i++) { if (i > n || i < -n - 5) g[3] += i; p[i] = 7; } }
+        int main(void) { int n, m; scanf(\"%d %d\", &n, &m); f(g, n, m); printf(\"%d\", g[3]); }";
+    assert_eq!(printed("--transform tile(100)", source, "100 8"), "7");
+}
+
+#[test]
+fn an_expanded_scalar_does_not_exhaust_the_memory() {
+    let source = "double a[99][99], c[99];
+        int main(void) { int n, m; scanf(\"%d %d\", &n, &m);
+            for (int i = 0; i < n; i++) { double s = 1;
+                for (int j = i; j < m; j++) s += a[j][i];
+                if (i < m) c[i] += s; }
+            printf(\"%g\", c[0]); }";
+    assert_eq!(
+        printed("--transform interchange(i,j) --max-memory 64M", source, "20000000 50"),
+        "1"
+    );
+}
+
+#[test]
+fn a_request_finds_the_one_nest_that_has_its_loop() {
+    let body = "for (int i = 0; i < n; i++) v[i] = 1; for (int j = 0; j < n; j++) w[j] = v[j];";
+    assert_eq!(deps("--transform reverse(j)", body)["loops"], json!(["j"]));
+    let body = "for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) v[j]++; for (int j = 0; j < n; j++) w[j]++; }";
+    assert_eq!(deps("", body)["loops"], json!(["i", "j@3", "j@3.2"]));
+}
+
+#[test]
+fn a_shift_is_advised_only_where_one_is_enough() {
+    let fused = |index: &str| {
+        let body = format!(
+            "for (int i = 0; i < n; i++) v[{index}] = 1; for (int j = 0; j < n; j++) w[j] = v[j + 1];"
+        );
+        on_source("deps --snippet --transform fuse(i,j)", body).text()
+    };
+    assert_has(&fused("i"), &["`shift` can delay the second"]);
+    assert_has(
+        &fused("n - i"),
+        &["no `shift` is enough", "'distribute(i)' --transform 'partition()'"],
+    );
+}
+
+/// What `source` prints, given `input`.
+fn printed(options: &str, source: &str, input: &str) -> String {
+    let folder = folder(&[("a.c", source)]);
+    let mut run = command(&format!("run {options}"));
+    finish(run.arg(folder.path().join("a.c")), input.as_bytes()).text()
 }

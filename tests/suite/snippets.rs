@@ -138,3 +138,44 @@ fn the_words_of_cpp_are_still_names() {
     }"#;
     assert_eq!(on_source("run", program).text(), "3 1 1");
 }
+
+#[test]
+fn a_loop_s_temporary_is_no_result() {
+    let swap = nest("for (i = 0; i < n; i++) { t = a[i]; a[i] = b[i]; b[i] = t; }");
+    assert_eq!(swap["statements"].as_array().unwrap().len(), 3);
+    let results = |body: &str| {
+        on_source("emit ast --snippet", format!("for (i = 0; i < n; i++) {{ {body} }}"))
+            .text()
+            .contains("t.out")
+    };
+    assert!(!results("t = a[i]; b[i] = t;"));
+    assert!(results("t = t + a[i];") && results("t += a[i]; b[i] = t;") && results("t = a[i];"));
+}
+
+#[test]
+fn a_loop_that_starts_a_snippet_gets_its_remarks() {
+    let remarks = on_source(
+        "explain --snippet --only vectorize",
+        "for (i = 1; i < n; i++) a[i] = a[i - 1] + 1;",
+    );
+    assert_has(&remarks.text(), &["missed vectorize"]);
+}
+
+#[test]
+fn what_books_write_and_c_reads_otherwise_is_pointed_out() {
+    let warnings = |text: &str| on_source("deps --snippet", text).stderr;
+    assert_has(&warnings("x = 1/3 * y;"), &["`1/3` is 0", "write `1/3.0`"]);
+    assert_has(&warnings("S2: x = 1; S3: y = x;"), &["whatever their labels"]);
+    assert_eq!(warnings("S1: x = 4/3 * y; S2: y = 1/3.0;"), "");
+    on_source("deps --snippet", "A[i] := 1;").fails(1, &["an assignment is written with `=`"]);
+    on_source("deps --snippet", "A[2i] = 1;").fails(1, &["a product is written with `*`"]);
+}
+
+#[test]
+fn more_of_c_plus_plus_is_read_or_refused_by_name() {
+    let source = "using std::abs; alignas(32) float a[8]; int main(void) { printf(\"%g\", abs(a[0] - 1.5)); }";
+    assert_eq!(on_source("run", source).text(), "1.5");
+    on_source("deps", "template<typename T> T f(T x) { return x; }")
+        .fails(1, &["templates are not"]);
+    on_source("deps --snippet", "y = std::max<double>(x, 0);").fails(1, &["template arguments"]);
+}

@@ -1,6 +1,6 @@
 //! The scope and the assignments of each variable, for showing code in the source's words.
 
-use loupec_ir::{Assignment, Declaration, Location};
+use loupec_ir::{Declaration, Location};
 
 use crate::span::{LineIndex, Span};
 use crate::typed::{
@@ -8,12 +8,8 @@ use crate::typed::{
 };
 
 pub(super) fn declarations(program: &Program<'_>, lines: &LineIndex) -> Vec<Declaration> {
-    let declaration = |variable: &Variable<'_>| Declaration {
-        name: variable.name.into(),
-        element: variable.element.scalar(),
-        is_unsigned: variable.element.is_unsigned(),
-        scope: lines.location(variable.span)..=Location { line: u32::MAX, column: 0 },
-        assignments: Vec::new(),
+    let declaration = |Variable { name, element, span, .. }: &Variable<'_>| {
+        Declaration::new(name, element.scalar(), element.is_unsigned(), lines.location(*span))
     };
     let found = program.variables.iter().map(declaration).collect();
     let (furthest, declared, assigned) = Default::default();
@@ -125,7 +121,7 @@ impl Walk<'_> {
         for (variable, span, copied) in self.assigned.drain(outer..) {
             let copied = copied.map(|source| self.program.variables[source].name.into());
             let reach = self.lines.location(span)..=end;
-            self.found[variable].assignments.push(Assignment { reach, copied });
+            self.found[variable].assign(reach, copied);
         }
     }
 

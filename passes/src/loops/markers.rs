@@ -17,6 +17,7 @@ use crate::edit::add_preheaders;
 
 /// A statement or a condition of the source, as it was typed.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Quotation {
     /// The places of its instructions.
     pub range: Range<Location>,
@@ -24,6 +25,13 @@ pub struct Quotation {
     pub text: String,
     /// What it is.
     pub kind: QuotationKind,
+}
+
+impl Quotation {
+    /// One with these fields.
+    pub fn new(range: Range<Location>, text: String, kind: QuotationKind) -> Self {
+        Self { range, text, kind }
+    }
 }
 
 /// What a [`Quotation`] is.

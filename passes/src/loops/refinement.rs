@@ -25,8 +25,7 @@ impl Dependence {
         let parts = parts(nest, ends, &self.pairs);
         let mut found: Vec<Self> = Vec::new();
         for part in parts.into_iter().filter_map(|pairs| Self { pairs, ..self.clone() }.exact()) {
-            match found.iter_mut().find(|known| known.vector.to_string() == part.vector.to_string())
-            {
+            match found.iter_mut().find(|known| known.vector.is_like(&part.vector)) {
                 Some(known) => known.absorb(&part, &self.pairs),
                 None => found.push(part),
             }

@@ -9,6 +9,7 @@ mod deep_recursion;
 mod expressions;
 mod functions;
 mod identities;
+mod idle_nests;
 mod loops;
 mod nests;
 mod recursion;
@@ -150,6 +151,7 @@ impl Generator {
             self.kernel();
         }
         let deep_call = self.chance(6).then(|| self.deep_recursion());
+        let idle_call = self.chance(6).then(|| self.idle_nest());
         let globals = self.scope.clone();
         self.block("int main(void)", |this| {
             this.prologue();
@@ -158,7 +160,7 @@ impl Generator {
                     this.call_statement(index);
                 }
             }
-            deep_call.into_iter().for_each(|call| this.line(INT.print(&call)));
+            deep_call.into_iter().chain(idle_call).for_each(|call| this.line(INT.print(&call)));
             this.callees.truncate(first_kernel);
             let count = this.between(0, if has_nests { 2 } else { 8 });
             this.statements(count, 3);

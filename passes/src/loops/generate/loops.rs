@@ -7,7 +7,7 @@ use super::statements::Emission;
 use super::{Generator, Register};
 use crate::loops::math::{Formula, Symbol};
 use crate::loops::model::{Accumulator, Combiner, Place};
-use crate::loops::scan::{Code, For, Instance};
+use crate::loops::scan::{BusyRange, Code, For, Instance};
 use crate::loops::schedule::LoopKind;
 
 /// A register that lanes accumulate in, what it held before, and how to put the lanes together.
@@ -17,8 +17,11 @@ impl<'a> Generator<'a> {
     /// Emits the iterations of `level` within `bounds`.
     pub(super) fn counted(&mut self, level: &'a For, bounds @ [first, last]: &[Formula; 2]) {
         self.builder.location = self.location_of(level.counter);
-        let (length, ends) =
+        let (length, mut ends) =
             (last.offset_from(first).map(|span| span + 1), self.builder.bounds(bounds));
+        if length.is_none() && !level.busy_ranges.is_empty() {
+            ends = self.narrowed(ends, &level.busy_ranges);
+        }
         // An iteration that was peeled off has left its own copies of the private variables.
         self.registers.retain(|register, _| {
             !matches!(register, Register::Variable(variable, _) if level.privates.contains(variable))
@@ -41,6 +44,28 @@ impl<'a> Generator<'a> {
             Some(_) => self.assuming(&level.facts, emit),
             None => self.when_ordered(ends, |this| this.assuming(&level.facts, emit)),
         }
+    }
+
+    /// The part of a range that is needed to cover those of `ranges` whose premises hold.
+    fn narrowed(&mut self, [first, last]: [Value; 2], ranges: &[BusyRange]) -> [Value; 2] {
+        let builder = &mut self.builder;
+        let (mut starts, mut ends) = (Vec::new(), Vec::new());
+        let (before, beyond) = (builder.offset(first, -1), builder.offset(last, 1));
+        for BusyRange { premises, bounds } in ranges {
+            let is_busy = builder.all_hold(premises.iter().cloned());
+            let [start, end] = builder.bounds(bounds);
+            starts.push(builder.select(is_busy, start, beyond));
+            ends.push(builder.select(is_busy, end, before));
+        }
+        let start = builder.reduce(Opcode::SignedMinimum, starts).unwrap_or(first);
+        let end = builder.reduce(Opcode::SignedMaximum, ends).unwrap_or(last);
+        // With one range, its end alone can empty the loop.
+        let first = if ranges.len() == 1 {
+            first
+        } else {
+            builder.binary(Opcode::SignedMaximum, first, start)
+        };
+        [first, builder.binary(Opcode::SignedMinimum, last, end)]
     }
 
     /// `cells` are the promoted ones that the loop writes.

@@ -47,6 +47,20 @@ impl DependenceVector {
         true
     }
 
+    /// Whether each entry has the distance of the other's, or failing that its direction.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let class = |entry: &Interval| {
+            let signs = [
+                entry.is_at_least(1),
+                entry.is_at_least(0),
+                entry.is_at_most(0),
+                entry.is_at_most(-1),
+            ];
+            (entry.distance(), signs)
+        };
+        self.entries.iter().map(class).eq(other.entries.iter().map(class))
+    }
+
     /// The dot product with `row`.
     pub(crate) fn dot(&self, row: impl IntoIterator<Item = i64>) -> Interval {
         self.entries.iter().zip(row).map(|(&entry, factor)| entry * factor).sum()

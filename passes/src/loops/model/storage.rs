@@ -9,6 +9,9 @@
 use super::{Array, ArrayCell, Memory, Nest, Place, ScalarVariable, Subscript, VariableId};
 use crate::loops::math::{Affine, Formula, LoopId, Polyhedron};
 
+/// The greatest extent of a temporary array, which must not exhaust a memory that was enough before.
+const LONGEST_TEMPORARY: i64 = 1 << 24;
+
 impl Nest {
     /// The cell that `variable` can live in: `c[i][j]` for `sum = 0; ...; c[i][j] = sum;`.
     ///
@@ -62,6 +65,7 @@ impl Nest {
         }
         // The array is allocated even if the loops around its users are empty.
         ranges.iter().flatten().for_each(|end| self.guard.insist_on(end));
+        ranges.iter().for_each(|range| self.guard.limit_range(range, LONGEST_TEMPORARY));
         let array = self.arrays.push(Array { name, element, memory: Memory::Temporary { ranges } });
         let subscripts = loops.iter().map(|&id| Subscript::Affine(id.into())).collect();
         let place = Place::Cell(ArrayCell { array, subscripts });

@@ -21,7 +21,7 @@ use super::forms::{Form, Forms};
 use super::irregularity::Irregularity;
 use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
 use crate::loops::model::Outcomes;
-use crate::loops::model::guard::Guard;
+use crate::loops::model::guard::{Guard, LARGEST_PARAMETER};
 
 /// How often one question may divide a case.
 const MOST_SPLITS: u32 = 200;
@@ -222,6 +222,14 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
             }
             Some((Absolute, &[operand])) => {
                 each(self.exactly(case, operand, true)?, |(case, form)| {
+                    // The least integer is its own absolute value, and a parameter must be exact.
+                    let greatest = (function.type_of(value).scalar.mask() >> 1) as i64;
+                    if symbol.is_parameter() {
+                        self.demand(
+                            &[(form.clone() + greatest.min(LARGEST_PARAMETER)).into()],
+                            &case,
+                        )?;
+                    }
                     let half = |form: Affine| Some((case.and([form.clone()])?, form));
                     Ok([half(form.clone()), half(-form)].into_iter().flatten().collect())
                 })?

@@ -40,10 +40,19 @@ pub(crate) struct For {
     pub(crate) kind: LoopKind,
     /// Forms that are at least zero in every iteration.
     pub(crate) facts: Vec<Affine>,
+    /// If there are any, the iterations outside all of these do nothing, and are skipped.
+    pub(crate) busy_ranges: Vec<BusyRange>,
     /// The variables that are new in each iteration.
     pub(crate) privates: Vec<VariableId>,
     pub(crate) accumulators: Vec<Accumulator>,
     pub(crate) body: Vec<Code>,
+}
+
+/// The iterations in which a statement has work, provided that some forms are at least zero.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BusyRange {
+    pub(crate) premises: Vec<Affine>,
+    pub(crate) bounds: [Formula; 2],
 }
 
 /// Cuts what lies within `bounds` into ranges, and runs the body for each as a task.

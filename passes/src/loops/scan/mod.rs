@@ -9,6 +9,7 @@
 
 mod ast;
 mod bounds;
+mod idling;
 mod image;
 mod print;
 mod separation;
@@ -19,7 +20,7 @@ use std::cell::Cell;
 use cranelift_entity::PrimaryMap;
 
 use self::ast::NewCounter;
-pub(crate) use self::ast::{Ast, Code, For, Instance, Threads};
+pub(crate) use self::ast::{Ast, BusyRange, Code, For, Instance, Threads};
 use self::bounds::{covering_bounds, needed};
 use self::image::Image;
 pub(crate) use self::print::print;
@@ -257,7 +258,9 @@ impl<'a> Scanner<'a> {
         }
         let kind = if level.kind.is_point_loop() { level.kind } else { LoopKind::Sequential };
         let (privates, accumulators) = (self.privates(level), level.accumulators.clone());
-        let mut new = For { counter, bounds, kind, facts, privates, accumulators, body };
+        let busy_ranges = self.busy_ranges(level, images, outside, &facts);
+        let mut new =
+            For { counter, bounds, kind, facts, busy_ranges, privates, accumulators, body };
         if let Some(LoopKind::Wavefront(_)) = outside.kinds.last() {
             // The tiles of one diagonal are shared out.
             let diagonal =

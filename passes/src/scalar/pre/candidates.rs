@@ -33,7 +33,7 @@ pub(super) struct Candidates {
 }
 
 /// An expression that the function computes, or that such a one translates to.
-struct Spelling {
+struct Candidate {
     key: Key,
     /// The first instruction that computes it, or else the one that it is a translation of.
     origin: Value,
@@ -46,13 +46,13 @@ struct Spelling {
     translations: SmallVec<[(Block, usize); 2]>,
 }
 
-struct FormSearch<'a> {
+struct CandidateSearch<'a> {
     function: &'a Function,
     graph: ControlFlowGraph,
     homes: SecondaryMap<Value, Option<Block>>,
     /// Each block's place in the layout.
     positions: SecondaryMap<Block, usize>,
-    forms: Vec<Spelling>,
+    candidates: Vec<Candidate>,
     numbers: FxHashMap<Key, usize>,
 }
 
@@ -61,7 +61,7 @@ impl Candidates {
         if function.layout.len() == 1 {
             return None;
         }
-        let mut search = FormSearch::new(function);
+        let mut search = CandidateSearch::new(function);
         let computations = search.add_computations();
         search.add_translations();
         let chosen = search.choose();
@@ -69,14 +69,21 @@ impl Candidates {
     }
 }
 
-impl<'a> FormSearch<'a> {
+impl<'a> CandidateSearch<'a> {
     fn new(function: &'a Function) -> Self {
         let (graph, homes) = (ControlFlowGraph::new(function), function.defining_blocks());
         let positions = function.layout.iter().copied().zip(0..).collect();
-        Self { function, graph, homes, positions, forms: Vec::new(), numbers: Default::default() }
+        Self {
+            function,
+            graph,
+            homes,
+            positions,
+            candidates: Vec::new(),
+            numbers: Default::default(),
+        }
     }
 
-    /// The instructions that are worth a register, each with its form.
+    /// The instructions that are worth a register, each with its candidate.
     fn add_computations(&mut self) -> Vec<(Value, usize)> {
         let function = self.function;
         let forest = has_loop(function).then(|| LoopForest::of(function));
@@ -95,9 +102,9 @@ impl<'a> FormSearch<'a> {
                         .is_none_or(|home| self.positions[home] < self.positions[data.header])
                 });
                 let number = self.add(key, value);
-                let form = &mut self.forms[number];
-                form.is_repeated = form.is_computed || is_invariant;
-                form.is_computed = true;
+                let candidate = &mut self.candidates[number];
+                candidate.is_repeated = candidate.is_computed || is_invariant;
+                candidate.is_computed = true;
                 computations.push((value, number));
             }
         }
@@ -110,7 +117,7 @@ impl<'a> FormSearch<'a> {
             Entry::Vacant(new) => {
                 let (key, translations) = (new.key().clone(), SmallVec::new());
                 let (is_computed, is_repeated, join) = (false, false, None);
-                self.forms.push(Spelling {
+                self.candidates.push(Candidate {
                     key,
                     origin,
                     is_computed,
@@ -118,7 +125,7 @@ impl<'a> FormSearch<'a> {
                     join,
                     translations,
                 });
-                *new.insert(self.forms.len() - 1)
+                *new.insert(self.candidates.len() - 1)
             }
         }
     }
@@ -138,11 +145,13 @@ impl<'a> FormSearch<'a> {
         (!operands.any(is_computed_there)).then_some(home)
     }
 
-    /// Translates each form, and the translations in their turn, the nearest first.
+    /// Translates each candidate, and the translations in their turn, the nearest first.
     fn add_translations(&mut self) {
         let function = self.function;
-        let (mut fuel, mut number) = (MOST_EDGES + self.forms.len(), 0);
-        while let Some(Spelling { key: (instruction, ty), origin, .. }) = self.forms.get(number) {
+        let (mut fuel, mut number) = (MOST_EDGES + self.candidates.len(), 0);
+        while let Some(Candidate { key: (instruction, ty), origin, .. }) =
+            self.candidates.get(number)
+        {
             if let Some(join) = self.join(instruction) {
                 let Some(rest) = fuel.checked_sub(self.graph.predecessors(join).len()) else {
                     break;
@@ -152,55 +161,63 @@ impl<'a> FormSearch<'a> {
                     if let Some(edge) = only_edge(function, from, join) {
                         let before = in_order(translate(function, &instruction, edge));
                         let before = self.add((before, ty), origin);
-                        self.forms[number].translations.push((from, before));
+                        self.candidates[number].translations.push((from, before));
                     }
                 }
-                (fuel, self.forms[number].join) = (rest, Some(join));
+                (fuel, self.candidates[number].join) = (rest, Some(join));
             }
             number += 1;
         }
     }
 
-    /// The forms that are repeated, and those on a way from one computation back to another.
+    /// The candidates that are repeated, and those on a way from one computation back to another.
     fn choose(&mut self) -> Vec<usize> {
-        let mut later_forms = vec![SmallVec::<[usize; 2]>::new(); self.forms.len()];
-        for (number, form) in self.forms.iter().enumerate() {
-            form.translations.iter().for_each(|&(_, before)| later_forms[before].push(number));
+        let mut successors = vec![SmallVec::<[usize; 2]>::new(); self.candidates.len()];
+        for (number, candidate) in self.candidates.iter().enumerate() {
+            candidate.translations.iter().for_each(|&(_, before)| successors[before].push(number));
         }
-        let mut is_promising: Vec<_> = self.forms.iter().map(|form| form.is_computed).collect();
-        let mut pending: Vec<_> = (0..self.forms.len()).filter(|&it| is_promising[it]).collect();
+        let mut is_promising: Vec<_> =
+            self.candidates.iter().map(|candidate| candidate.is_computed).collect();
+        let mut pending: Vec<_> =
+            (0..self.candidates.len()).filter(|&it| is_promising[it]).collect();
         while let Some(number) = pending.pop() {
-            let later = later_forms[number].iter().copied();
+            let later = successors[number].iter().copied();
             pending.extend(later.filter(|&it| !std::mem::replace(&mut is_promising[it], true)));
         }
 
-        let mut is_chosen: Vec<_> = self.forms.iter().map(|form| form.is_repeated).collect();
-        for (number, form) in self.forms.iter_mut().enumerate() {
+        let mut is_chosen: Vec<_> =
+            self.candidates.iter().map(|candidate| candidate.is_repeated).collect();
+        for (number, candidate) in self.candidates.iter_mut().enumerate() {
             // Each iteration would take one more jump, to save the first a computation.
             let lengthens_loop = |&(from, before): &(Block, usize)| {
                 !is_promising[before]
-                    && form.join.is_some_and(|join| self.positions[join] <= self.positions[from])
+                    && candidate
+                        .join
+                        .is_some_and(|join| self.positions[join] <= self.positions[from])
                     && self.function[from].terminator.edges().len() > 1
             };
-            if form.translations.iter().any(lengthens_loop) {
-                form.translations.clear();
+            if candidate.translations.iter().any(lengthens_loop) {
+                candidate.translations.clear();
             }
-            for &(_, before) in form.translations.iter().filter(|&&(_, it)| is_promising[it]) {
+            for &(_, before) in candidate.translations.iter().filter(|&&(_, it)| is_promising[it]) {
                 (is_chosen[number], is_chosen[before]) = (true, true);
             }
         }
-        (0..self.forms.len()).filter(|&number| is_chosen[number]).take(MOST_EXPRESSIONS).collect()
+        (0..self.candidates.len())
+            .filter(|&number| is_chosen[number])
+            .take(MOST_EXPRESSIONS)
+            .collect()
     }
 
     fn describe(&self, chosen: &[usize], computations: &[(Value, usize)]) -> Candidates {
         let function = self.function;
-        let renumbered = |form: usize| chosen.binary_search(&form).ok();
-        let forms = || chosen.iter().map(|&number| &self.forms[number]);
+        let renumbered = |candidate: usize| chosen.binary_search(&candidate).ok();
+        let candidates = || chosen.iter().map(|&number| &self.candidates[number]);
         // An instruction kills what uses its result. A parameter changes what it is about.
         let mut killed = SecondaryMap::<Value, Vec<usize>>::new();
         let mut translations = Translations::default();
-        for (number, form) in forms().enumerate() {
-            for &operand in &form.key.0.operands {
+        for (number, candidate) in candidates().enumerate() {
+            for &operand in &candidate.key.0.operands {
                 if function.opcode(operand).is_some() {
                     killed[operand].push(number);
                 } else if let Some(home) = self.homes[operand] {
@@ -209,24 +226,27 @@ impl<'a> FormSearch<'a> {
                     }
                 }
             }
-            for (&(from, before), &join) in form.translations.iter().zip(form.join.iter().cycle()) {
+            for (&(from, before), &join) in
+                candidate.translations.iter().zip(candidate.join.iter().cycle())
+            {
                 translations.insert((from, join), number, renumbered(before));
             }
         }
-        let examples = forms().map(|form| form.origin).collect();
-        let numbers = computations.iter().map(|&(value, form)| (value, renumbered(form))).collect();
+        let examples = candidates().map(|candidate| candidate.origin).collect();
+        let numbers =
+            computations.iter().map(|&(value, candidate)| (value, renumbered(candidate))).collect();
         let mut expressions =
             Expressions::in_blocks_of(function, examples, numbers, |it| killed[it].iter().copied());
         expressions.translations = translations;
         // Later passes look for a constant on the right, where a key may not have it.
-        let instruction = |form: &Spelling| {
+        let instruction = |candidate: &Candidate| {
             function
-                .instruction(form.origin)
-                .filter(|_| form.is_computed)
-                .unwrap_or(&form.key.0)
+                .instruction(candidate.origin)
+                .filter(|_| candidate.is_computed)
+                .unwrap_or(&candidate.key.0)
                 .clone()
         };
-        Candidates { expressions, instructions: forms().map(instruction).collect() }
+        Candidates { expressions, instructions: candidates().map(instruction).collect() }
     }
 }
 

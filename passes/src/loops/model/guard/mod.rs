@@ -49,7 +49,7 @@ pub(crate) type Need = Vec<Sum>;
 /// Lower bounds on one quantity, of which the greatest counts.
 pub(crate) type Floor = Vec<Sum>;
 
-/// The part of an array that a nest touches.
+/// The part of an array that the old or the new code of a nest may touch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Span {
     pub(crate) array: ArrayId,
@@ -130,6 +130,16 @@ impl Guard {
             }
         }
         Some(())
+    }
+
+    /// Demands that there are at most `length` values from `first` to `last`.
+    pub(crate) fn limit_range(&mut self, [first, last]: &[Formula; 2], length: i64) {
+        let mut room = Sum::from(Affine::from(length - 1));
+        room.add(1, &[], first.clone());
+        room.add(-1, &[], last.clone());
+        if room.as_affine().and_then(Affine::as_constant).is_none_or(|spare| spare < 0) {
+            self.add_need(&Premises::new(), vec![room]);
+        }
     }
 
     /// Makes what is demanded of the parameters in `formula` hold even if their loops are empty.

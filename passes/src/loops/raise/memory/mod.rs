@@ -1,27 +1,24 @@
 //! The arrays of a nest, the subscripts of its loads and stores, and its checks.
 
-use std::collections::BTreeSet;
+mod overlap;
+mod parameters;
 
 use cranelift_entity::PrimaryMap;
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::meaning::tested_operands;
-use loupec_ir::{Function, Location, Value};
+use loupec_ir::{Function, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cases::{Case, CaseFinder, each};
+use super::cases::{CaseFinder, each};
 use super::delinearization::delinearize;
 use super::domains::{Domain, Domains};
 use super::forms::{AffineTest, Form, Forms};
-use super::irregularity::Irregularity;
 use super::region::Region;
 use super::{Refusal, refuse};
-use crate::analysis::{accessed_type, element_count, is_covered_by, root_pointer};
-use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial, Symbol};
-use crate::loops::model::guard::{Clause, Guard, Span};
+use crate::analysis::{accessed_type, is_covered_by, root_pointer};
+use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial};
+use crate::loops::model::guard::{Clause, Guard};
 use crate::loops::model::{Array, ArrayId, Memory, Pieces, Piecewise};
-
-/// Each dependence is tested once for each case.
-const MOST_PARAMETER_CASES: usize = 8;
 
 /// The subscripts of one access: each a form, or the value that has none.
 type Subscripts = Vec<Result<Affine, Value>>;
@@ -217,38 +214,6 @@ impl<'b> AccessFinder<'_, 'b> {
         Some(pieces.into_iter().map(|(case, form)| (case.polyhedron, form)).collect())
     }
 
-    /// Ties parameters such as `n / 2` to those that they are computed from.
-    fn relate_parameters(&mut self) {
-        let (mut cases, mut seen) = (vec![Case::default()], BTreeSet::new());
-        let domains = self.domains.of_block.values().flat_map(Domain::parts);
-        let bounds = domains.flat_map(|part| Vec::from_iter(part.polyhedron.constraints()));
-        let cells = self.found.cells.values();
-        let subscripts = cells.flat_map(|cell| cell.subscripts.iter().flatten().cloned());
-        let mut pending: BTreeSet<_> =
-            bounds.chain(subscripts).flat_map(|form| Vec::from_iter(form.symbols())).collect();
-        while let Some(symbol) = pending.pop_first() {
-            let (Symbol::Parameter(value), true) = (symbol, seen.insert(symbol)) else { continue };
-            let question = |finder: &mut CaseFinder| {
-                let parts = each(cases.clone(), |case| finder.define(case, symbol, value))?;
-                if parts.len() <= MOST_PARAMETER_CASES {
-                    Ok(parts)
-                } else {
-                    Err(Irregularity::Tangled)
-                }
-            };
-            if let Ok(parts) =
-                CaseFinder::ask((self.forms, self.domains, self.guard), &[], question)
-            {
-                let forms = parts.iter().flat_map(|part| part.polyhedron.constraints());
-                forms.for_each(|form| pending.extend(form.symbols()));
-                self.found.pieces.untied.retain(|&other| other != symbol);
-                self.found.pieces.parameters =
-                    parts.iter().map(|part| part.polyhedron.clone()).collect();
-                cases = parts;
-            }
-        }
-    }
-
     /// The dimensions that the accesses have, if all agree on them.
     fn as_written(&mut self, Group { base, members }: &Group) -> Option<Dimensions> {
         let (mut agreed, mut all_subscripts) = (None, Vec::new());
@@ -320,64 +285,5 @@ impl<'b> AccessFinder<'_, 'b> {
         let checks = access.indices().flat_map(|at| self.region.checks_of(CheckBounds, at, member));
         let checks: Vec<_> = checks.filter(is_vouched).collect();
         is_covered_by(self.function, &self.region.around.module.globals, member, &checks)
-    }
-
-    /// Makes the guard demand that no array that is written overlaps another.
-    fn keep_apart(&mut self, groups: &PrimaryMap<ArrayId, Group>) -> Result<(), Refusal> {
-        let is_store = |&member: &Value| self.function.opcode(member) == Some(Store);
-        for second in groups.keys() {
-            for first in groups.keys().take_while(|&first| first < second) {
-                let [a, b] = [first, second].map(|array| self.found.arrays[array].clone());
-                if groups[first].members.iter().chain(&groups[second].members).any(is_store)
-                    && a.element == b.element
-                    && self.region.may_overlap(groups[first].base, groups[second].base)
-                {
-                    let [Some(a), Some(b)] = [first, second].map(|id| self.span(id, &groups[id]))
-                    else {
-                        let reason = format!(
-                            "there is no telling whether `{}` and `{}` overlap",
-                            a.name, b.name
-                        );
-                        return refuse(Location::UNKNOWN, reason);
-                    };
-                    if !a.rows.is_empty() && !b.rows.is_empty() {
-                        self.guard.add(Clause::Apart([a, b].into()));
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn span(&mut self, array: ArrayId, Group { base, members }: &Group) -> Option<Span> {
-        let mut span = Span { array, rows: Vec::new() };
-        let parts =
-            |&member| self.domain(member).parts().into_iter().map(move |part| (member, part));
-        for (member, Case { polyhedron: domain, .. }) in
-            Vec::from_iter(members.iter().flat_map(parts))
-        {
-            let subscript = self.found.cells[&member].subscripts.first().cloned();
-            let rows = match subscript.unwrap_or(Ok(Affine::default())) {
-                _ if domain.is_empty() => continue,
-                Ok(form) => [form.clone(), form],
-                Err(index) => self.range_of_first(*base, index, member)?,
-            };
-            self.guard.cover(self.function, &mut span, rows, &domain)?;
-        }
-        Some(span)
-    }
-
-    /// Bounds on a first subscript that is not affine: those of the array, or of any check on it.
-    fn range_of_first(&mut self, base: Value, index: Value, member: Value) -> Option<[Affine; 2]> {
-        let Some(&check) = self.region.checks_of(CheckBounds, index, member).first() else {
-            let count = element_count(self.function, &self.region.around.module.globals, base)?;
-            let (count, rank) =
-                (Affine::from(count as i64), self.found.cells[&member].subscripts.len());
-            return (rank == 1 && count.is_modest()).then(|| [0.into(), count - 1]);
-        };
-        let outside = Domain::outside(self.region.loops[LoopId::OUTERMOST].preheader);
-        let [low, high] =
-            [1, 2].map(|end| self.affine(self.function.operands(check)[end], &outside));
-        Some([low?, high? - 1])
     }
 }
