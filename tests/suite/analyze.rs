@@ -117,6 +117,7 @@ fn lazy_code_motion_adds_the_blocks_that_it_needs() {
     let text = on_source("analyze latest", source).text();
     assert_eq!(line(&text, "(if.then"), "(if.then -> if.end) {b + c} {} {} {b + c}");
     assert_eq!(line(&text, "(entry"), "(entry -> if.end) {} {} {} {}");
+    let text = on_source("analyze latest", source.replace("int a =", "b = 1; int a =")).text();
     assert_has(&text, &["entry/2", "`A/2` is the rest of `A`"]);
 }
 

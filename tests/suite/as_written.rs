@@ -102,7 +102,12 @@ fn a_statement_stays_one_with_its_arms_its_calls_and_its_other_writes() {
     ));
     assert_eq!(
         texts(&found),
-        ["if (a[i] > 0)", "b[i] = i < 5 ? b[i + 50] : 0;", "a[i] = X = twice(i);", "put(&Y, X);"]
+        [
+            "if (a[i] > 0)",
+            "b[i] = i < 5 ? b[i + 50] : 0;  // if a[i] > 0",
+            "a[i] = X = twice(i);",
+            "put(&Y, X);"
+        ]
     );
     for edge in [
         "anti a S1 S3 [0]",
@@ -132,7 +137,7 @@ fn each_scalar_has_its_remedy() {
         ),
         (
             "{ b[i] = X; X = a[i]; }",
-            "`X`: it passes a value from one iteration of `i` to a later one",
+            "`X`: it can pass a value from one iteration of `i` to a later one",
         ),
         ("a[X++] = i;", "`X`: it is an induction variable"),
     ];

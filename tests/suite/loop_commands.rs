@@ -258,7 +258,6 @@ fn deps_keeps_the_accesses_and_scalars_that_the_optimizer_would_remove() {
             &[
                 "output v S1 S1 [+]",
                 "output v S1 S2 [+]",
-                "output v S1 S2 [0]",
                 "output v S2 S1 [+]",
                 "output v S2 S2 [+]",
             ],

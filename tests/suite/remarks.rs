@@ -297,7 +297,7 @@ fn each_examples_pass_improves_the_figure_that_it_names() {
 
 #[test]
 fn a_pass_whose_work_another_took_can_be_asked_alone() {
-    let notes = |source: &str| on_source("explain --snippet --only pre", source).stderr;
+    let notes = |source: &str| on_source("explain --snippet --only pre", source).errors;
     assert_has(&notes("if (p) c = 2; else a = b + c; d = b + c;"), &["`--passes ssa,pre`"]);
     assert!(!notes("d = b + c;").contains("--passes"));
 }

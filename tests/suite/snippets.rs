@@ -163,7 +163,7 @@ fn a_loop_that_starts_a_snippet_gets_its_remarks() {
 
 #[test]
 fn what_books_write_and_c_reads_otherwise_is_pointed_out() {
-    let warnings = |text: &str| on_source("deps --snippet", text).stderr;
+    let warnings = |text: &str| on_source("deps --snippet", text).errors;
     assert_has(&warnings("x = 1/3 * y;"), &["`1/3` is 0", "write `1/3.0`"]);
     assert_has(&warnings("S2: x = 1; S3: y = x;"), &["whatever their labels"]);
     assert_eq!(warnings("S1: x = 4/3 * y; S2: y = 1/3.0;"), "");

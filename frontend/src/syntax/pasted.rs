@@ -52,7 +52,7 @@ pub(crate) fn adapt_pasted<'a>(
         let (kept, length) = match first.text {
             _ if first.kind != Kind::Name => (Some(first), 1),
             "std" if [ahead(1), ahead(2)] == [":", ":"] && is_word(3) => {
-                if ahead(4) == "<" && library::function(ahead(3), Dialect::C).is_some() {
+                if ahead(4) == "<" && library::overloaded(ahead(3)).is_some() {
                     (diagnostics.error(rest[4].span, "template arguments are not supported"))
                         .hint("leave them out, and give the function's arguments one type");
                 }

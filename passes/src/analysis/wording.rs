@@ -108,7 +108,7 @@ impl<'a> Wording<'a> {
     }
 
     fn depth(self) -> u32 {
-        if self.is_original { QUOTED_DEPTH } else { DEPTH }
+        if self.is_original && self.source.is_some() { QUOTED_DEPTH } else { DEPTH }
     }
 
     fn mention(self, value: Value) {
