@@ -8,6 +8,8 @@ const LINE_WIDTH: usize = 70;
 /// A `tabular` cannot be broken over pages, so a table with more lines than this becomes several.
 const PAGE_HEIGHT: usize = 40;
 
+const ZERO_WIDTH_SPACE: char = '\u{200b}';
+
 pub(super) fn render(block: &Block) -> String {
     let heading = |space, font, text| {
         format!("\\{space}\\noindent\\{font}{{{}}}\\par\\nopagebreak\n", words(text))
@@ -62,7 +64,8 @@ fn table(table: &Table) -> String {
         }
         used += height;
         let cells = table.columns.iter().zip(row).zip(&widths).map(|((column, cell), &width)| {
-            breakable(&plain(cell), width, if column.is_code { code } else { words })
+            let cell = breakable(&plain(cell), width);
+            if column.is_code { code(&cell) } else { words(&cell) }
         });
         *pages.last_mut().expect("there is a first page") += &line(cells.collect());
     }
@@ -79,16 +82,20 @@ fn table(table: &Table) -> String {
 
 /// A cell, with places to break any word that would run into the next column: after punctuation,
 /// or else at the column's edge.
-fn breakable(cell: &str, width: usize, write: fn(&str) -> String) -> String {
-    if cell.split(' ').all(|word| word.chars().count() <= width) {
-        return write(cell);
+fn breakable(cell: &str, width: usize) -> String {
+    let mut marked = String::new();
+    for word in cell.split_inclusive(' ') {
+        let (is_long, mut unbroken) = (word.trim_end().chars().count() > width, 0);
+        for character in word.chars() {
+            marked.push(character);
+            unbroken += 1;
+            if is_long && (unbroken == width || "._[(".contains(character)) {
+                marked.push(ZERO_WIDTH_SPACE);
+                unbroken = 0;
+            }
+        }
     }
-    let mut pieces = Vec::new();
-    for part in cell.split_inclusive(['.', '_', '[', '(', ' ']) {
-        let characters = Vec::from_iter(part.chars());
-        pieces.extend(characters.chunks(width).map(|piece| write(&String::from_iter(piece))));
-    }
-    pieces.join("\\allowbreak{}")
+    marked
 }
 
 /// The widths of columns, with the widest cut back until all fit on a line.
@@ -163,6 +170,7 @@ fn escaped(text: &str, is_typewritten: bool) -> String {
             '[' | '*' if escaped.is_empty() => format!("{{{character}}}"),
             // Pairs of these have ligatures.
             '-' | '<' | '>' | ',' | '\'' if is_doubled => format!("{character}\\kern0pt"),
+            ZERO_WIDTH_SPACE => "\\allowbreak{}".into(),
             ' '..='~' => {
                 escaped.push(character);
                 continue;
