@@ -28,6 +28,12 @@ void interchanged(int n, int m) {
             for (int k = 0; k < m; k++) cube[j][k][i] += i;
 }
 
+void interchanged_constants(int n) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < 2000000000; j++)
+            for (int k = 0; k < 2000000000; k++) cube[j][k][i] += i;
+}
+
 int main(void) {
     int none, some, huge;
     if (scanf("%d %d %d", &none, &some, &huge) != 3) return 1;
@@ -37,6 +43,7 @@ int main(void) {
     keeps_bound(&other[99], other, some - 49);
     interchanged(some, some);
     interchanged(none, huge);
+    interchanged_constants(none);
     printf("%d %d %d\n", total, other[2], cube[1][2][3]);
     return 0;
 }

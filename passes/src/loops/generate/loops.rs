@@ -17,11 +17,12 @@ impl<'a> Generator<'a> {
     /// Emits the iterations of `level` within `bounds`.
     pub(super) fn counted(&mut self, level: &'a For, bounds @ [first, last]: &[Formula; 2]) {
         self.builder.location = self.location_of(level.counter);
-        let (length, mut ends) =
+        let (length, whole) =
             (last.offset_from(first).map(|span| span + 1), self.builder.bounds(bounds));
-        if length.is_none() && !level.busy_ranges.is_empty() {
-            ends = self.narrowed(ends, &level.busy_ranges);
-        }
+        let is_always_busy = level.busy_ranges.is_empty();
+        let busy = if is_always_busy { whole } else { self.narrowed(whole, &level.busy_ranges) };
+        // A length that is known is worth more than a narrower range.
+        let ends = if length.is_some() { whole } else { busy };
         // An iteration that was peeled off has left its own copies of the private variables.
         self.registers.retain(|register, _| {
             !matches!(register, Register::Variable(variable, _) if level.privates.contains(variable))
@@ -41,8 +42,8 @@ impl<'a> Generator<'a> {
         };
         match length {
             Some(..=0) => {}
-            Some(_) => self.assuming(&level.facts, emit),
-            None => self.when_ordered(ends, |this| this.assuming(&level.facts, emit)),
+            Some(_) if is_always_busy => self.assuming(&level.facts, emit),
+            _ => self.when_ordered(busy, |this| this.assuming(&level.facts, emit)),
         }
     }
 
