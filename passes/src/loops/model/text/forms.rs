@@ -91,6 +91,10 @@ impl Speller<'_> {
 
     /// Bounds on `form` wherever the nest can evaluate it.
     fn range(&self, form: &Affine) -> Interval {
+        *self.ranges.borrow_mut().entry(form.clone()).or_insert_with(|| self.find_range(form))
+    }
+
+    fn find_range(&self, form: &Affine) -> Interval {
         let range_in = |statement: &Statement| {
             let mut known = statement.domain.clone();
             let forms = Vec::from_iter(known.constraints().chain([form.clone()]));

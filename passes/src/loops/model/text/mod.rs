@@ -20,6 +20,8 @@ mod names;
 mod typed;
 mod vocabulary;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use loupec_ir::meaning::tested_operands;
@@ -30,7 +32,7 @@ use self::typed::{CType, Typed};
 use self::vocabulary::Vocabulary;
 use super::{ExpressionId, Kind, Nest, Place, Statement};
 use crate::analysis::c_syntax::{ATOM, SUM, Spelled, operator, type_name};
-use crate::loops::math::{Affine, CounterId, Formula};
+use crate::loops::math::{Affine, CounterId, Formula, Interval};
 
 /// Spells the parts of one nest.
 #[derive(Clone)]
@@ -43,6 +45,8 @@ pub(crate) struct Speller<'a> {
     pub(crate) vocabulary: Rc<Vocabulary<'a>>,
     /// The expressions that are spelled by a name.
     pub(crate) named: Rc<FxHashMap<ExpressionId, String>>,
+    /// The bounds that have been found for forms in `nest`. A subscript is spelt for each dependence.
+    pub(crate) ranges: Rc<RefCell<BTreeMap<Affine, Interval>>>,
 }
 
 impl<'a> Speller<'a> {
@@ -59,6 +63,7 @@ impl<'a> Speller<'a> {
             counter_name: &|id| id.to_string(),
             vocabulary,
             named,
+            ranges: Rc::default(),
         }
     }
 
