@@ -64,7 +64,7 @@ pub(super) fn reaching(subject: &Subject) -> Table {
     let legend = Appendix::new("definitions", &["definition", "is", "at"], rows);
     let note = "Nothing here writes memory. In SSA form, each value has one definition.";
     Table {
-        note: legend.is_none().then_some(note),
+        note: (legend.is_none() && subject.naming == Naming::Versions).then_some(note),
         appendix: legend,
         ..table(subject, &problem, &names)
     }
