@@ -484,6 +484,15 @@ fn a_shift_is_advised_only_where_one_is_enough() {
     );
 }
 
+#[test]
+fn a_load_across_two_fresh_vector_stores_gets_a_loop_of_its_own() {
+    let vector_loops = |gap: u32| {
+        let body = format!("for (int i = 4; i < n; i++) {{ v[i] += 3; w[i] *= v[i - {gap}]; }}");
+        on_source("emit loops", kernel(&body)).text().matches("omp simd").count()
+    };
+    assert_eq!([0, 1, 4].map(vector_loops), [1, 2, 1]);
+}
+
 /// What `source` prints, given `input`.
 fn printed(options: &str, source: &str, input: &str) -> String {
     let folder = folder(&[("a.c", source)]);

@@ -167,6 +167,7 @@ fn what_books_write_and_c_reads_otherwise_is_pointed_out() {
     assert_has(&warnings("x = 1/3 * y;"), &["`1/3` is 0", "write `1/3.0`"]);
     assert_has(&warnings("S2: x = 1; S3: y = x;"), &["whatever their labels"]);
     assert_eq!(warnings("S1: x = 4/3 * y; S2: y = 1/3.0;"), "");
+    assert_has(&on_source("deps --snippet", "").text(), &["it assigns nothing"]);
     on_source("deps --snippet", "A[i] := 1;").fails(1, &["an assignment is written with `=`"]);
     on_source("deps --snippet", "A[2i] = 1;").fails(1, &["a product is written with `*`"]);
 }

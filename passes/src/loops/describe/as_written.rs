@@ -60,6 +60,9 @@ pub fn describe_as_written(
                         _ => Vec::new(),
                     };
                 }
+                Err(refusal) if is_straight && refusal.reason == ONLY_COUNTS => {
+                    report.obstacle = Some("it assigns nothing".into())
+                }
                 Err(refusal) => report.obstacle = Some(refusal.reason.clone()),
             }
             (report.function, report.location) = (baseline.source_name().into(), location_of(nest));

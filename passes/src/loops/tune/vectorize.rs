@@ -3,6 +3,7 @@
 use loupec_ir::Target;
 
 use crate::loops::cost::{self, Stride};
+use crate::loops::dependence::{Dependence, DependenceKind};
 use crate::loops::driver::PlanEditor;
 use crate::loops::model::{ExpressionId, Kind, Nest, StatementId};
 use crate::loops::plan::Rejection;
@@ -42,6 +43,9 @@ fn vectorize(editor: &mut PlanEditor) {
         {
             continue;
         }
+        if straddles_stores(editor, &path) && in_parts(editor, &path).is_ok() {
+            continue;
+        }
         if let Err(rejection) = attempt(editor, &path, &editor.part(editor.at(&path)))
             && in_parts(editor, &path).is_err()
         {
@@ -52,6 +56,21 @@ fn vectorize(editor: &mut PlanEditor) {
             outer_loop(editor, &path, "stays scalar");
         }
     }
+}
+
+/// Whether a statement of the loop at `path` would load a vector from parts of two that another has
+/// just stored. The processor cannot forward those, so the load waits until they are in the cache.
+fn straddles_stores(editor: &PlanEditor, path: &[usize]) -> bool {
+    let (origin, bits) = (editor.at(path).origin, i64::from(editor.options.target.vector_bits));
+    editor.plan.unsatisfied(path).iter().any(|edge| {
+        let Dependence { from, to, vector, .. } = edge.dependence;
+        let size = i64::from(editor.plan.nest.element_type(&from.place).scalar.bytes()) * 8;
+        let gap = vector.entries.last().and_then(|entry| entry.distance());
+        edge.dependence.kind() == DependenceKind::Flow
+            && edge.dependence.carrier() == Some(origin)
+            && from.statement < to.statement
+            && gap.is_some_and(|gap| gap * size < 4 * bits && gap * size % bits != 0)
+    })
 }
 
 /// Whether lanes can run a statement.
