@@ -184,6 +184,8 @@ static ORDER: &[&Pass] = &[
     &tail_recursion::PASS,
     // A bound that a loop's test loads, as in `j < length[i]`, becomes a value that stays the same.
     &licm::PASS,
+    // What has moved out of several branches may now be repeated, and must be one parameter.
+    &cse::PASS,
     // The loop-nest passes, while loops test at the top and subscripts are whole. They work from
     // the outside in: the order of loops, then tiles, threads, vectors and registers.
     &reductions::PASS,

@@ -30,7 +30,8 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
     let format = input
         .compile
         .format("deps", &[Format::Json, Format::Markdown, Format::Latex, Format::Svg])?;
-    let view = View { shows_steps: steps, shows_directions: directions, is_as_written: as_written };
+    let shows_steps = steps && format != Format::Svg;
+    let view = View { shows_steps, shows_directions: directions, is_as_written: as_written };
     let mut session = Session::new(&input.compile, catalog)?;
     let program = session.translate(&input.file)?;
     warn(program.source_warnings());

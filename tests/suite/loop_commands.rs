@@ -493,6 +493,17 @@ fn a_load_across_two_fresh_vector_stores_gets_a_loop_of_its_own() {
     assert_eq!([0, 1, 4].map(vector_loops), [1, 2, 1]);
 }
 
+#[test]
+fn an_invariant_is_one_parameter_however_often_it_is_computed() {
+    let nest = |mask: u32| {
+        dependences(&format!(
+            "for (int i = 0; i < 9; i++) {{ if (w[i]) v[i + (n & 7)] = 1; if (w[i + 1]) v[i + (n & {mask})] = 2; }}"
+        ))
+    };
+    assert_eq!(nest(7), ["output v S1 S2 [0]"]);
+    assert!(nest(15).len() > 1);
+}
+
 /// What `source` prints, given `input`.
 fn printed(options: &str, source: &str, input: &str) -> String {
     let folder = folder(&[("a.c", source)]);

@@ -8,23 +8,34 @@
 //! i = 2q and i′ = 2q′, and then there is no solution in integers. Where an access has several cases,
 //! each is tried with each of the other's.
 
+use rustc_hash::FxHashMap;
+
 use crate::loops::dependence::{Dependence, StaticAccess};
-use crate::loops::math::{Affine, Polyhedron};
+use crate::loops::math::{Affine, DependenceVector, LoopId, Polyhedron};
 use crate::loops::model::{Nest, Piecewise, Subscript};
 
 /// With more parts than this, a dependence learns nothing further.
 const MOST_PARTS: usize = 200;
 
+/// The answers so far for some pairs in some loops. Many statements have the same domain and subscripts.
+pub(crate) type ExactVectors = FxHashMap<(Polyhedron, Vec<LoopId>), Option<DependenceVector>>;
+
 impl Dependence {
     /// The [exact](Self::exact) parts of the dependence, one for each vector.
-    pub(crate) fn refined(&self, nest: &Nest) -> Vec<Self> {
+    pub(crate) fn refined(&self, nest: &Nest, answers: &mut ExactVectors) -> Vec<Self> {
         let ends = [&self.from, &self.to];
         if self.carrier().is_none() && are_in_opposite_arms(nest, ends) {
             return Vec::new();
         }
         let parts = parts(nest, ends, &self.pairs);
         let mut found: Vec<Self> = Vec::new();
-        for part in parts.into_iter().filter_map(|pairs| Self { pairs, ..self.clone() }.exact()) {
+        for pairs in parts {
+            let mut part = Self { pairs, ..self.clone() };
+            let answer = answers.entry((part.pairs.clone(), part.loops.clone()));
+            let Some(vector) = answer.or_insert_with(|| Some(part.exact()?.vector)) else {
+                continue;
+            };
+            part.vector = vector.clone();
             match found.iter_mut().find(|known| known.vector.is_like(&part.vector)) {
                 Some(known) => known.absorb(&part, &self.pairs),
                 None => found.push(part),

@@ -104,10 +104,6 @@ fn run_once(function: &mut Function) {
 
 /// The report with one statement for each of the source's, as it was typed.
 fn quoting(mut report: NestReport, nest: &Nest) -> NestReport {
-    // Nothing ties a test to the statements under it, or the pieces of a statement to each other.
-    if nest.statements.values().any(|inner| nest.element_type(&inner.target) == Type::VOID) {
-        report.partition = None;
-    }
     report.statements.truncate(nest.quotations.len());
     report.space.domains.truncate(nest.quotations.len());
     for (statement, text) in report.statements.iter_mut().zip(&nest.quotations) {

@@ -98,6 +98,9 @@ impl<'a> Describer<'a> {
         let binding: Vec<_> = dependences.values().filter(|edge| !edge.is_reorderable()).collect();
         let is_parallel = |&id: &LoopId| binding.iter().all(|edge| edge.carrier() != Some(id));
         let (assumptions, assumes_only_no_overflow) = self.speller.guard_in_full();
+        // As written, nothing ties a test to the statements under it, or the pieces of one statement.
+        let has_loose_parts = !nest.quotations.is_empty()
+            && nest.statements.values().any(|inner| nest.element_type(&inner.target) == Type::VOID);
         NestReport {
             loops: self.loops.iter().map(|&id| nest.loop_name(id)).collect(),
             parallel: self.loops.iter().map(is_parallel).collect(),
@@ -113,7 +116,9 @@ impl<'a> Describer<'a> {
             assumptions,
             assumes_only_no_overflow,
             parallelism: parallelism(nest.common_loops().len(), &binding),
-            partition: partition::report(self.plan, &self.speller),
+            partition: (!has_loose_parts)
+                .then(|| partition::report(self.plan, &self.speller))
+                .flatten(),
             working: if shows_working {
                 working::working(&self.speller, dependences)
             } else {

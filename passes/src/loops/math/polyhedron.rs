@@ -6,7 +6,7 @@
 
 use super::{Affine, Interval, Symbol, gcd};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Polyhedron {
     /// Each is zero.
     pub(super) equations: Vec<Affine>,

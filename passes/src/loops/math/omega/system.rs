@@ -95,10 +95,13 @@ impl System {
             1 => row,
             divisor => row.map(|entry| entry.div_euclid(divisor)),
         };
-        match self.count_of_values(&row) {
-            Some(..=0) => self.is_contradictory = true,
-            Some(1) => self.equations.push(row.clone()),
-            _ => {}
+        if let Some(opposite) = self.opposite_of(&row) {
+            let slack = row.constant + self.inequalities[opposite].constant;
+            self.is_contradictory |= slack < 0;
+            if slack == 0 {
+                self.inequalities.remove(opposite);
+                return self.equations.push(row);
+            }
         }
         match self.position_of(&row) {
             Ok(known) if self.inequalities[known].constant <= row.constant => {}
@@ -136,8 +139,14 @@ impl System {
 
     /// How many values from 0 up `row` can have, if an inequality bounds it from above.
     fn count_of_values(&self, row: &Row) -> Option<i128> {
-        let opposite = self.position_of(&row.map(|entry| -entry)).ok()?;
-        Some(row.constant + self.inequalities[opposite].constant + 1)
+        Some(row.constant + self.inequalities[self.opposite_of(row)?].constant + 1)
+    }
+
+    /// Where the inequality is whose coefficients are the negations of those of `row`.
+    fn opposite_of(&self, row: &Row) -> Option<usize> {
+        let negated = || row.coefficients.iter().map(|factor| -factor);
+        let order = |known: &Row| known.coefficients.iter().copied().cmp(negated());
+        self.inequalities.binary_search_by(order).ok()
     }
 
     /// Where the inequality with the coefficients of `row` is, or would be.

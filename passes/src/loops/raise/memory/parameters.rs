@@ -11,6 +11,9 @@ use crate::loops::raise::irregularity::Irregularity;
 /// Each dependence is tested once for each case.
 const MOST_PARAMETER_CASES: usize = 8;
 
+/// And each tied parameter adds unknowns to every such test.
+const MOST_TIED: usize = 8;
+
 impl AccessFinder<'_, '_> {
     /// Ties such parameters to those that they are computed from.
     pub(super) fn relate_parameters(&mut self) {
@@ -21,7 +24,8 @@ impl AccessFinder<'_, '_> {
         let subscripts = cells.flat_map(|cell| cell.subscripts.iter().flatten().cloned());
         let mut pending: BTreeSet<_> =
             bounds.chain(subscripts).flat_map(|form| Vec::from_iter(form.symbols())).collect();
-        while let Some(symbol) = pending.pop_first() {
+        let mut tied = 0;
+        while let Some(symbol) = pending.pop_first().filter(|_| tied < MOST_TIED) {
             let (Symbol::Parameter(value), true) = (symbol, seen.insert(symbol)) else { continue };
             let question = |finder: &mut CaseFinder| {
                 let parts = each(cases.clone(), |case| finder.define(case, symbol, value))?;
@@ -39,7 +43,7 @@ impl AccessFinder<'_, '_> {
                 self.found.pieces.untied.retain(|&other| other != symbol);
                 self.found.pieces.parameters =
                     parts.iter().map(|part| part.polyhedron.clone()).collect();
-                cases = parts;
+                (cases, tied) = (parts, tied + 1);
             }
         }
     }

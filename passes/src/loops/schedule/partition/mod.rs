@@ -26,6 +26,8 @@ mod hull;
 use std::collections::BTreeSet;
 
 pub(crate) use self::equations::{KnownForms, PartitionEquations, Unknown};
+use rustc_hash::FxHashMap;
+
 use self::hull::affine_hull;
 use super::Rows;
 use crate::loops::dependence::{DependenceId, Dependences};
@@ -76,14 +78,16 @@ impl Partition {
             return Err("no statement runs more than once".into());
         }
 
-        let mut demands = Vec::new();
+        let (mut demands, mut hulls) = (Vec::new(), FxHashMap::default());
         for (id, dependence) in dependences {
             // The equalities that are written down often suffice, which spares a search for more.
             let ends = dependence.statements();
             if system.implies(&system.demanded(ends, dependence.pairs.equations())?) {
                 continue;
             }
-            let Some(equalities) = affine_hull(&dependence.pairs) else { continue };
+            let hull =
+                hulls.entry(&dependence.pairs).or_insert_with(|| affine_hull(&dependence.pairs));
+            let Some(equalities) = hull.clone() else { continue };
             let equations = system.demanded(ends, &equalities)?;
             if !system.implies(&equations) {
                 system.add(&equations)?;
