@@ -70,6 +70,7 @@ impl Scanner<'_> {
     }
 
     /// The images without the counter of `level`, if the `facts` of its bounds allow it one value.
+    /// The iterations of a strip take turns by that counter, so it must be the same for all of them.
     pub(super) fn solved(
         &self,
         level: &LoopNode,
@@ -79,6 +80,10 @@ impl Scanner<'_> {
         let counter = self.counter(level);
         let value =
             only_value(facts, counter).filter(|_| self.separates && level.kind.is_point_loop())?;
+        let mut strips = self.levels.iter().filter(|(other, _)| other.kind.is_strip_mined());
+        if strips.any(|(_, strip)| value.mentions(strip.counter)) {
+            return None;
+        }
         images.iter().map(|image| image.with(counter, &value)).collect()
     }
 }
