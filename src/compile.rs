@@ -9,7 +9,7 @@ use loupec_passes::{Context, Pass, Remark, Remarks, Verdict};
 
 use crate::diagnostic::Draft;
 use crate::remark::advice;
-use crate::{Diagnostic, Error, Options, Source, host};
+use crate::{Diagnostic, Error, Options, Source, host, kernels};
 
 /// Compiles `source` and runs all of the passes that `options` ask for.
 pub fn compile(source: Source, options: &Options) -> Result<Program, Error> {
@@ -34,7 +34,7 @@ pub struct Program {
     pub(crate) module: Module,
     pub(crate) context: Context,
     pending: VecDeque<&'static Pass>,
-    options: Options,
+    pub(crate) options: Options,
     verifies: bool,
     /// Whether anyone may look at the module between two passes.
     pub(crate) is_watched: bool,
@@ -57,7 +57,7 @@ impl Program {
             let warnings = source_warnings.iter().map(|it| (it.location, it.full_message()));
             context.remarks.begin(&module, warnings);
         }
-        let program = Self {
+        let mut program = Self {
             source,
             module,
             context,
@@ -71,6 +71,7 @@ impl Program {
         if options.verifies {
             program.verify(|| "the front end".into())?;
         }
+        program.hear_backend();
         Ok(program)
     }
 
@@ -100,7 +101,19 @@ impl Program {
         if self.verifies || !is_built_in(pass) {
             self.verify(|| format!("the pass `{}`", pass.name))?;
         }
+        self.hear_backend();
         Ok(changed)
+    }
+
+    /// Once the last pass has run, adds the back end's remarks.
+    fn hear_backend(&mut self) {
+        if self.pending.is_empty() && self.options.wants_remarks {
+            kernels::add_remarks(
+                &self.module,
+                &self.options.for_backend(),
+                &mut self.context.remarks,
+            );
+        }
     }
 
     /// What the program was compiled from.
@@ -113,7 +126,7 @@ impl Program {
         &self.module
     }
 
-    /// What the front end and the passes have said so far and still holds, in the source's order.
+    /// What the front end, the passes and the back end have said so far and still holds, in the source's order.
     ///
     /// If a remark would advise `--fp reassociate`, the program is compiled again to see if it helps.
     pub fn remarks(&self) -> Vec<&Remark> {

@@ -76,7 +76,13 @@ impl Program {
     /// Makes the machine code, unless the options or the host call for the interpreter.
     pub(crate) fn prepare<'a>(&'a self, options: &'a RunOptions) -> Result<Prepared<'a>, Error> {
         let compiles = !options.interprets && MachineCode::is_supported();
-        let code = compiles.then(|| MachineCode::compile(&self.module, self.resources(options)));
+        let code = compiles.then(|| {
+            MachineCode::compile_with(
+                &self.module,
+                self.resources(options),
+                self.options.for_backend(),
+            )
+        });
         let code = code.transpose().map_err(|failure| self.explain(failure))?;
         Ok(Prepared { program: self, options, code })
     }
@@ -94,8 +100,13 @@ impl Program {
             cache_bytes: [caches.first, caches.second],
             most_operations: options.maximum_operations,
         };
-        let (status, statistics) =
-            loupec_backend::measure(&self.module, self.resources(options), streams, measuring);
+        let (status, statistics) = loupec_backend::measure_for(
+            self.context.options.target,
+            &self.module,
+            self.resources(options),
+            streams,
+            measuring,
+        );
         (status.map_err(|failure| self.explain(failure)), statistics)
     }
 
@@ -104,7 +115,8 @@ impl Program {
         let functions =
             self.module.functions.iter().filter(|(_, function)| selection.has(function));
         let ids: Vec<_> = functions.map(|(id, _)| id).collect();
-        loupec_backend::list(&self.module, &ids).map_err(|failure| self.explain(failure))
+        loupec_backend::list_with(&self.module, &ids, self.options.for_backend())
+            .map_err(|failure| self.explain(failure))
     }
 
     fn resources(&self, options: &RunOptions) -> Resources {

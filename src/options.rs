@@ -2,7 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use loupec_ir::Flags;
+use loupec_backend::{Backend, BackendOptions};
+use loupec_ir::{Flags, Target};
 use loupec_passes::loops::Request;
 use loupec_passes::{CacheSizes, Level, Pass};
 
@@ -34,10 +35,17 @@ pub struct Options {
     pub request: Request,
     /// The caches to tune for and to simulate, in place of the host's.
     pub caches: Option<CacheSizes>,
+    /// The vectors to tune for, in place of the host's. If `caches` are given, so that the result is
+    /// the same on every host, the default is [`Target::AVX2`].
+    pub target: Option<Target>,
+    /// Which functions go to our own back end, and which to Cranelift.
+    pub backend: Backend,
+    /// The most registers of each class that our own back end hands out. Fewer than 4 count as 4.
+    pub registers: Option<u8>,
     /// Whether to collect remarks other than warnings.
     pub wants_remarks: bool,
-    /// Whether to verify the IR after each pass. That is the default in a debug build, and always
-    /// so for a `.ir` file.
+    /// Whether to verify the IR after each pass, and each allocation of our own back end. That is
+    /// the default in a debug build. The IR of a `.ir` file is always verified.
     pub verifies: bool,
     /// The most threads, in place of one for each core. It holds for the passes, and for the
     /// machine code unless [`RunOptions::threads`](crate::RunOptions::threads) is set.
@@ -61,6 +69,9 @@ impl Default for Options {
             emulates_double: false,
             request: Request::default(),
             caches: None,
+            target: None,
+            backend: Backend::default(),
+            registers: None,
             wants_remarks: false,
             verifies: cfg!(debug_assertions),
             threads: None,
@@ -114,6 +125,19 @@ impl Options {
         options.threads = self.threads;
         options.request = self.request.clone();
         options.caches = self.caches.unwrap_or_else(host::cache_sizes);
+        options.target = self.target();
         options
+    }
+
+    pub(crate) fn for_backend(&self) -> BackendOptions {
+        let mut options = BackendOptions::default();
+        (options.backend, options.target) = (self.backend, self.target());
+        (options.registers, options.verifies) = (self.registers, self.verifies);
+        options
+    }
+
+    fn target(&self) -> Target {
+        let is_wide = self.caches.is_some() || loupec_backend::host_runs_kernels();
+        self.target.unwrap_or(if is_wide { Target::AVX2 } else { Target::BASELINE })
     }
 }

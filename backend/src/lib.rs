@@ -2,7 +2,7 @@
 //!
 //! [`interpret`] is the reference: it works on every machine, and asks
 //! [`meaning`](loupec_ir::meaning) for each result. [`MachineCode`] is the fast way, by way of
-//! Cranelift. Both take any IR that passes the verifier, and both
+//! Cranelift and, for each [`Kernel`], of a small back end of our own. Both take any IR that passes the verifier, and both
 //! return a program's run-time error as a [`Failure`].
 //!
 //! The feature `jit` is on by default. Without it Cranelift's code generator is not built, and
@@ -12,18 +12,28 @@ mod failure;
 mod interpreter;
 #[cfg_attr(not(feature = "jit"), path = "no_jit.rs")]
 mod jit;
+mod kernel;
 mod listing;
+mod origin;
+#[cfg_attr(not(feature = "jit"), allow(dead_code))]
+mod plan;
 // Parts of the runtime serve only machine code.
 #[cfg_attr(not(feature = "jit"), allow(dead_code, unused_imports))]
 mod runtime;
+#[cfg_attr(not(feature = "jit"), allow(dead_code))]
+mod site;
 
 use std::io::{Read, Write};
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 pub use failure::Failure;
-pub use interpreter::{Audit, Measuring, Statistics, audit, interpret, measure};
-pub use jit::{MachineCode, list};
+pub use interpreter::{Audit, Measuring, Statistics, audit, interpret, measure, measure_for};
+pub use jit::{MachineCode, list, list_with};
+pub use kernel::{
+    Backend, BackendOptions, Conflict, Declined, Kernel, LiveInterval, ScanStep, Spill,
+    host_runs_kernels,
+};
 pub use listing::{Listing, ListingLine};
 
 /// What a run may use. The default is every core, no timeout and 4 GiB.

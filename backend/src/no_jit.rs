@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use loupec_ir::{FunctionId, Module};
 
-use crate::{Failure, Listing, Resources, Streams};
+use crate::{BackendOptions, Failure, Listing, Resources, Streams};
 
 /// A module as machine code, which this build cannot make.
 pub struct MachineCode<'a> {
@@ -25,6 +25,15 @@ impl<'a> MachineCode<'a> {
         Err(refusal())
     }
 
+    /// Fails with [`Failure::NoMachineCode`].
+    pub fn compile_with(
+        _module: &'a Module,
+        _resources: Resources,
+        _options: BackendOptions,
+    ) -> Result<Self, Failure> {
+        Err(refusal())
+    }
+
     /// Cannot be called, since no value of this type exists.
     pub fn run(&self, _streams: Streams) -> Result<i32, Failure> {
         match self.impossible {}
@@ -33,6 +42,15 @@ impl<'a> MachineCode<'a> {
 
 /// Fails with [`Failure::NoMachineCode`].
 pub fn list(_module: &Module, _functions: &[FunctionId]) -> Result<Vec<Listing>, Failure> {
+    Err(refusal())
+}
+
+/// Fails with [`Failure::NoMachineCode`].
+pub fn list_with(
+    _module: &Module,
+    _functions: &[FunctionId],
+    _options: BackendOptions,
+) -> Result<Vec<Listing>, Failure> {
     Err(refusal())
 }
 

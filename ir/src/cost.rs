@@ -4,7 +4,7 @@
 //! They are the same on every host, so that remarks and scores are too.
 
 use crate::Opcode::{self, *};
-use crate::{Scalar, Type};
+use crate::{Function, Scalar, Type, Value};
 
 /// The machine that the passes tune for. A back end runs their code whatever it has itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,11 +18,32 @@ pub struct Target {
 
 impl Target {
     /// What every x86-64 processor has.
-    const BASELINE: Self = Self { vector_bits: 128, vector_registers: 16 };
+    pub const BASELINE: Self = Self { vector_bits: 128, vector_registers: 16 };
+
+    /// What a processor with AVX2 has.
+    pub const AVX2: Self = Self { vector_bits: 256, vector_registers: 16 };
 
     /// The number of registers that a value of type `ty` takes.
     pub fn registers_for(self, ty: Type) -> u32 {
-        (ty.scalar.bytes() * 8 * u32::from(ty.lanes)).div_ceil(self.vector_bits).max(1)
+        (8 * ty.bytes()).div_ceil(self.vector_bits).max(1)
+    }
+
+    /// Whether an instruction has vectors that take fewer registers here than on the baseline.
+    pub fn widens(self, function: &Function, instruction: Value) -> bool {
+        let gains =
+            |ty: Type| ty.is_vector() && self.registers_for(ty) < Self::BASELINE.registers_for(ty);
+        gains(function.type_of(instruction)) || gains(function.written_type(instruction))
+    }
+
+    /// The estimated cycles of an operation on values of type `ty`.
+    pub fn cycles(self, opcode: Opcode, ty: Type) -> u32 {
+        let once = opcode.scalar_cycles(ty.scalar);
+        if ty.is_vector() && !opcode.has_vector_form(ty.scalar) {
+            // Each lane is taken out, computed and put back.
+            (once + 2) * u32::from(ty.lanes)
+        } else {
+            once * self.registers_for(ty)
+        }
     }
 }
 
@@ -47,20 +68,14 @@ impl Type {
 impl Opcode {
     /// The estimated cycles of this operation on values of type `ty`, on the default [`Target`].
     pub fn cycles(self, ty: Type) -> u32 {
-        let once = self.scalar_cycles(ty.scalar);
-        if ty.is_vector() && !self.has_vector_form(ty.scalar) {
-            // Each lane is taken out, computed and put back.
-            (once + 2) * u32::from(ty.lanes)
-        } else {
-            once * Target::BASELINE.registers_for(ty)
-        }
+        Target::BASELINE.cycles(self, ty)
     }
 
     /// Whether the machine can do this to a whole register of `scalar` lanes at once.
     pub fn has_vector_form(self, scalar: Scalar) -> bool {
         match self {
             SignedMultiplyHigh | UnsignedMultiplyHigh => scalar != Scalar::I64,
-            LeadingZeros | Pack => false,
+            LeadingZeros | Pack | Gather => false,
             _ => !self.is_division() && !self.is_library_call(),
         }
     }
@@ -85,11 +100,11 @@ impl Opcode {
             FloatDivide => 11,
             SquareRoot if is_wide => 18,
             SquareRoot => 12,
-            Load => 4,
+            Load | MaskedLoad => 4,
             Call(_) | Allocate(_) | Zero(_) => 10,
             Print | Scan | PutCharacter | GetCharacter => 50,
             Parallel(_) => 2000,
-            Truncate | Address => 0,
+            Truncate | Address | LowHalf => 0,
             _ => 1,
         }
     }

@@ -289,6 +289,22 @@ opcodes! {
         /// `()`: reports the stopwatch's time on standard error.
         StopTimer = "timer.stop",
     }
+    Shuffle {
+        /// `(vector)`: the first half of four or more lanes.
+        LowHalf = "low",
+        /// `(vector)`: the second half.
+        HighHalf = "high",
+    }
+    Memory {
+        /// `(pointer, mask)`: reads the lanes where the mask is true. The others are zero, and need
+        /// not exist in memory.
+        MaskedLoad = "load.masked",
+        /// `(value, pointer, mask)`: writes the lanes where the mask is true.
+        MaskedStore = "store.masked",
+        /// `(pointer, indices)`: reads for each lane the element that is its `i64` index past the
+        /// pointer.
+        Gather = "gather",
+    }
 }
 
 impl Opcode {
@@ -309,6 +325,13 @@ impl Opcode {
     /// Whether the instruction must run even if nothing uses its result.
     pub fn has_effect(self) -> bool {
         !self.is_pure() && self != Self::Load
+    }
+
+    /// Whether machine code does this by calling another function, its own or the run time's.
+    pub fn needs_call(self) -> bool {
+        matches!(self.shape(), Shape::Call | Shape::InputOutput)
+            || matches!(self, Self::Allocate(_) | Self::Release)
+            || self.is_library_call()
     }
 
     /// Whether this is an integer `/` or `%`.

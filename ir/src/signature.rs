@@ -17,7 +17,7 @@ pub(crate) fn operand_types(
     literal: Option<&[u8]>,
 ) -> Result<Vec<Type>, String> {
     Ok(match (opcode.shape(), opcode) {
-        (Shape::Unary | Shape::Convert, _) | (_, Reverse) => vec![ty],
+        (Shape::Unary | Shape::Convert, _) | (_, Reverse | LowHalf | HighHalf) => vec![ty],
         (Shape::Binary | Shape::Compare, _) | (_, CheckDivisor) => vec![ty; 2],
         (Shape::Ternary, _) => vec![ty; 3],
         (Shape::Select, _) => vec![ty.with_scalar(Scalar::Bool), ty, ty],
@@ -26,6 +26,9 @@ pub(crate) fn operand_types(
         (_, Extract) => vec![ty, Type::I64],
         (_, Load | Element(_)) => access_types(count).collect(),
         (_, Store) => [ty].into_iter().chain(access_types(count.saturating_sub(1))).collect(),
+        (_, MaskedLoad) => vec![Type::POINTER, ty.with_scalar(Scalar::Bool)],
+        (_, MaskedStore) => vec![ty, Type::POINTER, ty.with_scalar(Scalar::Bool)],
+        (_, Gather) => vec![Type::POINTER, ty.with_scalar(Scalar::I64)],
         (_, Zero(_)) => vec![Type::POINTER, Type::I64],
         (_, Allocate(_)) => vec![Type::I64],
         (_, Release) => vec![Type::POINTER],

@@ -140,6 +140,11 @@ impl Type {
         self.lanes > 1
     }
 
+    /// The number of bytes that all lanes take in memory.
+    pub fn bytes(self) -> u32 {
+        self.scalar.bytes() * u32::from(self.lanes)
+    }
+
     /// The same lane type, `lanes` times.
     pub fn with_lanes(self, lanes: u8) -> Self {
         Self { lanes, ..self }

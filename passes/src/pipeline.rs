@@ -11,7 +11,7 @@ use crate::loops::request;
 use crate::loops::tune::{
     hoist_checks, order, parallelize, reductions, tile, unroll_and_jam, vectorize,
 };
-use crate::lowering::{lower, rotate, unchecked};
+use crate::lowering::{lower, outline, rotate, unchecked};
 use crate::recursion::{mutual_recursion, self_inline, tabulate, tail_recursion};
 use crate::scalar::{
     cse, dce, dse, fold, if_convert, inline, licm, pre, promote, simplify, simplify_cfg,
@@ -147,6 +147,7 @@ pub static PASSES: &[&Pass] = &[
     &request::PASS,
     &rotate::PASS,
     &lower::PASS,
+    &outline::PASS,
     &unchecked::PASS,
     &unchecked::TRUST_PASS,
 ];
@@ -237,6 +238,8 @@ static ORDER: &[&Pass] = &[
     // An arm that held a division or a check may be short enough now.
     &if_convert::PASS,
     &simplify_cfg::PASS,
+    // Every other pass gains from seeing a loop together with the code around it.
+    &outline::PASS,
 ];
 
 /// The passes that run at `level`, in order. Some run more than once.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use loupec_backend::Kernel;
 use loupec_ir::Module;
 use loupec_passes::analysis::{ANALYSES, Analysis, Cell, Naming, Table};
 use loupec_passes::{Context, Pass};
@@ -11,11 +12,13 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{FileArguments, Format};
 use super::catalog::Catalog;
+use super::graphviz;
 use super::session::{Session, read_source};
-use super::terminal::{print_json, print_styled};
+use super::terminal::{print, print_json, print_styled};
 use crate::document::{self, Block, Column, Document};
+use crate::kernels::{VIEWS, View};
 use crate::selection::Selection;
-use crate::{Error, Source};
+use crate::{Error, Program, Source};
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
@@ -30,20 +33,18 @@ pub(super) struct Arguments {
 }
 
 fn names() -> PossibleValuesParser {
-    ANALYSES
-        .iter()
-        .map(|analysis| PossibleValue::new(analysis.name).help(analysis.summary))
-        .collect::<Vec<_>>()
-        .into()
+    let analyses = ANALYSES.iter().map(|analysis| (analysis.name, analysis.summary));
+    let all = analyses.chain(VIEWS.iter().map(|view| (view.name, view.summary)));
+    Vec::from_iter(all.map(|(name, summary)| PossibleValue::new(name).help(summary))).into()
 }
 
 pub(super) fn main(
     Arguments { name, steps, input }: &Arguments,
     catalog: &Catalog,
 ) -> Result<(), Error> {
-    let analysis =
-        ANALYSES.iter().find(|known| known.name == name).expect("clap has checked the name");
-    if *steps && !analysis.has_steps {
+    let analysis = ANALYSES.iter().find(|known| known.name == name);
+    // The scan is nothing but steps.
+    if *steps && !analysis.map_or(name == "allocation", |analysis| analysis.has_steps) {
         let others: Vec<_> =
             ANALYSES.iter().filter(|other| other.has_steps).map(|other| other.name).collect();
         return Err(Error::Usage(format!(
@@ -51,9 +52,20 @@ pub(super) fn main(
             others.join(", ")
         )));
     }
-    let formats = [Format::Json, Format::Markdown, Format::Latex];
-    let format = input.compile.format("analyze", &formats)?;
+    let formats = [Format::Json, Format::Markdown, Format::Latex, Format::Dot];
+    let format = match input.compile.format("analyze", &formats)? {
+        Format::Dot if name != "interference" => {
+            return Err(Error::Usage(
+                "only `analyze interference` has a DOT format; `emit cfg` draws the blocks".into(),
+            ));
+        }
+        format => format,
+    };
     let mut session = Session::new(&input.compile, catalog)?;
+    let Some(analysis) = analysis else {
+        let view = VIEWS.iter().find(|view| view.name == name).expect("clap has checked the name");
+        return show_kernels(view, &*session.compile(&input.file)?, session.selection, format);
+    };
     let chooses_passes = input.compile.chooses_passes();
     if !chooses_passes {
         session.options.passes = Some(
@@ -85,6 +97,41 @@ pub(super) fn main(
             question.answer(&module, Naming::Versions)
         }
         Err(error) => Err(error),
+    }
+}
+
+/// Prints one of the register allocator's views, of the program as the back end gets it.
+fn show_kernels(
+    view: &View,
+    program: &Program,
+    selection: Selection,
+    format: Format,
+) -> Result<(), Error> {
+    let (module, options) = (program.module(), program.options.for_backend());
+    let selected = module.functions.iter().filter(|(_, function)| selection.has(function));
+    let kernels =
+        selected.map(|(id, function)| (&*function.name, Kernel::new(module, id, &options)));
+    match format {
+        Format::Dot => print(&graphviz::interference(kernels)),
+        Format::Json => {
+            let functions = kernels.map(|(function, kernel)| match kernel {
+                Ok(kernel) => as_json(function, &(view.tabulate)(&kernel, false)),
+                Err(declined) => {
+                    json!({ "function": function, "rows": [], "declined": declined.reason })
+                }
+            });
+            print_json(&json!({ "analysis": view.name, "functions": Vec::from_iter(functions) }))
+        }
+        _ => {
+            let blocks = kernels.flat_map(|(function, kernel)| match kernel {
+                Ok(kernel) => as_blocks(function, &(view.tabulate)(&kernel, true)),
+                Err(declined) => vec![
+                    Block::Title(format!("function {function}")),
+                    Block::Paragraph(format!("It is left to Cranelift: {declined}.")),
+                ],
+            });
+            print_styled(&Document::from_iter(blocks).render(format.notation()))
+        }
     }
 }
 
@@ -184,7 +231,7 @@ fn rows_as_block(columns: &[&str], rows: &[Vec<Cell>]) -> Block {
         Cell::Set(members) => format!("{{{}}}", members.join(", ")),
     };
     let column = |&heading: &&str| match heading {
-        "alias" | "at" | "kind" | "properties" | "reason" => Column::of_words(heading),
+        "alias" | "at" | "class" | "kind" | "properties" | "reason" => Column::of_words(heading),
         _ => Column::of_code(heading),
     };
     let rows = rows.iter().map(|row| row.iter().map(cell).collect()).collect();

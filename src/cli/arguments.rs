@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use loupec_backend::{Backend, BackendOptions};
+use loupec_ir::Target;
 use loupec_passes::loops::Request;
 use loupec_passes::{CacheSizes, Level};
 
@@ -61,6 +63,16 @@ pub(super) struct CompileArguments {
     /// Tune for and simulate these caches, such as 32K,1M, in place of the host's
     #[arg(long, value_name = "L1,L2", value_parser = parse_caches)]
     cache: Option<CacheSizes>,
+    /// Tune for vectors of this width; with 128, Cranelift compiles everything [default: the host's,
+    /// or 256 with --cache]
+    #[arg(long, value_name = "128|256", value_parser = parse_target)]
+    vector_bits: Option<Target>,
+    /// Which back end makes the machine code
+    #[arg(long, default_value = "auto")]
+    backend: BackendName,
+    /// Let our own back end hand out only this many registers of each class, from 4 to 16
+    #[arg(long, value_name = "K", value_parser = parse_registers)]
+    registers: Option<u8>,
     /// Use at most this many threads, to compile and to run [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -75,7 +87,7 @@ pub(super) struct CompileArguments {
     #[arg(long)]
     pub time: bool,
     /// The form of the results; CSV is for `check` and `mark`, Markdown and LaTeX for `deps` and
-    /// `analyze`, and SVG for `deps`
+    /// `analyze`, SVG for `deps`, and DOT for `analyze interference`
     #[arg(long, default_value = "text")]
     format: Format,
 }
@@ -131,6 +143,8 @@ pub(super) enum Format {
     Markdown,
     Latex,
     Svg,
+    #[value(alias = "graphviz")]
+    Dot,
 }
 
 impl Format {
@@ -151,12 +165,27 @@ enum Liberty {
     Reciprocal,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum BackendName {
+    /// Our own for loops with 256-bit vectors, and Cranelift for the rest
+    Auto,
+    /// Our own for every function that calls nothing
+    Own,
+    /// Cranelift for everything
+    Cranelift,
+}
+
 impl CompileArguments {
     pub fn options(&self, catalog: &Catalog) -> Result<Options, Error> {
         let catalog = &catalog.with(self.external_pass.iter().map(|external| external.stand_in));
         let dumped = self.dumps.print_before.iter().chain(&self.dumps.print_after);
         for name in dumped.filter(|&name| name != "all").chain(&self.disable) {
             catalog.find(name)?;
+        }
+        if self.registers.is_some() && self.backend == BackendName::Cranelift {
+            let clash =
+                "`--registers` limits our own back end, which `--backend cranelift` switches off";
+            return Err(Error::Usage(clash.into()));
         }
         let passes = self.passes.as_ref().map(|names| {
             let names = names.iter().filter(|&name| !name.is_empty() && name != "none");
@@ -176,6 +205,13 @@ impl CompileArguments {
             emulates_double: self.emulate_double,
             request: self.transform.request()?,
             caches: self.cache,
+            target: self.vector_bits,
+            backend: match self.backend {
+                BackendName::Auto => Backend::Automatic,
+                BackendName::Own => Backend::Own,
+                BackendName::Cranelift => Backend::Cranelift,
+            },
+            registers: self.registers,
             threads: self.threads,
             external_passes: self.external_pass.clone(),
             ..Options::default()
@@ -256,6 +292,19 @@ fn parse_level(text: &str) -> Result<Level, &'static str> {
         "2" | "3" => Ok(Level::O2),
         _ => Err("the levels are -O0, -O1 and -O2"),
     }
+}
+
+fn parse_target(text: &str) -> Result<Target, &'static str> {
+    let is_named = |target: &Target| target.vector_bits.to_string() == text;
+    [Target::BASELINE, Target::AVX2].into_iter().find(is_named).ok_or("the widths are 128 and 256")
+}
+
+fn parse_registers(text: &str) -> Result<u8, &'static str> {
+    let count =
+        text.parse().ok().filter(|count| (BackendOptions::FEWEST_REGISTERS..=16).contains(count));
+    count.ok_or(
+        "expected a number from 4, which one instruction can need, to 16, which the processor has",
+    )
 }
 
 fn parse_caches(text: &str) -> Result<CacheSizes, String> {

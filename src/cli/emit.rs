@@ -39,6 +39,8 @@ enum Stage {
     Loops,
     /// The code that is handed to Cranelift
     Clif,
+    /// The instructions that our own back end selects, over virtual registers
+    Mir,
     /// The machine code that runs, with the lines of the source
     Asm,
 }
@@ -91,6 +93,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         Stage::Clif => {
             compiled(&|program, _| listing::text(program, selection, |found| &found.clif))?
         }
+        Stage::Mir => compiled(&|program, _| Ok(listing::machine_ir(program, selection)))?,
         Stage::Asm => {
             compiled(&|program, _| listing::text(program, selection, |found| &found.assembly))?
         }

@@ -11,16 +11,17 @@ use super::arguments::FileArguments;
 use super::catalog::Catalog;
 use super::session::{Session, warn};
 use super::terminal::{note, print_json, print_styled};
+use crate::kernels::BACKEND;
 use crate::remark::{as_json, is_selected, prominence, verdict_name};
 use crate::style::{BAD, BOLD, DOUBTFUL, GOOD, MARGIN, styled};
-use crate::{Error, Options, Program, compile};
+use crate::{Backend, Error, Options, Program, compile};
 
 /// A source line with more characters than this is shown in excerpts.
 const LONGEST_LINE: usize = 140;
 
 #[derive(Args, Debug)]
 pub(super) struct Arguments {
-    /// Show only the remarks of these passes
+    /// Show only the remarks of these passes, or of the `backend`
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     only: Vec<String>,
     /// Show every remark, and not just the main ones
@@ -32,7 +33,9 @@ pub(super) struct Arguments {
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error> {
     let Arguments { only, all, input } = arguments;
-    only.iter().try_for_each(|name| catalog.find(name).map(drop))?;
+    only.iter()
+        .filter(|&name| name != BACKEND)
+        .try_for_each(|name| catalog.find(name).map(drop))?;
     let mut session = Session::new(&input.compile, catalog)?;
     session.options.wants_remarks = true;
     let mut program = session.translate(&input.file)?;
@@ -43,7 +46,10 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
     }
     outcome?;
     let remarks = program.remarks();
-    let mut remarks: Vec<_> = remarks.iter().copied().zip(prominence::of(&remarks)).collect();
+    let is_backend_asked =
+        session.options.backend == Backend::Own || session.options.registers.is_some();
+    let mut remarks: Vec<_> =
+        remarks.iter().copied().zip(prominence::of(&remarks, is_backend_asked)).collect();
     remarks.retain(|(remark, _)| {
         is_selected(remark, session.selection) && (only.is_empty() || only.contains(&remark.pass))
     });
@@ -56,7 +62,11 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
         return print_json(&json!({ "remarks": Vec::from_iter(remarks.iter().map(entry)) }));
     } else if remarks.is_empty() {
         note("no pass has anything to say");
-        if !only.is_empty() && !input.compile.chooses_passes() {
+        if only.iter().any(|name| name == BACKEND) {
+            note(
+                "no function goes to our own back end; `--backend own` sends it all that it can take",
+            );
+        } else if !only.is_empty() && !input.compile.chooses_passes() {
             suggest_running_alone(only, &session, &program, catalog)?;
         }
         return Ok(());

@@ -1,5 +1,6 @@
-//! Control-flow graphs in Graphviz's language.
+//! Control-flow graphs and interference graphs in Graphviz's language.
 
+use loupec_backend::{Declined, Kernel};
 use loupec_ir::{Block, Function, Module, Printer, Terminator};
 
 use crate::selection::Selection;
@@ -35,6 +36,44 @@ fn cluster(function: &Function, printer: Printer<'_>) -> String {
         }
     }
     text + "  }\n"
+}
+
+/// One graph, with a cluster for each kernel. A dashed edge is a copy, and a grey node is spilled.
+pub(super) fn interference<'a>(
+    kernels: impl Iterator<Item = (&'a str, Result<Kernel<'a>, Declined>)>,
+) -> String {
+    let mut text = String::from("graph interference {\n  node [fontname=monospace];\n");
+    for (function, kernel) in kernels {
+        let name = escaped(function);
+        let node = |register: &str| format!("\"{name}/{}\"", escaped(register));
+        text += &format!("  subgraph \"cluster {name}\" {{\n    label=\"{name}\";\n");
+        if let Err(declined) = &kernel {
+            text += &format!(
+                "    {} [shape=none, label=\"{}\"];\n",
+                node(""),
+                escaped(&declined.reason)
+            );
+        }
+        for conflict in kernel.iter().flat_map(Kernel::interference) {
+            let (own, label) = (node(&conflict.name), escaped(&conflict.name));
+            text += &match &conflict.register {
+                Some(register) if *register == conflict.name => {
+                    format!("    {own} [label=\"{label}\", shape=box];\n")
+                }
+                Some(register) => format!("    {own} [label=\"{label}\\n{register}\"];\n"),
+                None => format!("    {own} [label=\"{label}\\nspilled\", style=filled];\n"),
+            };
+            for (others, style) in
+                [(&conflict.neighbours, ""), (&conflict.copies, " [style=dashed]")]
+            {
+                for other in others.iter().filter(|&other| *other > conflict.name) {
+                    text += &format!("    {own} -- {}{style};\n", node(other));
+                }
+            }
+        }
+        text += "  }\n";
+    }
+    text + "}\n"
 }
 
 /// Graphviz reads backslashes, quotes and HTML entities within a label.

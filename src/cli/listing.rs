@@ -1,6 +1,6 @@
-//! `emit clif` and `emit asm`: the back end's listings, interleaved with the source.
+//! `emit clif`, `emit mir` and `emit asm`: the back ends' listings, interleaved with the source.
 
-use loupec_backend::{Listing, ListingLine};
+use loupec_backend::{Kernel, Listing, ListingLine};
 
 use crate::selection::Selection;
 use crate::{Error, Program};
@@ -17,6 +17,21 @@ pub(super) fn text(
     let texts: Vec<_> =
         listings.iter().map(|listing| with_source(program, part(listing))).collect();
     Ok(texts.join("\n"))
+}
+
+/// What our own back end makes of each selected function, whether or not a run would ask it to.
+pub(super) fn machine_ir(program: &Program, selection: Selection) -> String {
+    let (module, options) = (program.module(), program.options.for_backend());
+    let selected = module.functions.iter().filter(|(_, function)| selection.has(function));
+    let texts = selected.map(|(id, function)| match Kernel::new(module, id, &options) {
+        Ok(kernel) if options.asks_for(function) => with_source(program, &kernel.mir()),
+        Ok(kernel) => format!(
+            "; Cranelift compiles this, unless `--backend own` is given\n{}",
+            with_source(program, &kernel.mir())
+        ),
+        Err(declined) => format!("; `{}` is left to Cranelift: {declined}\n", function.name),
+    });
+    texts.collect::<Vec<_>>().join("\n")
 }
 
 fn with_source(program: &Program, lines: &[ListingLine]) -> String {

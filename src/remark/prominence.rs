@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use loupec_passes::{Pass, Remark, Verdict};
 
+use crate::kernels::BACKEND;
+
 /// The most remarks of a short function, and of a short program.
 const SHORT_FUNCTION: usize = 5;
 const SHORT_PROGRAM: usize = 10;
@@ -24,8 +26,9 @@ enum Rank {
     Routine,
 }
 
-/// For each of `remarks`, whether it is prominent. A warning always is.
-pub(crate) fn of(remarks: &[&Remark]) -> Vec<bool> {
+/// For each of `remarks`, whether it is prominent. A warning always is, and so is the back end's word
+/// if the reader's options have asked for it.
+pub(crate) fn of(remarks: &[&Remark], is_backend_asked: bool) -> Vec<bool> {
     let on_lanes = remarks.iter().filter(|remark| remark.pass == "vectorize");
     let on_lanes: HashSet<_> = on_lanes.map(|remark| remark.location).collect();
     let rank = |remark: &Remark| rank(remark, on_lanes.contains(&remark.location));
@@ -36,7 +39,8 @@ pub(crate) fn of(remarks: &[&Remark]) -> Vec<bool> {
     }
     let best = counts.values().flat_map(BTreeMap::keys).min().copied();
     let is_prominent = |remark: &&Remark| {
-        if remark.verdict == Verdict::Warning || remarks.len() <= SHORT_PROGRAM {
+        let is_asked = is_backend_asked && remark.pass == BACKEND;
+        if is_asked || remark.verdict == Verdict::Warning || remarks.len() <= SHORT_PROGRAM {
             return true;
         }
         let rank = rank(remark);
@@ -54,6 +58,8 @@ fn rank(remark: &Remark, has_word_on_lanes: bool) -> Rank {
         "tail-recursion" | "mutual-recursion" | "tabulate" => Rank::Decision,
         "schedule" | "parallelize" | "unroll-and-jam" | "unswitch" if is_applied => Rank::Decision,
         "reductions" if !is_applied && !has_word_on_lanes => Rank::Decision,
+        "outline" | BACKEND if is_applied => Rank::Routine,
+        BACKEND => Rank::Detail,
         pass if Pass::named(pass).is_none() => Rank::Decision,
         _ if remark.message.contains("`#pragma") => Rank::Decision,
         "ssa" | "simplify-cfg" | "rotate" | "widen" | "lower" if is_applied => Rank::Routine,

@@ -104,11 +104,13 @@ impl<'a> Report<'a> {
     /// The page, once `program` has been through all of its passes.
     pub fn finish(mut self, program: &Program, options: &Options) -> Result<String, Error> {
         // Only now is it known which remarks stand.
+        let mut last_remarks = Vec::new();
         for (stage, remark) in program.staged_remarks() {
-            if let Some(remarks) = self.stages[*stage]["remarks"].as_array_mut()
-                && remark::is_selected(remark, self.selection)
-            {
-                remarks.push(remark::as_json(remark));
+            // The back end speaks after the last stage.
+            let remarks =
+                self.stages.get_mut(*stage).and_then(|stage| stage["remarks"].as_array_mut());
+            if remark::is_selected(remark, self.selection) {
+                remarks.unwrap_or(&mut last_remarks).push(remark::as_json(remark));
             }
         }
         let source = program.source();
@@ -121,6 +123,7 @@ impl<'a> Report<'a> {
             "lines": self.history.lines,
             "bodies": self.history.bodies,
             "machine": machine_code::of(program, self.selection)?,
+            "machineRemarks": last_remarks,
             "nests": self.nests,
         })))
     }

@@ -1,7 +1,8 @@
 //! The ways in which a program is compiled and run.
 
-use loupec::Options;
+use loupec::ir::Target;
 use loupec::passes::{CacheSizes, Level, PASSES, pipeline};
+use loupec::{Backend, Options};
 use serde::{Deserialize, Serialize};
 
 /// The comment on the nest that `--transform` is tried on. Unlike a line number, it outlasts shrinking.
@@ -22,7 +23,31 @@ pub struct Setup {
     pub passes: Vec<String>,
     pub caches: [u64; 2],
     pub transformations: Vec<String>,
+    pub machine: Machine,
     pub engines: Vec<Engine>,
+}
+
+/// What the passes tune for, and who makes the machine code.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Machine {
+    vector_bits: u32,
+    backend: String,
+    registers: Option<u8>,
+}
+
+impl Machine {
+    fn random(random: &mut fastrand::Rng) -> Self {
+        let vector_bits = if random.u8(..4) == 0 { 128 } else { 256 };
+        let backend = random.choice(["auto", "auto", "own", "own", "own", "cranelift"]).unwrap();
+        // The fewer registers, the more there is to go wrong.
+        let some = random.u8(6..=16);
+        let registers = random.choice([None, None, Some(4), Some(5), Some(some)]).unwrap();
+        Self {
+            vector_bits,
+            backend: backend.into(),
+            registers: registers.filter(|_| backend != "cranelift"),
+        }
+    }
 }
 
 impl Setup {
@@ -31,6 +56,7 @@ impl Setup {
             passes: passes.into_iter().map(String::from).collect(),
             caches: [32 << 10, 512 << 10],
             transformations: Vec::new(),
+            machine: Machine { vector_bits: 256, backend: "auto".into(), registers: None },
             engines: engines.to_vec(),
         }
     }
@@ -44,7 +70,14 @@ impl Setup {
         let named = |name: &String| loupec::passes::Pass::named(name).expect("the pass exists");
         options.passes = Some(self.passes.iter().map(named).collect());
         options.caches = Some(CacheSizes { first: self.caches[0], second: self.caches[1] });
-        options.verifies = true;
+        let Machine { vector_bits, backend, registers } = &self.machine;
+        options.target = Some(if *vector_bits == 128 { Target::BASELINE } else { Target::AVX2 });
+        options.backend = match &**backend {
+            "own" => Backend::Own,
+            "cranelift" => Backend::Cranelift,
+            _ => Backend::Automatic,
+        };
+        (options.registers, options.verifies) = (*registers, true);
         // Remarks have code of their own, which must not panic either.
         options.wants_remarks = self.caches[0] < 32 << 10;
         if self.runs("transform") {
@@ -64,6 +97,9 @@ impl Setup {
         };
         let [first, second] = self.caches;
         let mut words = format!("run {engine} --cache {first},{second}");
+        let Machine { vector_bits, backend, registers } = &self.machine;
+        words += &format!(" --vector-bits {vector_bits} --backend {backend}");
+        words.extend(registers.map(|count| format!(" --registers {count}")));
         words += &format!(" --passes '{}'", self.passes.join(","));
         if let Some(line) = marked_line(text).filter(|_| self.runs("transform")) {
             words += &format!(" --nest {line}");
@@ -88,7 +124,7 @@ pub fn mark_a_nest(text: &str, random: &mut fastrand::Rng) -> String {
     lines.join("\n") + "\n"
 }
 
-/// Every level and thread count, and some random setups.
+/// Every level and thread count, and some random setups, each for a random machine.
 pub fn setups(random: &mut fastrand::Rng) -> Vec<Setup> {
     use Engine::{Interpreter, Jit};
     let level = |level| pipeline(level).into_iter().map(|pass| pass.name);
@@ -123,6 +159,7 @@ pub fn setups(random: &mut fastrand::Rng) -> Vec<Setup> {
         let transformations = (0..random.usize(1..3)).map(|_| transformation(random)).collect();
         setups.push(Setup { transformations, ..Setup::new(passes, &[Jit(2)]) });
     }
+    setups.iter_mut().for_each(|setup| setup.machine = Machine::random(random));
     setups
 }
 

@@ -177,6 +177,10 @@ impl Flattener<'_, '_> {
                 }
                 return;
             }
+            (_, Opcode::MaskedLoad | Opcode::MaskedStore | Opcode::Gather) => {
+                let written = self.function.written_type(value);
+                return (0..written.lanes).for_each(|lane| self.access_lane(value, to, lane));
+            }
             (_, Opcode::Element(scalar)) => Step::Element { to, place: self.place(value, scalar) },
             (_, Opcode::Zero(scalar)) => {
                 let [pointer, count] = self.first(operands, 0);
@@ -249,6 +253,8 @@ impl Flattener<'_, '_> {
             }
             (_, Opcode::Splat) => Step::Move { to, x: self.lane(operands[0], 0) },
             (_, Opcode::Pack) => Step::Move { to, x: self.lane(operands[usize::from(lane)], 0) },
+            (_, Opcode::LowHalf) => Step::Move { to, x: self.lane(operands[0], lane) },
+            (_, Opcode::HighHalf) => Step::Move { to, x: self.lane(operands[0], ty.lanes + lane) },
             (_, Opcode::Reverse) => {
                 Step::Move { to, x: self.lane(operands[0], ty.lanes - 1 - lane) }
             }
@@ -258,6 +264,28 @@ impl Flattener<'_, '_> {
             }
         };
         self.push(step);
+    }
+
+    /// One lane of a masked access, or of a gather.
+    fn access_lane(&mut self, value: Value, to: Register, lane: u8) {
+        let (opcode, operands) = self.function.operation(value).expect("it is in a block");
+        let &[.., pointer, last] = operands else { unreachable!("it has a mask or indices") };
+        let (to, scalar) = (to + Register::from(lane), self.function.written_type(value).scalar);
+        let (base, last, zero) = (self.lane(pointer, 0), self.lane(last, lane), self.constant(0));
+        let place = Place { base, index: zero, lane, scalar, bytes: scalar.bytes() as u8 };
+        match opcode {
+            Opcode::Gather => {
+                self.push(Step::Load { to, place: Place { index: last, lane: 0, ..place } })
+            }
+            Opcode::MaskedLoad => {
+                self.push(Step::Move { to, x: zero });
+                self.when(last, |this| this.push(Step::Load { to, place }));
+            }
+            _ => {
+                let x = self.lane(operands[0], lane);
+                self.when(last, |this| this.push(Step::Store { x, place }));
+            }
+        }
     }
 
     fn place(&mut self, value: Value, scalar: Scalar) -> Place {

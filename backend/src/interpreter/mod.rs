@@ -19,7 +19,7 @@ mod violation;
 
 use std::io::{self, Read};
 
-use loupec_ir::{Location, Module};
+use loupec_ir::{Location, Module, Target};
 
 use self::cache::Caches;
 use self::machine::Machine;
@@ -34,8 +34,19 @@ pub fn interpret(module: &Module, resources: Resources, streams: Streams) -> Res
     Machine::new(&program, resources, ())?.run(streams, u64::MAX)
 }
 
-/// Runs `main`, and counts what it does until it ends or fails.
+/// Runs `main`, and counts what it does until it ends or fails, at the default target's prices.
 pub fn measure(
+    module: &Module,
+    resources: Resources,
+    streams: Streams,
+    measuring: Measuring,
+) -> (Result<i32, Failure>, Statistics) {
+    measure_for(Target::default(), module, resources, streams, measuring)
+}
+
+/// The same at the prices of `target`.
+pub fn measure_for(
+    target: Target,
     module: &Module,
     resources: Resources,
     streams: Streams,
@@ -47,7 +58,7 @@ pub fn measure(
         Err(failure) => return (Err(failure), Statistics::default()),
     };
     let status = machine.run(streams, measuring.most_operations.unwrap_or(u64::MAX));
-    (status, Statistics::new(&program, &machine.visits, &machine.observer))
+    (status, Statistics::new(&program, &machine.visits, &machine.observer, target))
 }
 
 /// Whether a run keeps the rules of the IR that the verifier cannot test.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loupec_ir::{Function, Opcode, Shape, Terminator, Type, Value};
+use loupec_ir::{Function, Opcode, Shape, Target, Terminator, Type, Value};
 
 use super::cache::Caches;
 use super::steps::Program;
@@ -36,13 +36,14 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    pub(super) fn new(program: &Program, visits: &[u64], caches: &Caches) -> Self {
+    pub(super) fn new(program: &Program, visits: &[u64], caches: &Caches, target: Target) -> Self {
         let mut totals = BTreeMap::<_, (u64, u64)>::new();
         for (block, &visits) in program.blocks.iter().zip(visits).filter(|&(_, &visits)| visits > 0)
         {
             let function = &program.module.functions[block.function];
             let data = &function[block.block];
-            let instructions = data.instructions.iter().map(|&value| price(function, value));
+            let instructions =
+                data.instructions.iter().map(|&value| price(function, value, target));
             let terminator = match data.terminator {
                 Terminator::Jump(_) => "jump",
                 Terminator::Branch { .. } => "branch",
@@ -72,11 +73,13 @@ impl Statistics {
 }
 
 /// An instruction's mnemonic, whether it works on vectors, and its cycles.
-fn price(function: &Function, value: Value) -> ((&'static str, bool), u64) {
+fn price(function: &Function, value: Value, target: Target) -> ((&'static str, bool), u64) {
     let (opcode, operands) = function.operation(value).expect("a block holds instructions");
     let result = function.type_of(value);
     let ty = match (opcode.shape(), opcode) {
-        (Shape::Compare, _) | (_, Opcode::Store) => function.type_of(operands[0]),
+        (Shape::Compare, _) | (_, Opcode::Store | Opcode::MaskedStore) => {
+            function.type_of(operands[0])
+        }
         (Shape::Convert, _) => {
             std::cmp::max_by_key(result, function.type_of(operands[0]), |ty| ty.scalar.bits())
         }
@@ -85,5 +88,5 @@ fn price(function: &Function, value: Value) -> ((&'static str, bool), u64) {
     // Each subscript after the first hides a multiplication and an addition, until it is lowered.
     let hidden = function.access(value).map_or(0, |access| access.inner().count() as u32);
     let subscript = Opcode::Multiply.cycles(Type::I64) + Opcode::Add.cycles(Type::I64);
-    ((opcode.mnemonic(), ty.is_vector()), (opcode.cycles(ty) + hidden * subscript).into())
+    ((opcode.mnemonic(), ty.is_vector()), (target.cycles(opcode, ty) + hidden * subscript).into())
 }

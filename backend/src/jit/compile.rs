@@ -1,4 +1,4 @@
-//! Choosing the functions to compile, and driving Cranelift over them.
+//! Choosing the functions to compile, and driving a back end over each.
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,8 +18,9 @@ use super::helpers::Helper;
 use super::stack::LARGEST_FRAME;
 use super::symbol::Symbol;
 use super::{host, translate};
+use crate::kernel::{Encoded, External, Surroundings};
 use crate::runtime::{GlobalLayout, threads};
-use crate::{Failure, Resources};
+use crate::{BackendOptions, Failure, Kernel, Resources, host_runs_kernels};
 
 /// The instructions that make it worth starting one more thread to compile them.
 const INSTRUCTIONS_PER_THREAD: usize = 200;
@@ -35,6 +36,7 @@ pub(super) struct Compiler<'a> {
     pub globals: GlobalLayout,
     /// Whether loops and calls look at the deadline.
     pub polls: bool,
+    pub options: BackendOptions,
     pub isa: OwnedTargetIsa,
     pub has_avx: bool,
 }
@@ -56,17 +58,38 @@ pub(super) struct Reference {
     pub addend: i64,
 }
 
+impl Compiled {
+    pub fn of_kernel(
+        symbol: Symbol,
+        Encoded { bytes, externals, stack_bytes, .. }: Encoded,
+    ) -> Self {
+        let reference = |(offset, external): (u32, External)| Reference {
+            offset,
+            kind: Reloc::Abs8,
+            target: external.into(),
+            addend: 0,
+        };
+        Self {
+            symbol,
+            bytes,
+            references: externals.into_iter().map(reference).collect(),
+            frame: stack_bytes,
+        }
+    }
+}
+
 impl<'a> Compiler<'a> {
     pub fn new(
         module: &'a Module,
         globals: GlobalLayout,
         resources: Resources,
+        options: BackendOptions,
     ) -> Result<Self, Failure> {
         if !host::is_supported() {
             return Err(refusal("that needs an x86-64 Unix with SSE 4.2; `run` interprets here"));
         }
         let processor = cranelift_native::builder().map_err(refusal)?;
-        Self::for_processor(processor, module, globals, resources)
+        Ok(Self { options, ..Self::for_processor(processor, module, globals, resources)? })
     }
 
     pub fn for_processor(
@@ -79,7 +102,8 @@ impl<'a> Compiler<'a> {
         let is_avx =
             |flag: &settings::Value| flag.name == "has_avx" && flag.as_bool() == Some(true);
         let has_avx = isa.isa_flags().iter().any(is_avx);
-        Ok(Self { module, globals, polls: resources.timeout.is_some(), isa, has_avx })
+        let (polls, options) = (resources.timeout.is_some(), BackendOptions::default());
+        Ok(Self { module, globals, polls, options, isa, has_avx })
     }
 
     pub fn compile_program(&self, limit: Option<NonZeroUsize>) -> Result<Vec<Compiled>, Failure> {
@@ -95,7 +119,11 @@ impl<'a> Compiler<'a> {
         let work = || {
             let mut context = Context::new();
             let claimed = std::iter::from_fn(|| pending.get(next.fetch_add(1, Ordering::Relaxed)));
-            claimed.map(|&symbol| self.compile(symbol, &mut context)).collect::<Vec<_>>()
+            let compile = |&symbol| match self.kernel(symbol) {
+                Some(encoded) => Ok(Compiled::of_kernel(symbol, encoded)),
+                None => self.compile(symbol, &mut context),
+            };
+            claimed.map(compile).collect::<Vec<_>>()
         };
         thread::scope(|scope| {
             let spawn =
@@ -110,7 +138,17 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// Leaves Cranelift's IR and its results in `context`.
+    /// The work of our own back end, if the function is one for it.
+    pub fn kernel(&self, symbol: Symbol) -> Option<Encoded> {
+        let Symbol::Function(id) = symbol else { return None };
+        if !self.options.asks_for(&self.module.functions[id]) || !host_runs_kernels() {
+            return None;
+        }
+        let surroundings = Surroundings { id, globals: &self.globals, polls: self.polls };
+        Some(Kernel::compile(self.module, surroundings, &self.options).ok()?.encode())
+    }
+
+    /// Compiles with Cranelift, and leaves its IR and its results in `context`.
     pub fn compile(&self, symbol: Symbol, context: &mut Context) -> Result<Compiled, Failure> {
         context.clear();
         translate::translate(self, symbol, &mut context.func);

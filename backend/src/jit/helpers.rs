@@ -1,6 +1,6 @@
 //! The functions that machine code calls for what it cannot do in line.
 //!
-//! The unsafe ones share one contract: only code that [`translate`](super::translate) made may
+//! The unsafe ones share one contract: only code that one of the back ends made may
 //! call them, during a run, and it passes the sites and pointers that they describe.
 
 use std::sync::PoisonError;
@@ -9,11 +9,11 @@ use std::{ptr, slice};
 use loupec_ir::{Function, FunctionId, Opcode, Scalar, meaning};
 
 use super::pool::Work;
-use super::symbol::Site;
-use super::translate::large_slots;
 use super::worker::Worker;
 use crate::Failure;
 use crate::failure::Stop;
+use crate::runtime::large_slots;
+use crate::site::{Poll, Site};
 
 macro_rules! helpers {
     ($($variant:ident = $name:literal $function:expr,)+) => {
@@ -120,7 +120,10 @@ unsafe extern "C" fn check_failed(site: Site, passed: *const u64) {
         let function = &module.functions[site.function()];
         let value = |&operand| match function.as_constant(operand) {
             Some(constant) => Some(constant.bits()),
-            None => function.type_of(operand).scalar.is_integer().then(|| passed.next())?,
+            None => {
+                let scalar = Some(function.type_of(operand).scalar).filter(|it| it.is_integer())?;
+                Some(passed.next()? & scalar.mask())
+            }
         };
         let values: Vec<_> = function.operands(site.value()).iter().map_while(value).collect();
         Failure::of_check(module, function, site.value(), &values)
@@ -136,9 +139,8 @@ unsafe extern "C" fn reached_unreachable(function: u64) {
     unsafe { fail(|worker| Failure::unreachable(function_numbered(worker, function))) }
 }
 
-unsafe extern "C" fn time_is_up(line: u64, column: u64) {
-    let location = loupec_ir::Location { line: line as u32, column: column as u32 };
-    unsafe { fail(|worker| worker.run.deadline.failure(location)) }
+unsafe extern "C" fn time_is_up(poll: Poll) {
+    unsafe { fail(|worker| worker.run.deadline.failure(poll.location())) }
 }
 
 /// `operands` has a word for each operand of the instruction.

@@ -3,47 +3,53 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_codegen::Context;
-use cranelift_codegen::ir::{self as clif, SourceLoc};
+use cranelift_codegen::ir as clif;
 use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, Mnemonic, OpKind};
 use loupec_ir::{Function, FunctionId, Module};
 
 use super::compile::{Compiled, Compiler};
 use super::symbol::Symbol;
-use super::translate::{Origin, translate};
+use super::translate::translate;
+use crate::origin::Origin;
 use crate::runtime::GlobalLayout;
-use crate::{Failure, Listing, ListingLine, Resources};
+use crate::{BackendOptions, Failure, Listing, ListingLine, Resources};
 
-impl ListingLine {
-    fn plain(text: String) -> Self {
-        Self { text, ..Self::default() }
-    }
-
-    fn traced(text: String, function: &Function, source: SourceLoc) -> Self {
-        let origin = Origin::decode(source);
-        let value = if let Some(Origin::Instruction(value)) = origin { Some(value) } else { None };
-        Self {
-            text,
-            location: origin.map(|origin| origin.location(function)).unwrap_or_default(),
-            value,
-        }
-    }
+/// The listings of these functions, as Cranelift compiles them for a run with no timeout.
+pub fn list(module: &Module, functions: &[FunctionId]) -> Result<Vec<Listing>, Failure> {
+    list_with(module, functions, BackendOptions::default())
 }
 
-/// The listings of these functions. The code is what runs when there is no timeout.
-pub fn list(module: &Module, functions: &[FunctionId]) -> Result<Vec<Listing>, Failure> {
-    let compiler = Compiler::new(module, GlobalLayout::of(module), Resources::default())?;
+/// The same, with the back ends that `options` choose.
+pub fn list_with(
+    module: &Module,
+    functions: &[FunctionId],
+    options: BackendOptions,
+) -> Result<Vec<Listing>, Failure> {
+    let compiler = Compiler::new(module, GlobalLayout::of(module), Resources::default(), options)?;
     let mut context = Context::new();
     let list_one = |&id: &FunctionId| {
-        let mut translated = clif::Function::new();
-        translate(&compiler, Symbol::Function(id), &mut translated);
-        let compiled = compiler.compile(Symbol::Function(id), &mut context)?;
-        let function = &module.functions[id];
-        Ok(Listing {
-            clif: clif_lines(module, function, &translated),
-            assembly: assembly_lines(module, function, &compiled, &context),
-        })
+        let (function, symbol, mut translated) =
+            (&module.functions[id], Symbol::Function(id), clif::Function::new());
+        translate(&compiler, symbol, &mut translated);
+        let kernel = compiler.kernel(symbol);
+        let is_kernel = kernel.is_some();
+        let (origins, compiled) = match kernel {
+            Some(encoded) => (encoded.origins.clone(), Compiled::of_kernel(symbol, encoded)),
+            None => {
+                let compiled = compiler.compile(symbol, &mut context)?;
+                (cranelift_origins(&context), compiled)
+            }
+        };
+        let assembly = assembly_lines(module, function, &compiled, &origins);
+        Ok(Listing { clif: clif_lines(module, function, &translated), is_kernel, assembly })
     };
     functions.iter().map(list_one).collect()
+}
+
+/// The offsets at which the origin of the code changes.
+fn cranelift_origins(context: &Context) -> Vec<(u32, Option<Origin>)> {
+    let sources = context.compiled_code().expect("it is compiled").buffer.get_srclocs_sorted();
+    sources.iter().flat_map(|it| [(it.start, Origin::decode(it.loc)), (it.end, None)]).collect()
 }
 
 fn clif_lines(module: &Module, function: &Function, code: &clif::Function) -> Vec<ListingLine> {
@@ -73,7 +79,11 @@ fn clif_lines(module: &Module, function: &Function, code: &clif::Function) -> Ve
             let text = code.dfg.display_inst(instruction).to_string();
             // Cranelift's comments repeat the constants, which here stand just above.
             let text = format!("    {}", text.split("  ; ").next().unwrap_or_default());
-            lines.push(ListingLine::traced(text, function, code.srcloc(instruction)));
+            lines.push(ListingLine::traced(
+                text,
+                function,
+                Origin::decode(code.srcloc(instruction)),
+            ));
         }
     }
     lines.push(ListingLine::plain("}".into()));
@@ -84,7 +94,7 @@ fn assembly_lines(
     module: &Module,
     function: &Function,
     compiled: &Compiled,
-    context: &Context,
+    origins: &[(u32, Option<Origin>)],
 ) -> Vec<ListingLine> {
     let (instructions, pool) = decode(&compiled.bytes);
     let references: BTreeMap<_, _> = compiled
@@ -98,7 +108,6 @@ fn assembly_lines(
     let jumps = instructions.iter().filter(|instruction| is_jump(instruction));
     let targets: BTreeSet<_> = jumps.map(Instruction::near_branch64).collect();
     let labels: BTreeMap<_, _> = targets.into_iter().zip(1..).collect();
-    let sources = context.compiled_code().expect("it is compiled").buffer.get_srclocs_sorted();
 
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
@@ -124,13 +133,8 @@ fn assembly_lines(
                 .replace(&format!("[{address}]"), &format!("[.constants+{}]", address - pool));
         }
         let text = format!("    {mnemonic:<11} {operands}").trim_end().into();
-        let source = sources.get(sources.partition_point(|source| u64::from(source.end) <= at));
-        let source = source.filter(|source| u64::from(source.start) <= at);
-        lines.push(ListingLine::traced(
-            text,
-            function,
-            source.map(|source| source.loc).unwrap_or_default(),
-        ));
+        let earlier = &origins[..origins.partition_point(|&(start, _)| u64::from(start) <= at)];
+        lines.push(ListingLine::traced(text, function, earlier.last().and_then(|it| it.1)));
     }
     for (row, bytes) in compiled.bytes[pool as usize..].chunks(16).enumerate() {
         let bytes: Vec<_> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();

@@ -1,8 +1,8 @@
 //! The just-in-time compiler.
 //!
 //! Each function is [translated](translate) to Cranelift's IR, which Cranelift turns into machine
-//! code with its own optimizer switched off: what runs is what the passes made. The code refers to
-//! everything by [`Symbol`], and is linked afresh for each run.
+//! code with its own optimizer switched off: what runs is what the passes made. Only
+//! [kernels](crate::Kernel) go another way. The code refers to everything by [`Symbol`], and is linked afresh for each run.
 
 #![allow(unsafe_code)]
 
@@ -25,12 +25,12 @@ use loupec_ir::Module;
 
 use self::compile::{Compiled, Compiler};
 use self::link::Image;
-pub use self::listing::list;
+pub use self::listing::{list, list_with};
 use self::stack::StackSizes;
 use self::symbol::Symbol;
 use self::worker::Run;
 use crate::runtime::{Budget, Deadline, GlobalLayout};
-use crate::{Failure, Resources, Streams};
+use crate::{BackendOptions, Failure, Resources, Streams};
 
 /// A module as machine code for this host.
 pub struct MachineCode<'a> {
@@ -46,9 +46,19 @@ impl<'a> MachineCode<'a> {
         host::is_supported() && host::allows_code()
     }
 
-    /// Compiles all that `main` can reach, or every function if there is no `main`.
+    /// Compiles all that `main` can reach, or every function if there is no `main`, with Cranelift.
     pub fn compile(module: &'a Module, resources: Resources) -> Result<Self, Failure> {
-        let compiler = Compiler::new(module, GlobalLayout::of(module), resources)?;
+        Self::compile_with(module, resources, BackendOptions::default())
+    }
+
+    /// The same, with our own back end for the kernels that `options` ask for, if the processor can
+    /// [run them](crate::host_runs_kernels).
+    pub fn compile_with(
+        module: &'a Module,
+        resources: Resources,
+        options: BackendOptions,
+    ) -> Result<Self, Failure> {
+        let compiler = Compiler::new(module, GlobalLayout::of(module), resources, options)?;
         let functions = compiler.compile_program(resources.threads)?;
         Ok(Self { compiler, functions, resources })
     }

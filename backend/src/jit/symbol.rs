@@ -1,9 +1,10 @@
-//! The names by which machine code refers to other code, to data and to the IR.
+//! The names by which machine code refers to other code and to data.
 
 use cranelift_codegen::ir::UserExternalName;
-use loupec_ir::{FunctionId, Module, Value};
+use loupec_ir::{FunctionId, Module};
 
 use super::helpers::Helper;
+use crate::kernel::External;
 
 /// Something whose address the linker fills in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,21 +51,14 @@ impl Symbol {
     }
 }
 
-/// An instruction of the IR, packed into a word. A helper finds there all that is constant.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub(super) struct Site(pub u64);
-
-impl Site {
-    pub fn new(function: FunctionId, value: Value) -> Self {
-        Self(u64::from(function.as_u32()) << 32 | u64::from(value.as_u32()))
-    }
-
-    pub fn function(self) -> FunctionId {
-        FunctionId::from_u32((self.0 >> 32) as u32)
-    }
-
-    pub fn value(self) -> Value {
-        Value::from_u32(self.0 as u32)
+impl From<External> for Symbol {
+    fn from(external: External) -> Self {
+        match external {
+            External::Globals => Self::Globals,
+            External::Deadline => Self::Deadline,
+            External::CheckFailed => Self::Helper(Helper::CheckFailed),
+            External::TimeIsUp => Self::Helper(Helper::TimeIsUp),
+            External::Unreachable => Self::Helper(Helper::Unreachable),
+        }
     }
 }

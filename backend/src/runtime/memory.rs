@@ -112,6 +112,22 @@ impl SlotLayout {
     }
 }
 
+/// A larger slot lies on the stack of arrays, and so do all that exceed the second limit together.
+const LARGEST_FRAME_SLOT: u64 = 1 << 10;
+const LARGEST_FRAME_SLOTS: u64 = 1 << 18;
+
+/// The slots that machine code does not keep in the function's frame.
+pub(crate) fn large_slots(function: &Function) -> SlotLayout {
+    let mut in_frame = 0;
+    let is_large = |&slot: &Value| {
+        let bytes = SlotLayout::bytes_of(function, slot);
+        let fits = bytes <= LARGEST_FRAME_SLOT && in_frame + bytes <= LARGEST_FRAME_SLOTS;
+        in_frame += if fits { bytes.next_multiple_of(8) } else { 0 };
+        !fits
+    };
+    SlotLayout::of(function, &function.slots.iter().copied().filter(is_large).collect::<Vec<_>>())
+}
+
 /// How the limit on memory is shared out. The globals come first; calls get a quarter of the rest.
 pub(crate) struct Budget {
     limit: u64,

@@ -10,5 +10,5 @@ pub(crate) mod threads;
 pub(crate) use console::Console;
 pub(crate) use deadline::Deadline;
 pub(crate) use memory::{
-    ArrayStack, Budget, GlobalLayout, PAGE, SlotLayout, has_room, refused, reserve,
+    ArrayStack, Budget, GlobalLayout, PAGE, SlotLayout, has_room, large_slots, refused, reserve,
 };

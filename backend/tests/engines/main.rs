@@ -1,11 +1,12 @@
-//! Textual IR, run by both the interpreter and the JIT.
+//! Textual IR, run by the interpreter and by both back ends.
 
+mod cases;
 mod formats;
 mod limits;
 mod operations;
 mod programs;
 
-use loupec_backend::{Failure, MachineCode, Resources, Streams};
+use loupec_backend::{Backend, BackendOptions, Failure, MachineCode, Resources, Streams};
 use loupec_ir::Module;
 
 /// The output of a run, and its exit status or failure.
@@ -32,6 +33,17 @@ fn run(module: &Module, resources: Resources, input: &str) -> Vec<(&'static str,
             "JIT",
             observe(&|streams| MachineCode::compile(module, resources)?.run(streams)),
         ));
+    }
+    if MachineCode::is_supported() && loupec_backend::host_runs_kernels() {
+        for (name, registers) in
+            [("own back end", None), ("own back end with 4 registers", Some(4))]
+        {
+            let mut options = BackendOptions::default();
+            (options.backend, options.registers, options.verifies) =
+                (Backend::Own, registers, true);
+            let code = || MachineCode::compile_with(module, resources, options);
+            outcomes.push((name, observe(&|streams| code()?.run(streams))));
+        }
     }
     outcomes
 }

@@ -318,6 +318,7 @@ fn opcode_and_type(tokens: &mut Tokens<'_>, mnemonic: Token<'_>) -> Result<(Opco
     };
     let has_type = match opcode {
         Opcode::Load | Opcode::Store | Opcode::CheckDivisor => true,
+        Opcode::MaskedLoad | Opcode::MaskedStore | Opcode::Gather => true,
         Opcode::Call(_) => tokens.first.kind == Kind::Word,
         _ => opcode.is_lanewise() || opcode.shape() == Shape::Shuffle,
     };
@@ -367,9 +368,10 @@ fn result_type(tokens: &mut Tokens<'_>, opcode: Opcode, written: Type) -> Result
         (Shape::Convert, _) => tokens.expect("to").and_then(|()| ty(tokens))?,
         (Shape::Compare, _) => written.with_scalar(Scalar::Bool),
         (_, Extract) => written.with_lanes(1),
+        (_, LowHalf | HighHalf) => written.with_lanes(written.lanes.div_ceil(2)),
         (_, Element(_) | Allocate(_)) => Type::POINTER,
         (_, Print | Scan | PutCharacter | GetCharacter) => Type::I32,
-        (_, Store | CheckDivisor) => Type::VOID,
+        (_, Store | MaskedStore | CheckDivisor) => Type::VOID,
         _ => written,
     })
 }

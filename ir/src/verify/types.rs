@@ -84,8 +84,10 @@ impl<'a> Verifier<'a> {
                     "the callee must take an i64 task number first, and return nothing".into()
                 })
             }
-            (Load | Element(_), &[base, ..]) => self.check_access(base, written.scalar, false),
-            (Store, &[_, base, ..]) | (Zero(_), &[base, _]) => {
+            (Load | MaskedLoad | Gather | Element(_), &[base, ..]) => {
+                self.check_access(base, written.scalar, false)
+            }
+            (Store | MaskedStore, &[_, base, ..]) | (Zero(_), &[base, _]) => {
                 self.check_access(base, written.scalar, true)
             }
             (Scan, [_, pointers @ ..]) => (conversions(literal, Direction::Input)?.iter())
@@ -135,10 +137,11 @@ impl<'a> Verifier<'a> {
             }
             (Shape::Compare, _) => written.with_scalar(Scalar::Bool),
             (_, Extract) => written.with_lanes(1),
+            (_, LowHalf | HighHalf) => written.with_lanes(written.lanes / 2),
             (_, Element(_) | Allocate(_)) => Type::POINTER,
             (_, Call(callee)) => self.module.functions[callee].result,
             (_, Print | Scan | PutCharacter | GetCharacter) => Type::I32,
-            _ if opcode.is_pure() || opcode == Load => written,
+            _ if opcode.is_pure() || matches!(opcode, Load | MaskedLoad | Gather) => written,
             _ => Type::VOID,
         };
         result == expected
@@ -183,7 +186,8 @@ fn works_on(opcode: Opcode, ty: Type) -> bool {
         Select => true,
         _ if opcode.takes_floats() => scalar.is_float(),
         _ if opcode.is_lanewise() => scalar.is_integer(),
-        Splat | Pack | Extract | Reverse => ty.is_vector(),
+        Splat | Pack | Extract | Reverse | MaskedLoad | MaskedStore | Gather => ty.is_vector(),
+        LowHalf | HighHalf => ty.lanes >= 4,
         Load | Store | Element(_) | Zero(_) | Allocate(_) => scalar.is_element(),
         CheckDivisor => scalar.is_integer() && !ty.is_vector(),
         _ => true,

@@ -109,7 +109,7 @@ impl<'a> Aliases<'a> {
     pub fn may_write(self, instruction: Value, access: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Store) => !matches!(self.relation(instruction, access), Alias::No(_)),
-            Some(Zero(_) | Scan) => self.is_passed(instruction, access),
+            Some(MaskedStore | Zero(_) | Scan) => self.is_passed(instruction, access),
             Some(Call(callee) | Parallel(callee)) => {
                 self.call_touches(instruction, &self.effects[callee].writes, access)
             }
@@ -126,6 +126,7 @@ impl<'a> Aliases<'a> {
     pub fn may_read(self, instruction: Value, access: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Load) => !matches!(self.relation(instruction, access), Alias::No(_)),
+            Some(MaskedLoad | Gather) => self.is_passed(instruction, access),
             Some(Call(callee) | Parallel(callee)) => {
                 self.call_touches(instruction, &self.effects[callee].reads, access)
             }
@@ -137,7 +138,7 @@ impl<'a> Aliases<'a> {
     pub fn is_writer(self, instruction: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Call(callee) | Parallel(callee)) => !self.effects[callee].writes.is_empty(),
-            opcode => matches!(opcode, Some(Store | Zero(_) | Scan | Release)),
+            opcode => matches!(opcode, Some(Store | MaskedStore | Zero(_) | Scan | Release)),
         }
     }
 
@@ -219,7 +220,7 @@ pub(crate) fn split_offset(function: &Function, value: Value) -> (Option<Value>,
 /// The type of what a load reads or a store writes.
 pub(crate) fn accessed_type(function: &Function, access: Value) -> Type {
     match function.operation(access) {
-        Some((Store, &[stored, ..])) => function.type_of(stored),
+        Some((Store | MaskedStore, &[stored, ..])) => function.type_of(stored),
         _ => function.type_of(access),
     }
 }

@@ -147,8 +147,10 @@ impl Effects {
             || operands.iter().copied().filter(|&used| function[used].ty == Type::POINTER);
         let objects = || pointers().map(|pointer| object_of(function, pointer));
         match opcode {
-            Load => objects().for_each(|object| summary.reads.add(module, object)),
-            Store | Zero(_) | Scan => {
+            Load | MaskedLoad | Gather => {
+                objects().for_each(|object| summary.reads.add(module, object))
+            }
+            Store | MaskedStore | Zero(_) | Scan => {
                 objects().for_each(|object| summary.writes.add(module, object))
             }
             Select => pointers().for_each(|pointer| self.expose(function, pointer)),

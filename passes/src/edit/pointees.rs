@@ -43,8 +43,12 @@ pub(crate) fn misuse(
 fn pointer_uses(module: &Module, function: &Function, value: Value) -> Vec<(Value, Scalar, bool)> {
     let accessed = || accessed_type(function, value).scalar;
     match function.operation(value) {
-        Some((Opcode::Load, &[base, ..])) => vec![(base, accessed(), false)],
-        Some((Opcode::Store, &[_, base, ..])) => vec![(base, accessed(), true)],
+        Some((Opcode::Load | Opcode::MaskedLoad | Opcode::Gather, &[base, ..])) => {
+            vec![(base, accessed(), false)]
+        }
+        Some((Opcode::Store | Opcode::MaskedStore, &[_, base, ..])) => {
+            vec![(base, accessed(), true)]
+        }
         Some((Opcode::Element(element), &[base, ..])) => vec![(base, element, false)],
         Some((Opcode::Zero(element), &[base, _])) => vec![(base, element, true)],
         Some((Opcode::Scan, [text, targets @ ..]))

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use loupec_ir::Target;
+
 use crate::loops::dependence::{Dependence, Dependences, dependences};
 use crate::loops::model::{Nest, Place, Speller, VariableId};
 use crate::loops::reason::Reason;
@@ -64,6 +66,14 @@ impl Plan {
         let (dependences, schedule) = (dependences(&nest), Schedule::as_written(&nest));
         let (status, ast, expanded) = (Status::Original, None, Vec::new());
         Self { nest, dependences, effort: Effort::Elimination, schedule, status, ast, expanded }
+    }
+
+    /// The machine to tune the nest for, if the program is for `target`.
+    ///
+    /// Under a floating-point liberty, lanes and register tiles decide how results are rounded. Those
+    /// must be the same on every machine, so such a nest is always tuned for one.
+    pub(crate) fn target(&self, target: Target) -> Target {
+        if self.nest.expressions.takes_liberties() { Target::AVX2 } else { target }
     }
 
     /// Drops the dependences that have no solution in integers, and tightens the others' vectors.

@@ -36,7 +36,7 @@ const NARROWEST: usize = 40;
 #[command(next_help_heading = "Comparing")]
 pub(super) struct Arguments {
     /// The options of the right side, such as '-O1 --disable licm'. They stand alone, except that
-    /// -D, --cache, --threads, --nest and --external-pass hold for both sides
+    /// -D, --cache, --vector-bits, --threads, --nest and --external-pass hold for both sides
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     against: String,
     /// Keep this many equal lines of IR around each difference

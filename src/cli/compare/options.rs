@@ -10,7 +10,8 @@ use crate::Error;
 use crate::cli::arguments::CompileArguments;
 
 /// These hold for both sides, unless `--against` gives them anew.
-const SHARED: [&str; 5] = ["-D", "--cache", "--threads", "--nest", "--external-pass"];
+const SHARED: [&str; 6] =
+    ["-D", "--cache", "--vector-bits", "--threads", "--nest", "--external-pass"];
 
 /// These hold for both sides in any case.
 const OUTSIDE_ONLY: [&str; 3] = ["--function", "--format", "--snippet"];

@@ -136,7 +136,8 @@ impl Comparison<'_> {
             return "No remark differs.\n".into();
         }
         remarks.sort_by_key(|(_, remark)| remark.location);
-        let prominent = prominence::of(&Vec::from_iter(remarks.iter().map(|&(_, remark)| remark)));
+        let prominent =
+            prominence::of(&Vec::from_iter(remarks.iter().map(|&(_, remark)| remark)), false);
         let mut text = styled(BOLD, "Remarks only on the left (<) or the right (>)") + "\n";
         let mut hidden = 0;
         for ((side, remark), is_prominent) in remarks.into_iter().zip(prominent) {

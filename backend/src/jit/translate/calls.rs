@@ -7,7 +7,8 @@ use super::Translator;
 use super::memory::FLAGS;
 use super::values::{Parts, REGISTER_BYTES, part_types};
 use crate::jit::helpers::Helper;
-use crate::jit::symbol::{Site, Symbol};
+use crate::jit::symbol::Symbol;
+use crate::site::Site;
 
 /// The room for each part among a task's arguments, and for each operand of input or output.
 const PART_BYTES: i32 = REGISTER_BYTES as i32;

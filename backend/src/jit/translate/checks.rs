@@ -3,13 +3,14 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, TrapCode, types};
-use loupec_ir::{Location, Opcode, Value};
+use loupec_ir::{Opcode, Value};
 
 use super::Translator;
 use super::memory::FLAGS;
 use crate::jit::helpers::Helper;
 use crate::jit::stack::STACK_MASK;
 use crate::jit::symbol::Symbol;
+use crate::site::Poll;
 
 impl Translator<'_> {
     pub(super) fn check(&mut self, value: Value, opcode: Opcode, operands: &[Value]) {
@@ -89,18 +90,17 @@ impl Translator<'_> {
             self.fail_if(is_exhausted, Helper::StackExhausted, |this| {
                 vec![this.word(this.id.as_u32().into())]
             });
-            self.poll_deadline(function.location);
+            self.poll_deadline();
         }
     }
 
-    pub(super) fn poll_deadline(&mut self, location: Location) {
+    pub(super) fn poll_deadline(&mut self) {
         if self.compiler.polls {
-            let location = if location.is_known() { location } else { self.function.location };
             let symbol = self.data_symbol(Symbol::Deadline);
             let flag = self.ins().symbol_value(types::I64, symbol);
             let has_passed = self.ins().load(types::I8, FLAGS, flag, 0);
             self.fail_if(has_passed, Helper::TimeIsUp, |this| {
-                vec![this.word(location.line.into()), this.word(location.column.into())]
+                vec![this.word(Poll::new(this.function, this.block).0)]
             });
         }
     }

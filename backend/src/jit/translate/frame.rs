@@ -1,16 +1,11 @@
 //! Where slots lie, and what a function does for its frame on entry and on return.
 
 use cranelift_codegen::ir::{self as clif, StackSlotData, StackSlotKind, types};
-use loupec_ir::{Function, Value};
 
 use super::Translator;
 use super::values::REGISTER_BYTES;
 use crate::jit::helpers::Helper;
-use crate::runtime::SlotLayout;
-
-/// A larger slot lies on the stack of arrays, and so do all that exceed the second limit together.
-const LARGEST_FRAME_SLOT: u64 = 1 << 10;
-const LARGEST_FRAME_SLOTS: u64 = 1 << 18;
+use crate::runtime::{SlotLayout, large_slots};
 
 /// Where a slot lies.
 #[derive(Clone, Copy)]
@@ -18,18 +13,6 @@ pub(super) enum Home {
     Frame(clif::StackSlot),
     /// At this offset in the function's part of the stack of arrays.
     Arrays(u64),
-}
-
-/// The slots that do not lie in the function's frame.
-pub(in crate::jit) fn large_slots(function: &Function) -> SlotLayout {
-    let mut in_frame = 0;
-    let is_large = |&slot: &Value| {
-        let bytes = SlotLayout::bytes_of(function, slot);
-        let fits = bytes <= LARGEST_FRAME_SLOT && in_frame + bytes <= LARGEST_FRAME_SLOTS;
-        in_frame += if fits { bytes.next_multiple_of(8) } else { 0 };
-        !fits
-    };
-    SlotLayout::of(function, &function.slots.iter().copied().filter(is_large).collect::<Vec<_>>())
 }
 
 impl Translator<'_> {

@@ -7,12 +7,13 @@
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 use loupec_ir::{Definition, Opcode, Scalar, Value};
 
+use super::Translator;
 use super::frame::Home;
 use super::values::{
     Parts, REGISTER_BITS, REGISTER_BYTES, integer_type, part_count, register_of, scalar_type,
 };
-use super::{Origin, Translator};
 use crate::jit::helpers::Helper;
+use crate::origin::Origin;
 
 /// More than this is cleared by a call.
 const LARGEST_INLINE_ZERO: u64 = 256;
@@ -36,6 +37,8 @@ impl Translator<'_> {
                 self.emit_delayed_loads();
                 return self.call_helper(Helper::Allocate, &arguments, Some(types::I64));
             }
+            Opcode::MaskedLoad | Opcode::Gather => return self.load_lanes(value, opcode, operands),
+            Opcode::MaskedStore => self.store_lanes(operands),
             Opcode::Store => self.store(value, operands[0]),
             Opcode::Zero(scalar) => self.zero(scalar, operands[0], operands[1]),
             _ => {
@@ -123,6 +126,48 @@ impl Translator<'_> {
             }
             self.ins().store(FLAGS, part, base, offset + index * REGISTER_BYTES as i32);
         }
+    }
+
+    /// Cranelift has neither masks nor gathers, so each lane has an address of its own.
+    fn load_lanes(&mut self, value: Value, opcode: Opcode, operands: &[Value]) -> Parts {
+        let (ty, pointer) = (self.type_of(value), self.single(operands[0]));
+        let load_lane = |lane| {
+            let address = if opcode == Opcode::Gather {
+                let index = self.lane(operands[1], lane);
+                let offset = self.scale(index, ty.scalar);
+                self.ins().iadd(pointer, offset)
+            } else {
+                self.masked_address(pointer, operands[1], lane, ty.scalar)
+            };
+            self.ins().load(scalar_type(ty.scalar), FLAGS, address, 0)
+        };
+        let lanes: Vec<_> = (0..ty.lanes).map(load_lane).collect();
+        self.pack(ty, &lanes)
+    }
+
+    fn store_lanes(&mut self, operands: &[Value]) {
+        self.emit_delayed_loads();
+        let (ty, pointer) = (self.type_of(operands[0]), self.single(operands[1]));
+        for lane in 0..ty.lanes {
+            let address = self.masked_address(pointer, operands[2], lane, ty.scalar);
+            let stored = self.lane(operands[0], lane);
+            self.ins().store(FLAGS, stored, address, 0);
+        }
+    }
+
+    /// The address of a lane or, if its mask is false, of a zero in the frame.
+    fn masked_address(
+        &mut self,
+        pointer: clif::Value,
+        mask: Value,
+        lane: u8,
+        scalar: Scalar,
+    ) -> clif::Value {
+        let zero = self.word(0);
+        let decoy = self.spill_words(&[zero]);
+        let address = self.sum((pointer, i32::from(lane) * scalar.bytes() as i32));
+        let is_wanted = self.lane(mask, lane);
+        self.ins().select(is_wanted, address, decoy)
     }
 
     fn zero(&mut self, scalar: Scalar, pointer: Value, count: Value) {

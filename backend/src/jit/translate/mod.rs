@@ -9,7 +9,6 @@ mod checks;
 mod conversions;
 mod frame;
 mod memory;
-mod plan;
 mod scalar;
 mod values;
 mod vector;
@@ -17,18 +16,16 @@ mod vector;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, SourceLoc};
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use loupec_ir::{
-    Block, Edge, Function, FunctionId, Location, Opcode, Shape, Terminator, Type, Value,
-};
+use loupec_ir::{Block, Edge, Function, FunctionId, Opcode, Shape, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 use self::frame::Home;
-pub(super) use self::frame::large_slots;
-use self::plan::Plan;
 use self::values::{Invariant, Parts, part_types};
 use super::compile::Compiler;
 use super::helpers::Helper;
 use super::symbol::Symbol;
+use crate::origin::Origin;
+use crate::plan::Plan;
 
 /// Fills the empty `code` with the function or task entry that `symbol` names.
 pub(super) fn translate(compiler: &Compiler, symbol: Symbol, code: &mut clif::Function) {
@@ -66,13 +63,7 @@ pub(super) fn translate(compiler: &Compiler, symbol: Symbol, code: &mut clif::Fu
     translator.builder.finalize(compiler.isa.frontend_config());
 }
 
-/// The part of the IR that some of Cranelift's instructions stand for.
-#[derive(Clone, Copy)]
-pub(super) enum Origin {
-    Instruction(Value),
-    Terminator(Block),
-}
-
+/// Cranelift carries a number along with each instruction.
 impl Origin {
     fn encode(self) -> SourceLoc {
         SourceLoc::new(match self {
@@ -86,16 +77,6 @@ impl Origin {
             0 => Self::Instruction(Value::from_u32(source.bits() / 2)),
             _ => Self::Terminator(Block::from_u32(source.bits() / 2)),
         })
-    }
-
-    pub fn location(self, function: &Function) -> Location {
-        match self {
-            Self::Instruction(value) => function[value].location,
-            Self::Terminator(block) => match function[block].terminator {
-                Terminator::Branch { location, .. } => location,
-                _ => Location::UNKNOWN,
-            },
-        }
     }
 }
 
@@ -187,7 +168,7 @@ impl<'a> Translator<'a> {
             self.guard_recursion();
             self.open_frame();
         } else if self.preheaders[block].is_some() {
-            self.poll_deadline(function[block].location);
+            self.poll_deadline();
         }
     }
 

@@ -176,6 +176,21 @@ impl Translator<'_> {
                 let lane = self.function.as_integer(operands[1]).expect("a lane is a constant");
                 Parts::from_elem(self.lane(operands[0], lane as u8), 1)
             }
+            LowHalf | HighHalf => {
+                let (parts, is_high) = (self.parts(operands[0]), opcode == HighHalf);
+                let half = parts.len() / 2;
+                match parts[..] {
+                    [part] if is_high => {
+                        let moved = |lane| lane + u32::from(ty.lanes);
+                        Parts::from_elem(
+                            self.permute(self.register_type(part), [part; 2], moved),
+                            1,
+                        )
+                    }
+                    [_] => parts,
+                    _ => parts[usize::from(is_high) * half..][..half].into(),
+                }
+            }
             _ => {
                 let parts = self.parts(operands[0]);
                 let part_type = self.register_type(parts[0]);
@@ -207,7 +222,7 @@ impl Translator<'_> {
         self.cast(ty, permuted)
     }
 
-    fn lane(&mut self, vector: Value, lane: u8) -> clif::Value {
+    pub(super) fn lane(&mut self, vector: Value, lane: u8) -> clif::Value {
         if let Some(scalar) = self.uniform(vector) {
             return scalar;
         }
@@ -221,7 +236,7 @@ impl Translator<'_> {
         self.ins().band_imm_u(byte, 1)
     }
 
-    fn pack(&mut self, ty: Type, lanes: &[clif::Value]) -> Parts {
+    pub(super) fn pack(&mut self, ty: Type, lanes: &[clif::Value]) -> Parts {
         let part = part_types(ty).next().expect("a vector has a part");
         let pack_part = |scalars: &[clif::Value]| {
             let first = self.as_lane(ty, part, scalars[0]);

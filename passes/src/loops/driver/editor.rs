@@ -1,6 +1,6 @@
 //! What a loop pass is given: one plan to edit, and the means to remark on it.
 
-use loupec_ir::{Function, Module};
+use loupec_ir::{Function, Module, Target};
 
 use crate::loops::cost;
 use crate::loops::model::{Accumulator, Speller, StatementId};
@@ -39,6 +39,10 @@ impl<'a> PlanEditor<'a> {
             let anchor = Anchor::Loop(Some(editor.plan.nest.outermost().header));
             remarks.add(verdict, function, location, anchor, || lines.join("\n"));
         }
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        self.plan.target(self.options.target)
     }
 
     pub(crate) fn at(&self, path: &[usize]) -> &LoopNode {

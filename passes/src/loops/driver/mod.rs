@@ -8,7 +8,7 @@
 mod editor;
 
 use cranelift_entity::EntityRef;
-use loupec_ir::{Function, FunctionId, Location, Module};
+use loupec_ir::{Function, FunctionId, Location, Module, Target};
 
 pub(crate) use self::editor::PlanEditor;
 use crate::analysis::{LoopForest, has_loop, tasks};
@@ -82,7 +82,7 @@ pub(crate) fn edit(module: &Module, context: &mut Context, pass: fn(&mut PlanEdi
 /// Brings the module up to date with the plans, and says whether that has changed it.
 pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
     let Some(plans) = &mut context.plans else { return false };
-    let has_changed = plans.generate(module, &mut context.remarks);
+    let has_changed = plans.generate(module, context.options.target, &mut context.remarks);
     if !context.remarks.is_wanted() {
         return has_changed;
     }
@@ -132,7 +132,7 @@ impl Plans {
     }
 
     /// If any plan has been edited, makes every function that has a new nest again.
-    fn generate(&mut self, module: &mut Module, remarks: &mut Remarks) -> bool {
+    fn generate(&mut self, module: &mut Module, target: Target, remarks: &mut Remarks) -> bool {
         let mut has_changed = false;
         for FunctionPlans { baseline, nests, .. } in &mut self.functions {
             for plan in nests.iter_mut().flatten().filter(|plan| plan.status == Status::Edited) {
@@ -165,8 +165,10 @@ impl Plans {
         }
         let mut tasks = Tasks::new(module);
         for FunctionPlans { id, forest, nests, .. } in changed {
-            let new =
-                nests.iter().flatten().filter_map(|plan| Some((&plan.nest, plan.ast.as_ref()?)));
+            let new = nests
+                .iter()
+                .flatten()
+                .filter_map(|plan| Some((&plan.nest, plan.ast.as_ref()?, plan.target(target))));
             install(&mut module.functions[*id], forest, new, &mut tasks);
         }
         module.functions.extend(tasks.functions);

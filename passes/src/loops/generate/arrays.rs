@@ -35,7 +35,7 @@ impl Address {
         let reach = |form: &Affine| {
             enclosing
                 .vector()
-                .map_or(0, |level| form.coefficient(level.counter) * (level.kind.width() - 1))
+                .map_or(0, |strip| form.coefficient(strip.level.counter) * (strip.width - 1))
         };
         let are_apart = |(a, b): (&Affine, &Affine)| {
             let overlap = [reach(b).min(0) - reach(a).max(0), reach(b).max(0) - reach(a).min(0)];
@@ -212,7 +212,8 @@ impl Arrays {
         at: &Enclosing,
         address: &Address,
     ) -> (Vec<Operands>, bool) {
-        let stride = |form: &Affine| at.vector().map_or(0, |level| form.coefficient(level.counter));
+        let stride =
+            |form: &Affine| at.vector().map_or(0, |strip| form.coefficient(strip.level.counter));
         let (strides, lanes) =
             (Vec::from_iter(address.subscripts.iter().map(stride)), address.lanes(at));
         let (wanted, is_backward) = match &strides[..] {

@@ -70,12 +70,7 @@ impl Generator<'_> {
         changed.iter().for_each(|register| self.merge(header, register.clone()));
 
         self.builder.block = header;
-        let (outer, before) =
-            (self.builder.counters[counter].replace(index), self.registers.clone());
-        emit(self);
-        self.settle();
-        self.builder.counters[counter] = outer;
-        self.registers.retain(|register, _| before.contains_key(register));
+        self.once(counter, index, emit);
 
         self.builder.location = location;
         let next = self.builder.binary_with(Opcode::Add, index, step);
@@ -85,6 +80,17 @@ impl Generator<'_> {
             (edge_to_header(self, next), self.builder.function.add_block(&format!("{name}.done")));
         self.builder.branch(goes_on, again, Edge::new(exit, &[]));
         self.builder.block = exit;
+    }
+
+    /// Emits one iteration of a loop, in which `counter` is `index`.
+    pub(super) fn once(&mut self, counter: CounterId, index: Value, emit: impl FnOnce(&mut Self)) {
+        self.settle();
+        let (outer, before) =
+            (self.builder.counters[counter].replace(index), self.registers.clone());
+        emit(self);
+        self.settle();
+        self.builder.counters[counter] = outer;
+        self.registers.retain(|register, _| before.contains_key(register));
     }
 
     pub(super) fn location_of(&self, counter: CounterId) -> loupec_ir::Location {

@@ -22,10 +22,17 @@ pub(super) fn shifted(mut form: Affine, offsets: &[(CounterId, i64)]) -> Affine 
     form
 }
 
+/// Some neighbouring iterations of a loop, which run as one.
+#[derive(Clone, Copy)]
+pub(super) struct Strip<'a> {
+    pub(super) level: &'a For,
+    pub(super) width: i64,
+}
+
 #[derive(Default)]
 pub(super) struct Enclosing<'a> {
     /// The loops whose iterations run a strip at a time, outermost first.
-    strips: Vec<&'a For>,
+    strips: Vec<Strip<'a>>,
     /// Forms that are at least zero here.
     facts: Vec<&'a Affine>,
     /// Whether this is for a few leftover iterations, which are not worth unrolling.
@@ -40,38 +47,38 @@ impl<'a> Enclosing<'a> {
         Self { strips: self.strips.clone(), facts, proofs: RefCell::default(), ..*self }
     }
 
-    pub(super) fn in_strips_of(&self, level: &'a For) -> Self {
-        Self { strips: [&self.strips[..], &[level]].concat(), ..self.with_facts(&[]) }
+    pub(super) fn in_strip(&self, strip: Strip<'a>) -> Self {
+        Self { strips: [&self.strips[..], &[strip]].concat(), ..self.with_facts(&[]) }
     }
 
     /// For iterations of `level` that run one by one, since they make no whole strip.
     pub(super) fn in_remainder_of(&self, level: &For) -> Self {
         let mut inner = Self { is_remainder: true, ..self.with_facts(&[]) };
-        inner.strips.retain(|outer| outer.counter != level.counter);
+        inner.strips.retain(|outer| outer.level.counter != level.counter);
         inner
     }
 
     /// The copies that each statement here has, in the order of their iterations.
     pub(super) fn copies(&self) -> Vec<Offsets> {
         let mut copies = vec![Offsets::new()];
-        for jam in self.strips.iter().filter(|level| !level.kind.is_vector()) {
+        for jam in self.strips.iter().filter(|strip| !strip.level.kind.is_vector()) {
             let extended = |outer: Offsets| {
-                (0..jam.kind.width())
-                    .map(move |ahead| [&outer[..], &[(jam.counter, ahead)]].concat())
+                (0..jam.width)
+                    .map(move |ahead| [&outer[..], &[(jam.level.counter, ahead)]].concat())
             };
             copies = copies.into_iter().flat_map(extended).collect();
         }
         copies
     }
 
-    /// The loop whose iterations are the lanes.
-    pub(super) fn vector(&self) -> Option<&'a For> {
-        self.strips.iter().copied().find(|level| level.kind.is_vector())
+    /// The strip whose iterations are the lanes.
+    pub(super) fn vector(&self) -> Option<Strip<'a>> {
+        self.strips.iter().copied().find(|strip| strip.level.kind.is_vector())
     }
 
     /// The number of lanes of something that `has_lanes` in the vector loop, and otherwise 1.
     pub(super) fn lanes(&self, has_lanes: impl Fn(&For) -> bool) -> u8 {
-        self.vector().filter(|level| has_lanes(level)).map_or(1, |level| level.kind.width() as u8)
+        self.vector().filter(|strip| has_lanes(strip.level)).map_or(1, |strip| strip.width as u8)
     }
 
     pub(super) fn lanes_of(&self, variable: VariableId) -> u8 {
@@ -88,8 +95,8 @@ impl<'a> Enclosing<'a> {
         variable: VariableId,
         copy: &[(CounterId, i64)],
     ) -> Vec<i64> {
-        let jams = self.strips.iter().filter(|level| !level.kind.is_vector()).zip(copy);
-        let private = jams.filter(|(level, _)| level.privates.contains(&variable));
+        let jams = self.strips.iter().filter(|strip| !strip.level.kind.is_vector()).zip(copy);
+        let private = jams.filter(|(strip, _)| strip.level.privates.contains(&variable));
         private.map(|(_, &(_, offset))| offset).collect()
     }
 
@@ -109,7 +116,7 @@ impl<'a> Enclosing<'a> {
         // A fact holds in each iteration of a strip, so in the least favourable.
         let strongest = |&fact: &&Affine| {
             let fall =
-                |level: &&For| fact.coefficient(level.counter).min(0) * (level.kind.width() - 1);
+                |strip: &Strip| fact.coefficient(strip.level.counter).min(0) * (strip.width - 1);
             fact.clone() + self.strips.iter().map(fall).sum::<i64>()
         };
         *self.proofs.borrow_mut().entry((gap, [low, high])).or_insert_with_key(|(gap, _)| {

@@ -1,6 +1,6 @@
 //! The ways into and out of a new nest: the guard before it, and the results after it.
 
-use loupec_ir::{Block, Builder, Edge, Function, LoopMark, Opcode, Terminator, Value};
+use loupec_ir::{Block, Builder, Edge, Function, LoopMark, Opcode, Target, Terminator, Value};
 use rustc_hash::FxHashMap;
 
 use super::builder::NestBuilder;
@@ -15,11 +15,11 @@ use crate::loops::scan::Ast;
 pub(crate) fn install<'a>(
     function: &mut Function,
     forest: &LoopForest,
-    nests: impl Iterator<Item = (&'a Nest, &'a Ast)>,
+    nests: impl Iterator<Item = (&'a Nest, &'a Ast, Target)>,
     tasks: &mut Tasks,
 ) {
     let mut results = FxHashMap::default();
-    for (nest, ast) in nests {
+    for (nest, ast, target) in nests {
         let root = forest.headed_by(nest.outermost().header).expect("a nest is a loop");
         let join = reroute_exit(function, nest, forest, root);
         for (&(old, _), &merged) in nest.results.iter().zip(&function[join].parameters) {
@@ -28,7 +28,7 @@ pub(crate) fn install<'a>(
         let builder = Builder { function, block: nest.preheader, location: nest.location() };
         let builder = NestBuilder::new(builder, &nest.invariants);
         let (enclosing, arrays, registers) = Default::default();
-        Generator { nest, ast, builder, enclosing, arrays, registers, tasks }.whole(join);
+        Generator { nest, ast, target, builder, enclosing, arrays, registers, tasks }.whole(join);
     }
 
     // Past a nest, its values come from whichever version ran.

@@ -1,8 +1,8 @@
 //! Loops: their whole [strips](super::enclosing), and the iterations that remain.
 
-use loupec_ir::{Opcode, Value};
+use loupec_ir::{Opcode, Target, Value};
 
-use super::enclosing::shifted;
+use super::enclosing::{Strip, shifted};
 use super::statements::Emission;
 use super::{Generator, Register};
 use crate::loops::math::{Formula, Symbol};
@@ -82,6 +82,7 @@ impl<'a> Generator<'a> {
         self.registers.retain(|register, _| !matches!(register, Register::Carried(_)));
     }
 
+    /// Runs whole strips, then one of half the lanes if there is room, and the rest one by one.
     fn in_strips(
         &mut self,
         level: &'a For,
@@ -89,36 +90,75 @@ impl<'a> Generator<'a> {
         length: Option<i64>,
         cells: &[Register],
     ) {
-        let (width, [first, last]) = (level.kind.width(), ends);
+        let (mut width, [first, last]) = (level.kind.width(), ends);
         let starts = [first, self.builder.offset(last, 1 - width)];
         let body = |this: &mut Self| match level.ragged_child() {
             Some(child) => this.with_fringes(level, child),
             None => this.sequence(&level.body),
         };
         self.when_ordered(starts, |this| {
-            this.settle();
-            let totals =
-                if level.kind.is_vector() { this.start_partial_results(level) } else { Vec::new() };
-            let (changed, enclosing) =
-                (this.changed(level, cells), this.enclosing.in_strips_of(level));
-            this.inside(enclosing, |this| {
-                this.repeat(level.counter, starts, width, &changed, body)
+            this.in_strip(Strip { level, width }, cells, |this, changed| {
+                this.repeat(level.counter, starts, width, changed, body)
+            })
+        });
+        if self.has_half_strip(level) && length.is_none_or(|length| length % width >= width / 2) {
+            let start = self.after_strips(ends, length, width);
+            width /= 2;
+            let half = |this: &mut Self| {
+                this.in_strip(Strip { level, width }, cells, |this, _| {
+                    this.once(level.counter, start, body)
+                })
+            };
+            let last_start = self.builder.offset(last, 1 - width);
+            if length.is_some() { half(self) } else { self.when_ordered([start, last_start], half) }
+        }
+        if length.is_none_or(|length| length % width != 0) {
+            let rest = [self.after_strips(ends, length, width), last];
+            self.inside(self.enclosing.in_remainder_of(level), |this| {
+                this.when_ordered(rest, |this| this.one_by_one(level, rest, cells))
             });
-            this.combine_lanes(totals);
-        });
-        let rest = match length {
-            Some(length) if length % width == 0 => return,
-            Some(length) => self.builder.offset(first, length - length % width),
-            None => {
-                let length = self.builder.length(ends);
-                let strips = self.builder.floor_quotient(length, width);
-                let done = self.builder.binary_with(Opcode::Multiply, strips, width);
-                self.builder.binary(Opcode::Add, first, done)
-            }
+        }
+    }
+
+    /// Whether a vector loop is followed by a strip of half its lanes, so that wide registers leave no
+    /// more iterations over than narrow ones would.
+    fn has_half_strip(&self, level: &For) -> bool {
+        let places = Code::instances(&level.body).flat_map(|run| self.nest.places(run.statement));
+        let widest = places.map(|place| self.nest.element_type(place).scalar.bits()).max();
+        let half_bits = i64::from(widest.unwrap_or(0)) * level.kind.width() / 2;
+        let narrow_bits = Target::BASELINE.vector_bits;
+        level.kind.is_vector()
+            && self.target.vector_bits > narrow_bits
+            && half_bits >= narrow_bits.into()
+    }
+
+    /// The first iteration that whole strips of `width` leave over.
+    fn after_strips(&mut self, ends: [Value; 2], length: Option<i64>, width: i64) -> Value {
+        if let Some(length) = length {
+            return self.builder.offset(ends[0], length - length % width);
+        }
+        let length = self.builder.length(ends);
+        let strips = self.builder.floor_quotient(length, width);
+        let done = self.builder.binary_with(Opcode::Multiply, strips, width);
+        self.builder.binary(Opcode::Add, ends[0], done)
+    }
+
+    /// Emits code for strips, which is given the registers that it may change.
+    fn in_strip(
+        &mut self,
+        strip: Strip<'a>,
+        cells: &[Register],
+        emit: impl FnOnce(&mut Self, &[Register]),
+    ) {
+        self.settle();
+        let totals = if strip.level.kind.is_vector() {
+            self.start_partial_results(strip)
+        } else {
+            Vec::new()
         };
-        self.inside(self.enclosing.in_remainder_of(level), |this| {
-            this.when_ordered([rest, last], |this| this.one_by_one(level, [rest, last], cells))
-        });
+        let changed = self.changed(strip.level, cells);
+        self.inside(self.enclosing.in_strip(strip), |this| emit(this, &changed));
+        self.combine_lanes(totals);
     }
 
     /// Runs the jammed iterations together over the range of `child` that all of them have, and
@@ -176,13 +216,13 @@ impl<'a> Generator<'a> {
     }
 
     /// Replaces each accumulator by a vector of partial results.
-    fn start_partial_results(&mut self, level: &For) -> Vec<Total> {
+    fn start_partial_results(&mut self, Strip { level, width }: Strip) -> Vec<Total> {
         let mut totals: Vec<Total> = Vec::new();
         for Accumulator { place, combiner } in &level.accumulators {
             let is_update = |run: &&Instance| self.nest.statements[run.statement].target == *place;
             let Some(update) = Code::instances(&level.body).find(is_update) else { continue };
             let ty = self.nest.element_type(place);
-            let identity = combiner.identity(ty.with_lanes(level.kind.width() as u8));
+            let identity = combiner.identity(ty.with_lanes(width as u8));
             for copy in &self.enclosing.copies() {
                 let register = match place {
                     Place::Variable(variable) => self.register(*variable, copy),
@@ -206,7 +246,17 @@ impl<'a> Generator<'a> {
 
     fn combine_lanes(&mut self, totals: Vec<Total>) {
         for (register, mut total, combiner) in totals {
-            let partials = self.registers[&register];
+            let mut partials = self.registers[&register];
+            // Each half that is folded onto the other saves taking out that many lanes.
+            while let (Combiner::Operation(opcode), ty) = (combiner, self.builder.type_of(partials))
+                && Target::BASELINE.registers_for(ty) > 1
+            {
+                let half = |which| {
+                    self.builder.instruction(which, ty.with_lanes(ty.lanes / 2), &[partials])
+                };
+                let [low, high] = [Opcode::LowHalf, Opcode::HighHalf].map(half);
+                partials = self.builder.binary(opcode, low, high);
+            }
             for lane in 0..self.builder.type_of(partials).lanes {
                 let partial = self.builder.lane(partials, lane);
                 total = combiner.combine(&mut self.builder, total, partial);

@@ -12,14 +12,13 @@ mod enclosing;
 mod entry;
 mod guard;
 mod loops;
-mod outline;
 mod scalar_replacement;
 mod statements;
 mod threads;
 
 use std::collections::BTreeMap;
 
-use loupec_ir::Value;
+use loupec_ir::{Target, Value};
 
 use self::arrays::{Address, Arrays};
 use self::builder::NestBuilder;
@@ -44,6 +43,7 @@ enum Register {
 struct Generator<'a> {
     nest: &'a Nest,
     ast: &'a Ast,
+    target: Target,
     builder: NestBuilder<'a>,
     enclosing: Enclosing<'a>,
     arrays: Arrays,

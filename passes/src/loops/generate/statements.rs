@@ -93,12 +93,12 @@ impl Generator<'_> {
         let (wide, builder) = (self.builder.form(form), &mut self.builder);
         let first =
             if ty == Type::I64 { wide } else { builder.instruction(Opcode::Truncate, ty, &[wide]) };
-        let Some(level) = self.enclosing.vector().filter(|level| form.mentions(level.counter))
+        let Some(strip) = self.enclosing.vector().filter(|it| form.mentions(it.level.counter))
         else {
             return first;
         };
-        let step = |lane| builder.integer(ty, form.coefficient(level.counter) * lane);
-        let steps: Vec<_> = (0..level.kind.width()).map(step).collect();
+        let step = |lane| builder.integer(ty, form.coefficient(strip.level.counter) * lane);
+        let steps: Vec<_> = (0..strip.width).map(step).collect();
         let steps = builder.instruction(Opcode::Pack, ty.with_lanes(steps.len() as u8), &steps);
         builder.lanewise(Opcode::Add, Flags::default(), ty, &[first, steps])
     }

@@ -8,9 +8,8 @@ use loupec_ir::Opcode::*;
 use loupec_ir::{Block, Function, FunctionId, Module, Terminator, Type, Value};
 
 use super::builder::NestBuilder;
-use super::outline::outline;
 use super::{Generator, Register};
-use crate::edit::FreshNames;
+use crate::edit::{FreshNames, outline};
 use crate::loops::cost::LEAST_TASK_CYCLES;
 use crate::loops::model::{Accumulator, Combiner};
 use crate::loops::scan::Threads;

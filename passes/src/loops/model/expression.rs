@@ -74,6 +74,12 @@ impl ExpressionPool {
         })
     }
 
+    /// Whether any operation may be regrouped or fused.
+    pub(crate) fn takes_liberties(&self) -> bool {
+        let is_free = |flags: Flags| flags.reassociate || flags.contract;
+        self.all.iter().any(|it| matches!(it.kind, Kind::Operation(_, flags, _) if is_free(flags)))
+    }
+
     /// An operation whose result has its last operand's type.
     pub(crate) fn apply(&mut self, opcode: Opcode, operands: &[ExpressionId]) -> ExpressionId {
         let Expression { ty, location, .. } = self[operands[operands.len() - 1]];

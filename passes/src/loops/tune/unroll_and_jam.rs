@@ -202,7 +202,7 @@ fn for_reuse(
     path: &[usize],
     id: StatementId,
 ) -> Result<String, Rejection> {
-    let (nest, level, target) = (&editor.plan.nest, editor.at(path), editor.options.target);
+    let (nest, level, target) = (&editor.plan.nest, editor.at(path), editor.target());
     let mut outer = vec![outer_loop(editor, path, 1, id)?];
     outer.extend(outer_loop(editor, path, 2, id));
     let factors = |along: Option<&LoopId>| match along.map(|&along| cost::trips(nest, id, along)) {
@@ -265,7 +265,7 @@ fn around_outer_lanes(
 ) -> Result<String, Rejection> {
     let (nest, lanes) = (&editor.plan.nest, editor.at(path).kind.width() as u8);
     let vector = nest.element_type(&nest.statements[id].target).with_lanes(lanes);
-    let registers = editor.options.target.registers_for(vector);
+    let registers = editor.target().registers_for(vector);
     let factor = (CHAINS / registers).min(4);
     require(factor > 1, "its lanes keep the machine busy already")?;
     let (sides, results) = (by_factor(editor, path, id, factor as u8)?, factor * registers);

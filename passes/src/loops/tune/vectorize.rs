@@ -61,7 +61,7 @@ fn vectorize(editor: &mut PlanEditor) {
 /// Whether a statement of the loop at `path` would load a vector from parts of two that another has
 /// just stored. The processor cannot forward those, so the load waits until they are in the cache.
 fn straddles_stores(editor: &PlanEditor, path: &[usize]) -> bool {
-    let (origin, bits) = (editor.at(path).origin, i64::from(editor.options.target.vector_bits));
+    let (origin, bits) = (editor.at(path).origin, i64::from(editor.target().vector_bits));
     editor.plan.unsatisfied(path).iter().any(|edge| {
         let Dependence { from, to, vector, .. } = edge.dependence;
         let size = i64::from(editor.plan.nest.element_type(&from.place).scalar.bytes()) * 8;
@@ -112,9 +112,11 @@ fn estimate(nest: &Nest, level: &LoopNode, target: Target) -> Result<(u8, f64), 
     let (bits, registers) =
         (target.vector_bits, if level.is_innermost() || gathers { 2 } else { 4 });
     let mut lanes =
-        (bits * registers / widest).max(bits / narrowest).min(bits * 4 / widest).min(16) as u8;
+        (bits * registers / widest).max(bits / narrowest).min(bits * 4 / widest).min(bits / 8)
+            as u8;
     let trips = cost::trips(nest, heaviest, source_loop(heaviest)?);
-    while u32::from(lanes) * widest > bits && f64::from(lanes) * 4.0 > trips {
+    while u32::from(lanes) * widest > Target::BASELINE.vector_bits && f64::from(lanes) * 4.0 > trips
+    {
         lanes /= 2;
     }
     require(trips >= 2.0 * f64::from(lanes), "it is too short")?;
@@ -134,7 +136,7 @@ fn estimate(nest: &Nest, level: &LoopNode, target: Target) -> Result<(u8, f64), 
 /// Vectorizes the loop at `path`. The remark starts with `context`.
 fn attempt(editor: &mut PlanEditor, path: &[usize], context: &str) -> Result<(), Rejection> {
     let (nest, level) = (&editor.plan.nest, editor.at(path));
-    let ((lanes, gain), name) = (estimate(nest, level, editor.options.target)?, editor.name(level));
+    let ((lanes, gain), name) = (estimate(nest, level, editor.target())?, editor.name(level));
     let accumulators = level.possible_accumulators(nest, true);
     editor.propose(|schedule| {
         let level = schedule.at_mut(path);
@@ -191,7 +193,7 @@ fn outer_loop(editor: &mut PlanEditor, path: &[usize], why: &str) -> bool {
     let touched = editor.plan.schedule.paths(|_, level| !level.is_sequential());
     let is_untouched = |outer: &&[usize]| !touched.iter().any(|other| other.starts_with(outer));
     let rate = |outer| {
-        Some((estimate(&editor.plan.nest, editor.at(outer), editor.options.target).ok()?.1, outer))
+        Some((estimate(&editor.plan.nest, editor.at(outer), editor.target()).ok()?.1, outer))
     };
     let around = (1..path.len()).rev().map(|length| &path[..length]);
     let mut candidates: Vec<_> = around.take_while(is_untouched).filter_map(rate).collect();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 /// A function made of `blocks`, and the values of `source` that it takes after the first block's
 /// parameters. Each definition must come before its uses.
-pub(super) fn outline(source: &Function, blocks: &[Block], name: String) -> (Function, Vec<Value>) {
+pub(crate) fn outline(source: &Function, blocks: &[Block], name: String) -> (Function, Vec<Value>) {
     let mut function = Function::new(name, Type::VOID);
     (function.is_static, function.location) = (true, source.location);
     function.origin = Some(source.source_name().into());

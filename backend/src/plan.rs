@@ -1,9 +1,9 @@
-//! What the translation needs to know ahead: how each value is used, and where the loops are.
+//! What both back ends need to know ahead: how each value is used, and where the loops are.
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{Block, ControlFlowGraph, Function, Opcode, Terminator, Type, Value};
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     /// How often each value is used. Instructions that nothing needs do not count as users.
     pub uses: SecondaryMap<Value, u32>,
     /// How many of those uses only decide a branch, a check or a `select`.
@@ -12,6 +12,8 @@ pub(super) struct Plan {
     pub positions: SecondaryMap<Block, usize>,
     /// The header of the innermost loop that holds each block.
     pub loops: SecondaryMap<Block, Option<Block>>,
+    /// Whether each header's loop holds another.
+    pub has_inner_loop: SecondaryMap<Block, bool>,
     /// The header of the loop around each header's loop.
     parents: SecondaryMap<Block, Option<Block>>,
 }
@@ -23,6 +25,7 @@ impl Plan {
             tests: function.value_table(),
             positions: function.block_table(),
             loops: function.block_table(),
+            has_inner_loop: SecondaryMap::new(),
             parents: SecondaryMap::new(),
         };
         plan.count_uses(function);
@@ -32,8 +35,12 @@ impl Plan {
 
     /// Whether `block` lies in the innermost loop that holds `neighbour`.
     pub fn stays_in_loop(&self, neighbour: Block, block: Block) -> bool {
-        let mut around = std::iter::successors(self.loops[block], |&header| self.parents[header]);
-        self.loops[neighbour].is_none_or(|header| around.any(|found| found == header))
+        self.loops[neighbour].is_none_or(|header| self.around(block).any(|found| found == header))
+    }
+
+    /// The headers of the loops around `block`, innermost first.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        std::iter::successors(self.loops[block], |&header| self.parents[header])
     }
 
     /// Backward, so that each value's uses are all counted before it is reached.
@@ -74,14 +81,13 @@ impl Plan {
                 self.loops[header] = Some(header);
             }
             while let Some(block) = pending.pop() {
-                match std::iter::successors(self.loops[block], |&inner| self.parents[inner]).last()
-                {
+                match self.around(block).last() {
                     None => {
                         self.loops[block] = Some(header);
                         pending.extend(graph.predecessors(block));
                     }
                     Some(inner) if inner != header => {
-                        self.parents[inner] = Some(header);
+                        (self.parents[inner], self.has_inner_loop[header]) = (Some(header), true);
                         pending.extend(graph.predecessors(inner));
                     }
                     Some(_) => {}
