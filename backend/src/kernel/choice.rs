@@ -53,7 +53,7 @@ impl BackendOptions {
         let wide: Vec<_> = function.layout.iter().copied().filter(is_wide).collect();
         !wide.is_empty() && {
             let plan = Plan::of(function);
-            wide.iter().any(|&block| plan.loops[block].is_some())
+            wide.iter().any(|&block| plan.loops[block].is_some_and(|it| !plan.has_inner_loop[it]))
         }
     }
 

@@ -118,14 +118,16 @@ impl Intervals {
     fn weigh(&mut self, instruction: &Instruction, reads: u32, frequency: u64) {
         for reference in instruction.references().filter(|it| !it.register.is_physical()) {
             let interval = self.get_mut(reference.register);
-            let needs_register = match (reference.role, reference.field, interval.contents.constant)
-            {
+            let constant = interval.contents.constant;
+            let is_in_memory = matches!(constant, None | Some(Operand::Memory(_)));
+            let needs_register = match (instruction.operation, reference.field, reference.role) {
                 // A spilled constant is never stored.
-                (Role::Write, _, Some(_)) => continue,
-                // A failure is rare, and the arguments of a jump are mostly coalesced.
-                (_, Field::Anywhere, _) if instruction.operation != Operation::Copy => continue,
-                (_, Field::Anywhere, _) => false,
-                (Role::Read, Field::Rm, None | Some(Operand::Memory(_))) => false,
+                (_, _, Role::Write) if constant.is_some() => continue,
+                // The arguments of a jump are mostly coalesced, and a failure is rare.
+                (Operation::Jmp, ..) => continue,
+                (Operation::Fail, ..) if is_in_memory => continue,
+                (Operation::Copy, _, Role::Read) => false,
+                (_, Field::Rm, Role::Read) => !is_in_memory,
                 _ => true,
             };
             interval.weight += frequency;

@@ -149,6 +149,13 @@ impl Selector<'_> {
                 Parts::from_elem(self.in_first_lane(mask, Scalar::I64), 1)
             }
         };
-        (0..x.len()).map(|part| self.blend(part_type(ty), mask[part], x[part], y[part])).collect()
+        (0..x.len())
+            .map(|part| match y[part] {
+                Immediate(0) if ty.is_vector() => {
+                    self.compute(Operation::Vpand, part_type(ty), &[mask[part], x[part]])
+                }
+                _ => self.blend(part_type(ty), mask[part], x[part], y[part]),
+            })
+            .collect()
     }
 }

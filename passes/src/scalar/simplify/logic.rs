@@ -84,6 +84,7 @@ impl Site<'_, '_> {
                 let narrow = self.builder.select(condition, x, y);
                 (CANONICAL, self.build(extension, &[narrow]))
             }
+            _ if let Some(rewritten) = self.narrow_addend(condition, x, y) => rewritten,
             _ if is_integer => return self.extremum(condition, x, y),
             _ => return None,
         })
