@@ -48,6 +48,7 @@ fn races() -> Vec<Race> {
     let on_loops = [
         loupec(""),
         loupec("--threads 1"),
+        loupec("--threads 1 --vector-bits 128"),
         loupec("--unchecked"),
         loupec("-O1"),
         peer("gcc -O2"),

@@ -2,7 +2,7 @@
 
 import { codeRow, listing } from "./code.js";
 import { bodyOf, difference, linesOf, report } from "./data.js";
-import { button, html, upTo } from "./dom.js";
+import { button, html, upTo, withCode } from "./dom.js";
 import { VERDICT_SIGNS } from "./source.js";
 import { go, isShown, state } from "./state.js";
 
@@ -39,11 +39,8 @@ function explanation() {
  * @param {Remark} remark
  * @param {number} index
  */
-function remarkItem({ verdict, line, message }, index) {
+export function remarkItem({ verdict, line, message }, index) {
   const [first, ...working] = message.split("\n");
-  const sentence = first
-    .split("`")
-    .map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
   return html(
     "li",
     { class: line === state.line ? "followed" : "" },
@@ -51,7 +48,7 @@ function remarkItem({ verdict, line, message }, index) {
     button(`remark-${index}`, `line ${line}`, () => go({ line, value: "", within: "" }), {
       class: "link",
     }),
-    html("span", {}, sentence, working.length > 0 && html("pre", {}, working.join("\n"))),
+    html("span", {}, withCode(first), working.length > 0 && html("pre", {}, working.join("\n"))),
   );
 }
 

@@ -69,6 +69,36 @@ import { byId } from "./dom.js";
  */
 
 /**
+ * Virtual registers that share a physical one. Without a `register`, they are spilled.
+ * @typedef {object} Interval
+ * @property {string} name
+ * @property {string[]} members
+ * @property {[number, number][]} ranges Positions, each from a start to before an end.
+ * @property {number | null} weight A physical register that instructions name has none.
+ * @property {string | null} register
+ */
+
+/** @typedef {{name: string, neighbours: string[], copies: string[], register: string | null}} Conflict */
+
+/**
+ * A position, the interval whose turn it is, the active ones, the register that it gets, and why.
+ * @typedef {[number, string, string, string | null, string]} ScanStep
+ */
+
+/**
+ * What our own back end makes of a function, whether or not a run asks it to.
+ * @typedef {object} Kernel
+ * @property {string} name
+ * @property {string} origin
+ * @property {boolean} isAsked
+ * @property {string} [declined] Why it is no kernel. If so, all that follows is missing.
+ * @property {Line[]} mir An instruction starts with its position.
+ * @property {Interval[]} intervals
+ * @property {Conflict[] | null} interference None if it is too large to draw.
+ * @property {ScanStep[]} steps
+ */
+
+/**
  * @typedef {object} Report
  * @property {string} file
  * @property {string[]} options What a command needs to compile the same program.
@@ -78,7 +108,9 @@ import { byId } from "./dom.js";
  * @property {Line[]} lines
  * @property {Body[]} bodies
  * @property {Nest[]} nests
- * @property {{name: string, origin: string, clif: Line[], assembly: Line[]}[]} machine
+ * @property {{name: string, origin: string, isKernel: boolean, clif: Line[], assembly: Line[]}[]} machine
+ * @property {Kernel[]} kernels
+ * @property {Remark[]} machineRemarks
  */
 
 /** @type {Report} */

@@ -79,6 +79,14 @@ export function arrowhead(id) {
   return svg("marker", marker, svg("path", { d: "M0 1 8 4 0 7z", class: `head ${id}` }));
 }
 
+/**
+ * A sentence in which backticks mark code.
+ * @param {string} text
+ */
+export function withCode(text) {
+  return text.split("`").map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
+}
+
 /** @param {number} count */
 export function upTo(count) {
   return Array.from({ length: count }, (_, index) => index);

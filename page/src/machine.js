@@ -1,4 +1,4 @@
-// What the back end makes of the last stage: Cranelift's IR beside the machine code.
+// What the back ends make of the last stage: their own IR beside the machine code.
 
 import { codeRow, listing } from "./code.js";
 import { report } from "./data.js";
@@ -8,9 +8,11 @@ import { isShown } from "./state.js";
 export function machineView() {
   const sections = report.machine
     .filter(({ origin }) => isShown(origin))
-    .map(({ name, clif, assembly }, index) => {
-      const columns = [clif, assembly].map((lines, side) => {
-        const title = side ? "Machine code" : "Cranelift's IR";
+    .map(({ name, isKernel, clif, assembly }, index) => {
+      const mir = isKernel && report.kernels.find((kernel) => kernel.name === name)?.mir;
+      const titles = [mir ? "Our own back end's machine IR" : "Cranelift's IR", "Machine code"];
+      const columns = [mir || clif, assembly].map((lines, side) => {
+        const title = titles[side];
         return html(
           "div",
           {},

@@ -7,6 +7,7 @@ import { button, byId, html } from "./dom.js";
 import { graphsView } from "./graphs.js";
 import { machineView } from "./machine.js";
 import { nestsView } from "./nests.js";
+import { registersView } from "./registers.js";
 import { drawSource } from "./source.js";
 import { go, readFragment, state } from "./state.js";
 import { drawTimeline, stepPass } from "./timeline.js";
@@ -23,6 +24,7 @@ const ALL_VIEWS = [
     draw: machineView,
     isAbsent: report.machine.length === 0,
   },
+  { name: "registers", title: "Registers", draw: registersView },
   { name: "cost", title: "Cost", draw: costView, isAbsent: report.stages[0].cost === null },
 ];
 const VIEWS = ALL_VIEWS.filter(({ isAbsent }) => !isAbsent);

@@ -123,6 +123,26 @@ test("a line or a value is followed through the IR into the machine code", () =>
     assert.match(await lit('[aria-label="Cranelift\'s IR"] .defines'), /imul/);
   }));
 
+test("the registers view has the intervals, the graph and the scan of `analyze`", () => {
+  const options = ["-O1", "--function", "sum", "--backend", "own", "--registers", "4"];
+  const [intervals, nodes, steps] = ["intervals", "interference", "allocation"].map(
+    (name) => JSON.parse(loupec("analyze", name, "--format", "json", ...options, SUM)).functions[0].rows,
+  );
+  return withReport(SUM, options, async (page) => {
+    await page.click("#view-registers");
+    const count = (selector) => page.locator(selector).count();
+    const spilled = intervals.filter(({ register }) => register === "spilled");
+    assert.ok(spilled.length > 0);
+    assert.equal(await count(".intervals .spilled"), spilled.length);
+    assert.equal(await count(".intervals .interval rect"), intervals.flatMap((it) => it.ranges).length);
+    assert.equal(2 * (await count(".conflict:not(.dashed)")), nodes.flatMap((it) => it.neighbours).length);
+    assert.equal(await count('[aria-label="The linear scan"] tbody tr'), steps.length);
+    assert.match(await page.locator(".remarks").textContent(), /`?sum`? spills/);
+    await page.locator(".intervals .value", { hasText: "%total" }).first().click();
+    assert.equal(await count(".intervals .interval.chosen"), 1);
+  });
+});
+
 test("the graphs have the blocks and edges of the function", () =>
   withReport(SUM, ["-O0", "--function", "sum"], async (page) => {
     const graph = loupec("emit", "cfg", "-O0", "--function", "sum", SUM);
@@ -186,7 +206,7 @@ test("every view of every example draws, and no two blocks overlap", async () =>
   for (const name of readdirSync(join(root, "examples")).filter((name) => name.endsWith(".c"))) {
     await withReport(join("examples", name), [], async (page, path) => {
       assert.ok(statSync(path).size < 2_000_000, name);
-      for (const view of ["changes", "nests", "machine", "dominators", "flow"])
+      for (const view of ["changes", "nests", "machine", "registers", "dominators", "flow"])
         await visit(page, { pass: 999, view });
       const overlaps = await page.evaluate(() =>
         [...document.querySelectorAll(".graph")].some((graph) => {

@@ -23,8 +23,10 @@ fn each_pass_turns_its_before_into_its_after() {
     for pass in PASSES {
         assert!(!pass.explanation.is_empty(), "`{}` has no explanation", pass.name);
         if let Some(mut module) = listing(pass.explanation, "before") {
+            let mut options = Options::default();
+            options.target = loupec_ir::Target::AVX2;
             assert!(
-                pass.run(&mut module, &mut Context::new(Options::default())),
+                pass.run(&mut module, &mut Context::new(options)),
                 "`{}` changed nothing",
                 pass.name
             );

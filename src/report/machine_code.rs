@@ -19,6 +19,7 @@ pub(super) fn of(program: &Program, selection: Selection) -> Result<Vec<Value>, 
         entries.push(json!({
             "name": function.name,
             "origin": function.source_name(),
+            "isKernel": listing.is_kernel,
             "clif": Vec::from_iter(listing.clif.into_iter().map(line)),
             "assembly": Vec::from_iter(listing.assembly.into_iter().map(line)),
         }));

@@ -4,6 +4,7 @@
 //! describes the JSON.
 
 mod history;
+mod kernels;
 mod machine_code;
 mod nests;
 mod page;
@@ -123,6 +124,7 @@ impl<'a> Report<'a> {
             "lines": self.history.lines,
             "bodies": self.history.bodies,
             "machine": machine_code::of(program, self.selection)?,
+            "kernels": kernels::of(program, self.selection),
             "machineRemarks": last_remarks,
             "nests": self.nests,
         })))

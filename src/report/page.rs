@@ -12,7 +12,7 @@ macro_rules! scripts {
 /// The script's modules, each after those that it imports.
 const SCRIPTS: &[&str] = &scripts! {
     "dom" "data" "state" "code" "source" "timeline" "changes" "layout" "graphs"
-    "matrix" "space" "nests" "machine" "cost" "main"
+    "matrix" "space" "nests" "machine" "allocation" "registers" "cost" "main"
 };
 
 pub(super) fn assemble(data: &Value) -> String {

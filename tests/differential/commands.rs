@@ -37,6 +37,9 @@ const FORMATS: [&str; 5] = ["text", "json", "markdown", "latex", "svg"];
 
 const VIEWS: [&str; 4] = ["", "", " --directions", " --as-written"];
 
+const KERNEL_VIEWS: [&str; 4] =
+    ["emit mir", "analyze intervals", "analyze interference --format dot", "analyze allocation"];
+
 /// A few commands, with random options.
 pub fn some(random: &mut fastrand::Rng) -> Vec<String> {
     let analysis = &ANALYSES[random.usize(..ANALYSES.len())];
@@ -47,9 +50,17 @@ pub fn some(random: &mut fastrand::Rng) -> Vec<String> {
     let (view, format) =
         (VIEWS[random.usize(..VIEWS.len())], FORMATS[random.usize(..FORMATS.len())]);
     let deps = format!("deps{steps}{view} --format {format}");
+    let view = KERNEL_VIEWS[random.usize(..KERNEL_VIEWS.len())];
+    let kernels = format!("{view} --registers {}", random.u8(4..=16));
     // `report` costs as much as all the others, so its chance, in percent, is the least.
-    let chances =
-        [(&*analyze, 50), (&deps, 50), ("emit loops", 40), ("explain", 40), ("report", 10)];
+    let chances = [
+        (&*analyze, 50),
+        (&deps, 50),
+        ("emit loops", 40),
+        ("explain", 40),
+        (&kernels, 20),
+        ("report", 10),
+    ];
     let mut commands = Vec::new();
     for (command, chance) in chances {
         let option = OPTIONS[random.usize(..OPTIONS.len())];

@@ -16,6 +16,7 @@ mod formats;
 mod graphs;
 mod hosts;
 mod ir_meaning;
+mod kernels;
 mod language;
 mod library;
 mod loop_commands;

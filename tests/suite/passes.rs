@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `// applied PASS: TEXT` | such a remark on this line, with TEXT in its message; likewise `missed` and `warning` |
 //! | `// no PASS` | no applied remark of that pass on this line |
-//! | `// options: --passes ssa,fold` | these options, for the whole file |
+//! | `// options: --passes ssa,fold` | these options, for the whole file. Vectors have 256 bits unless they say otherwise |
 //! | `// ir has: TEXT`, `// ir lacks: TEXT` | that of the IR of the function defined next |
 //! | `// asm has: TEXT`, `// asm lacks: TEXT` | that of its machine instructions |
 //!
@@ -61,7 +61,10 @@ fn test_file(file: &Path) -> Verdict {
     let source = read(file)?;
     let lines: Vec<_> = source.lines().collect();
     let options = lines.iter().filter_map(|line| line.strip_prefix("// options:"));
-    let options = options.collect::<Vec<_>>().join(" ");
+    let mut options = options.collect::<Vec<_>>().join(" ");
+    if !options.contains("--vector-bits") {
+        options += " --vector-bits 256";
+    }
     let explained = on_file(&format!("explain --format json {options}"), file).success()?;
     let explained: Value = serde_json::from_str(&explained).map_err(|error| error.to_string())?;
     let remarks = explained["remarks"].as_array().ok_or("`explain` lists no remarks")?;

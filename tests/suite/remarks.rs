@@ -269,8 +269,9 @@ fn figure(options: &str, file: &Path, row: &str) -> u64 {
 fn each_examples_pass_improves_the_figure_that_it_names() {
     for_each(files_in("examples", &["c"]), |file| {
         let (source, pass) = (read(file)?, file.file_stem().unwrap().to_string_lossy());
-        // These two do what they are told, whatever it costs.
-        if Pass::named(&pass).is_none() || ["transform", "emulate-double"].contains(&&*pass) {
+        // Two do what they are told, whatever it costs, and the score knows no back end.
+        let exempt = ["transform", "emulate-double", "outline"];
+        if Pass::named(&pass).is_none() || exempt.contains(&&*pass) {
             return Ok(());
         }
         let named = FIGURES.iter().find(|(sentence, ..)| source.contains(sentence));

@@ -10,12 +10,14 @@ use std::thread;
 use tempfile::TempDir;
 
 /// The ways to run a program that must all agree.
-pub const MODES: [&str; 7] = [
+pub const MODES: [&str; 9] = [
     "-O0",
     "-O1",
     "-O2 --threads 1",
     "-O2 --threads 2",
-    "-O2 --threads 5",
+    "-O2 --threads 5 --vector-bits 256 --backend cranelift",
+    "-O2 --threads 2 --vector-bits 128",
+    "-O2 --threads 2 --backend own --registers 4",
     "-O0 --interpret",
     "-O2 --interpret",
 ];

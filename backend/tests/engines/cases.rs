@@ -285,3 +285,26 @@ fn printing_main(scalar: Scalar, count: usize) -> String {
         }}"
     )
 }
+
+/// What no single operation needs: a frame, its clearing, and a check that fails. Its subscript is 7.
+pub const FRAME: &str = r#"function @compute() {
+    slot %local: i64[100]
+    entry:
+        jump fill(3)
+    fill(%i: i64):
+        %old = load i64 %local[%i]
+        %new = add i64 %old, %i
+        %next = add i64 %i, 1
+        store i64 %new, %local[%next]
+        %more = slt i64 %next, 5
+        branch %more, fill(%next), end
+    end:
+        %sum = load i64 %local[5]
+        check.bounds %sum, 0, 4, "out"
+        return
+    }
+    function @main() -> i32 {
+    entry:
+        call @compute()
+        return 0
+    }"#;

@@ -59,3 +59,11 @@ fn shuffles_masked_accesses_and_gathers_move_the_right_lanes() {
         assert_lanes(&program, &expected, |lane| format!("{program}\nlane {lane}"));
     }
 }
+
+#[test]
+fn a_frame_starts_as_zeros_and_a_failing_check_shows_its_value() {
+    for (engine, (_, ending)) in run(&parse(cases::FRAME), Resources::default(), "") {
+        let message = ending.unwrap_err().to_string();
+        assert!(message.contains("7") && message.contains("`out`"), "{engine}: {message}");
+    }
+}

@@ -1,0 +1,118 @@
+// The view of our own back end: what it selected, and how it handed out the registers.
+
+import { interferencePicture, intervalsPicture } from "./allocation.js";
+import { remarkItem } from "./changes.js";
+import { codeRow, listing } from "./code.js";
+import { report } from "./data.js";
+import { figure, html, withCode } from "./dom.js";
+import { isShown } from "./state.js";
+
+/** @import { Kernel } from "./data.js" */
+/** @import { Child } from "./dom.js" */
+
+/** With more, the bars push the instructions out of sight. */
+const MOST_BARS = 48;
+
+/**
+ * @param {string} title
+ * @param {string[]} headings
+ * @param {(Child | Child[])[][]} rows
+ */
+function longTable(title, headings, rows) {
+  /** @type {(tag: "th" | "td", cells: (Child | Child[])[]) => HTMLElement} */
+  const row = (tag, cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html(tag, {}, cell)),
+    );
+  const body = rows.map((cells) => row("td", cells));
+  const table = html("table", {}, html("thead", {}, row("th", headings)), html("tbody", {}, body));
+  return [
+    html("h4", {}, title),
+    html("div", { class: "scroll long", role: "group", "aria-label": title, tabindex: 0 }, table),
+  ];
+}
+
+/** @param {string | null} register */
+function homeCell(register) {
+  return register ? html("code", {}, register) : "spilled";
+}
+
+/**
+ * @param {Kernel} kernel
+ * @param {number} index
+ */
+function liveness(kernel, index) {
+  const { name, mir, intervals } = kernel;
+  if (intervals.length <= MOST_BARS) {
+    return [
+      figure(intervalsPicture(kernel), [
+        html("b", {}, "The machine IR and its live intervals."),
+        " An instruction reads in the upper half of its row, and writes in the lower. A hollow bar is spilled.",
+      ]),
+    ];
+  }
+  const code = mir.map((line) => codeRow(line, name, { body: mir }));
+  const rows = intervals.map(({ name, ranges, weight, register }) => [
+    html("code", {}, name),
+    ranges.map(([start, end]) => `[${start}, ${end})`).join(" "),
+    String(weight ?? ""),
+    homeCell(register),
+  ]);
+  return [
+    html("h4", {}, "Machine IR"),
+    listing(`mir-${index}`, "Machine IR", code),
+    ...longTable("Live intervals", ["interval", "ranges", "weight", "register"], rows),
+  ];
+}
+
+/** @param {Kernel} kernel */
+function interferenceFigure({ name, interference }) {
+  if (interference === null) {
+    const advice = "The interference graph is too large to draw. `loupec analyze interference` lists it.";
+    return html("p", {}, withCode(advice));
+  }
+  return figure(interferencePicture(name, interference), [
+    html("b", {}, "The interference graph."),
+    " A solid edge joins two registers that are live together, and a dashed one the sides of a copy.",
+  ]);
+}
+
+/**
+ * @param {Kernel} kernel
+ * @param {number} index
+ */
+function kernelSection(kernel, index) {
+  const heading = html("h3", {}, html("code", {}, `@${kernel.name}`));
+  if (kernel.declined) {
+    const reason = withCode(`It is left to Cranelift: ${kernel.declined}.`);
+    return html("section", {}, heading, html("p", {}, reason));
+  }
+  const steps = kernel.steps.map(([position, interval, active, register, reason]) => [
+    String(position),
+    html("code", {}, interval),
+    html("code", {}, active),
+    homeCell(register),
+    withCode(reason),
+  ]);
+  const caveat = "Cranelift compiles this, unless `--backend own` is given.";
+  return html(
+    "section",
+    { class: "machine" },
+    heading,
+    !kernel.isAsked && html("p", {}, withCode(caveat)),
+    liveness(kernel, index),
+    interferenceFigure(kernel),
+    longTable("The linear scan", ["position", "interval", "active", "register", "reason"], steps),
+  );
+}
+
+export function registersView() {
+  const remarks = report.machineRemarks.filter((remark) => isShown(remark.function));
+  return [
+    html("h2", {}, "Register allocation in our own back end, after the last pass"),
+    remarks.length > 0 && html("ul", { class: "remarks" }, remarks.map(remarkItem)),
+    ...report.kernels.filter(({ origin }) => isShown(origin)).map(kernelSection),
+  ];
+}
