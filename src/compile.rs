@@ -126,7 +126,8 @@ impl Program {
         &self.module
     }
 
-    /// What the front end, the passes and the back end have said so far and still holds, in the source's order.
+    /// What the front end, the passes and the back end have said so far and still holds, in the
+    /// source's order.
     ///
     /// If a remark would advise `--fp reassociate`, the program is compiled again to see if it helps.
     pub fn remarks(&self) -> Vec<&Remark> {

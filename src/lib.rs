@@ -27,8 +27,8 @@
 //! Both are on by default.
 //!
 //! - `cli`: [`CommandLine`] and the `loupec` binary.
-//! - `jit`: machine code, by way of Cranelift. Without it programs are interpreted, as on a host
-//!   that cannot run machine code, and a report has no listings of machine code.
+//! - `jit`: machine code, by way of Cranelift and our own back end. Without it programs are
+//!   interpreted, as on a host that cannot run machine code, and a report has no listings of it.
 
 // Some private items serve only the commands. The default build still finds those that are unused.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]

@@ -2,8 +2,8 @@
 //!
 //! [`interpret`] is the reference: it works on every machine, and asks
 //! [`meaning`](loupec_ir::meaning) for each result. [`MachineCode`] is the fast way, by way of
-//! Cranelift and, for each [`Kernel`], of a small back end of our own. Both take any IR that passes the verifier, and both
-//! return a program's run-time error as a [`Failure`].
+//! Cranelift and, for each [`Kernel`], of a small back end of our own. Both take any IR that passes
+//! the verifier, and both return a program's run-time error as a [`Failure`].
 //!
 //! The feature `jit` is on by default. Without it Cranelift's code generator is not built, and
 //! [`MachineCode`] is supported on no host.

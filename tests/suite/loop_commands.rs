@@ -49,7 +49,7 @@ fn the_examples_in_the_explanations_are_what_the_passes_do() {
             .find_map(|line| line.strip_prefix("// options:"))
             .map_or(format!("--passes ssa,{name}"), String::from);
         let options = if name == "transform" { options + " -O0" } else { options };
-        let found = on_source(&format!("emit loops {options}"), source).text();
+        let found = on_source(&format!("emit loops --vector-bits 256 {options}"), source).text();
         assert_eq!(found.split_once('\n').unwrap().1, expected, "{name}:\n{found}");
     }
 }
@@ -486,11 +486,13 @@ fn a_shift_is_advised_only_where_one_is_enough() {
 
 #[test]
 fn a_load_across_two_fresh_vector_stores_gets_a_loop_of_its_own() {
-    let vector_loops = |gap: u32| {
-        let body = format!("for (int i = 4; i < n; i++) {{ v[i] += 3; w[i] *= v[i - {gap}]; }}");
-        on_source("emit loops", kernel(&body)).text().matches("omp simd").count()
+    let vector_loops = |bits: u32, gap: u32| {
+        let body = format!("for (int i = 8; i < n; i++) {{ v[i] += 3; w[i] *= v[i - {gap}]; }}");
+        let words = format!("emit loops --vector-bits {bits}");
+        on_source(&words, kernel(&body)).text().matches("omp simd").count()
     };
-    assert_eq!([0, 1, 4].map(vector_loops), [1, 2, 1]);
+    assert_eq!([0, 1, 4].map(|gap| vector_loops(128, gap)), [1, 2, 1]);
+    assert_eq!([0, 4, 8].map(|gap| vector_loops(256, gap)), [1, 2, 1]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ const ADVICE: &str = "`--fp reassociate`";
 
 /// What may be quoted although the program does not have it: advice, instructions and operators.
 const VOCABULARY: &str = "fp reassociate reciprocal pragma loupec strict assume \
-                          and lea fma min max abs inf true false";
+                          and lea fma min max abs round inf true false";
 
 /// The figure that an example's comment may name, its row in `run --stats`, and whether more is better.
 const FIGURES: [(&str, &str, bool); 13] = [
@@ -68,8 +68,8 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
 
 fn quotes_only_the_source(remarks: &[Value], source: &str) -> Verdict {
     let known: HashSet<_> = words(source).chain(words(VOCABULARY)).collect();
-    // `ssa` shows its working on the IR, and `i@12` is the `i` of the loop on line 12.
-    for remark in remarks.iter().filter(|remark| remark["pass"] != "ssa") {
+    // `ssa` and the back end show their working on the IR, and `i@12` is the `i` of the loop on line 12.
+    for remark in remarks.iter().filter(|it| it["pass"] != "ssa" && it["pass"] != "backend") {
         let mut quoted = text(remark, "message").split('`').skip(1).step_by(2).flat_map(words);
         if let Some(name) = quoted.find(|name| !known.contains(name)) {
             return Err(format!("the program has no `{name}`: {remark}"));

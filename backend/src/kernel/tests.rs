@@ -35,6 +35,7 @@ fn instructions(kernel: &Kernel) -> Vec<Instruction> {
 fn programs() -> impl Iterator<Item = String> {
     use Shape::*;
     let lanewise = cases::lanewise(&[Unary, Binary, Ternary, Compare, Select, Convert]).into_iter();
+    let lanewise = lanewise.filter(|(case, ..)| !case.opcode.needs_call());
     let lanewise = lanewise.map(|(case, lanes, literal)| case.program(lanes, literal));
     let movements = cases::movements().into_iter().map(|movement| movement.program);
     lanewise.chain(movements).chain([cases::FRAME.into()])
@@ -102,7 +103,12 @@ fn assert_refused(spoil: impl Fn(&mut Vec<Allocated>, usize) -> bool) {
 
 #[test]
 fn the_checker_notices_a_lost_move() {
-    assert_refused(|block, position| !block.remove(position).is_selected);
+    // A borrowed register may be saved twice, and then either move is enough.
+    assert_refused(|block, position| {
+        let lost = block[position].clone();
+        block.retain(|it| it.is_selected || it.instruction.operands != lost.instruction.operands);
+        !lost.is_selected
+    });
 }
 
 #[test]

@@ -20,8 +20,8 @@ pub(crate) static PASS: Pass = Pass {
     action: Action::Transform(run),
 };
 
-/// A loop with one way in and one way out.
-struct Region {
+/// A region with one way in and one way out.
+struct SingleExitLoop {
     preheader: Block,
     blocks: Vec<Block>,
     /// The block that it is left from, and which of that block's edges does so.
@@ -75,7 +75,7 @@ fn has_wide_vectors(function: &Function, blocks: &[Block], target: Target) -> bo
 }
 
 /// The outermost loops with wide vectors that can be kernels, in the order of the layout.
-fn regions(function: &Function, target: Target, remarks: &mut Remarks) -> Vec<Region> {
+fn regions(function: &Function, target: Target, remarks: &mut Remarks) -> Vec<SingleExitLoop> {
     let (forest, graph) = (LoopForest::of(function), ControlFlowGraph::new(function));
     let is_wide = |&id: &Loop| has_wide_vectors(function, &forest[id].blocks, target);
     let (mut pending, mut regions) = (Vec::from_iter(forest.roots().filter(is_wide)), Vec::new());
@@ -119,7 +119,7 @@ fn region(
     forest: &LoopForest,
     graph: &ControlFlowGraph,
     id: Loop,
-) -> Result<Region, String> {
+) -> Result<SingleExitLoop, String> {
     let blocks = forest[id].blocks.clone();
     let mut instructions = blocks.iter().flat_map(|&block| &function[block].instructions);
     if let Some(opcode) =
@@ -134,7 +134,7 @@ fn region(
     let exit = (from, position.expect("the edge leaves it"));
 
     let preheader = forest.preheader(id, function, graph).expect("each loop was given one");
-    let region = Region { preheader, blocks, exit };
+    let region = SingleExitLoop { preheader, blocks, exit };
     if results(function, &region).iter().any(|&value| function.type_of(value) == Type::POINTER) {
         return Err("it computes a pointer that later code needs, and none is ever stored".into());
     }
@@ -144,7 +144,7 @@ fn region(
 /// The values that a region defines for the code after it.
 fn results(
     function: &Function,
-    Region { blocks, exit: (last, position), .. }: &Region,
+    SingleExitLoop { blocks, exit: (last, position), .. }: &SingleExitLoop,
 ) -> Vec<Value> {
     let (mut inside, mut needed) = (EntitySet::new(), EntitySet::new());
     inside.extend(blocks.iter().copied());
@@ -162,8 +162,13 @@ fn uses(function: &Function, block: Block) -> impl Iterator<Item = Value> + '_ {
 }
 
 /// Replaces the region by a call of `callee`, and returns the function that is to be that.
-fn extract(function: &mut Function, region: &Region, name: String, callee: FunctionId) -> Function {
-    let &Region { preheader, exit: (last, position), .. } = region;
+fn extract(
+    function: &mut Function,
+    region: &SingleExitLoop,
+    name: String,
+    callee: FunctionId,
+) -> Function {
+    let &SingleExitLoop { preheader, exit: (last, position), .. } = region;
     let results = results(function, region);
     let (entry, leave) = (function.add_block("entry"), function.add_block("leave"));
     function[entry].terminator = std::mem::take(&mut function[preheader].terminator);

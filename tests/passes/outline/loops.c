@@ -1,3 +1,4 @@
+// options: --disable inline
 #include <stdio.h>
 
 #define SIZE 203

@@ -8,7 +8,7 @@ long wide[SIZE];
 long narrow_addend(void) {
     long total = 0;
     for (int i = 0; i < SIZE; i++)
-        if (a[i] % 2) total += a[i];
+        if (a[i] & 1) total += a[i];
     return total;
 }
 

@@ -11,7 +11,7 @@ double doubles[SIZE];
 
 // ir has: i8x16
 void saturate(size_t n) {
-    for (size_t i = 0; i < n; i++) bytes[i] = bytes[i] > 200 ? 255 : bytes[i] + 55; // applied vectorize: 16 lanes
+    for (size_t i = 0; i < n; i++) bytes[i] = bytes[i] > 200 ? 255 : bytes[i] + 55; // applied vectorize: 32 lanes
 }
 
 void widths(unsigned n) {

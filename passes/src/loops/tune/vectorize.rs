@@ -135,8 +135,23 @@ fn estimate(nest: &Nest, level: &LoopNode, target: Target) -> Result<(u8, f64), 
 
 /// Vectorizes the loop at `path`. The remark starts with `context`.
 fn attempt(editor: &mut PlanEditor, path: &[usize], context: &str) -> Result<(), Rejection> {
+    // A dependence that is too short for the target's lanes may still allow the baseline's.
+    let target = editor.target();
+    attempt_for(target, editor, path, context).or_else(|rejection| match rejection {
+        Rejection::Because(_) => Err(rejection),
+        _ if target == Target::BASELINE => Err(rejection),
+        _ => attempt_for(Target::BASELINE, editor, path, context),
+    })
+}
+
+fn attempt_for(
+    target: Target,
+    editor: &mut PlanEditor,
+    path: &[usize],
+    context: &str,
+) -> Result<(), Rejection> {
     let (nest, level) = (&editor.plan.nest, editor.at(path));
-    let ((lanes, gain), name) = (estimate(nest, level, editor.target())?, editor.name(level));
+    let ((lanes, gain), name) = (estimate(nest, level, target)?, editor.name(level));
     let accumulators = level.possible_accumulators(nest, true);
     editor.propose(|schedule| {
         let level = schedule.at_mut(path);
