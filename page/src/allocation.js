@@ -62,7 +62,12 @@ export function intervalsPicture({ name, mir, intervals }) {
   });
   const label = `The live intervals of @${name}`;
   const frame = { width, height, viewBox: `0 0 ${width} ${height}` };
-  return svg("svg", { class: "intervals", ...frame, role: "img", "aria-label": label }, columns, rows);
+  return svg(
+    "svg",
+    { class: "intervals", ...frame, role: "img", "aria-label": label },
+    columns,
+    rows,
+  );
 }
 
 /**
@@ -73,7 +78,9 @@ export function intervalsPicture({ name, mir, intervals }) {
 export function interferencePicture(name, nodes) {
   const radius = Math.max(70, nodes.length * 4.5);
   const half = radius + widestOf(nodes.map(homeOf)) + 14;
-  const angles = new Map(nodes.map((node, index) => [node.name, (index / nodes.length) * 2 * Math.PI]));
+  const angles = new Map(
+    nodes.map((node, index) => [node.name, (index / nodes.length) * 2 * Math.PI]),
+  );
   /** @param {string} node */
   const placeOf = (node) => [Math.cos, Math.sin].map((it) => radius * it(angles.get(node) ?? 0));
   const edges = nodes.flatMap((node) =>
@@ -101,6 +108,15 @@ export function interferencePicture(name, nodes) {
     );
   });
   const label = `The interference graph of @${name}`;
-  const frame = { width: 2 * half, height: 2 * half, viewBox: `${-half} ${-half} ${2 * half} ${2 * half}` };
-  return svg("svg", { class: "interference", ...frame, role: "img", "aria-label": label }, edges, dots);
+  const frame = {
+    width: 2 * half,
+    height: 2 * half,
+    viewBox: `${-half} ${-half} ${2 * half} ${2 * half}`,
+  };
+  return svg(
+    "svg",
+    { class: "interference", ...frame, role: "img", "aria-label": label },
+    edges,
+    dots,
+  );
 }

@@ -70,7 +70,8 @@ function liveness(kernel, index) {
 /** @param {Kernel} kernel */
 function interferenceFigure({ name, interference }) {
   if (interference === null) {
-    const advice = "The interference graph is too large to draw. `loupec analyze interference` lists it.";
+    const advice =
+      "The interference graph is too large to draw. `loupec analyze interference` lists it.";
     return html("p", {}, withCode(advice));
   }
   return figure(interferencePicture(name, interference), [

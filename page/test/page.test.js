@@ -126,7 +126,8 @@ test("a line or a value is followed through the IR into the machine code", () =>
 test("the registers view has the intervals, the graph and the scan of `analyze`", () => {
   const options = ["-O1", "--function", "sum", "--backend", "own", "--registers", "4"];
   const [intervals, nodes, steps] = ["intervals", "interference", "allocation"].map(
-    (name) => JSON.parse(loupec("analyze", name, "--format", "json", ...options, SUM)).functions[0].rows,
+    (name) =>
+      JSON.parse(loupec("analyze", name, "--format", "json", ...options, SUM)).functions[0].rows,
   );
   return withReport(SUM, options, async (page) => {
     await page.click("#view-registers");
@@ -134,8 +135,14 @@ test("the registers view has the intervals, the graph and the scan of `analyze`"
     const spilled = intervals.filter(({ register }) => register === "spilled");
     assert.ok(spilled.length > 0);
     assert.equal(await count(".intervals .spilled"), spilled.length);
-    assert.equal(await count(".intervals .interval rect"), intervals.flatMap((it) => it.ranges).length);
-    assert.equal(2 * (await count(".conflict:not(.dashed)")), nodes.flatMap((it) => it.neighbours).length);
+    assert.equal(
+      await count(".intervals .interval rect"),
+      intervals.flatMap((it) => it.ranges).length,
+    );
+    assert.equal(
+      2 * (await count(".conflict:not(.dashed)")),
+      nodes.flatMap((it) => it.neighbours).length,
+    );
     assert.equal(await count('[aria-label="The linear scan"] tbody tr'), steps.length);
     assert.match(await page.locator(".remarks").textContent(), /`?sum`? spills/);
     await page.locator(".intervals .value", { hasText: "%total" }).first().click();

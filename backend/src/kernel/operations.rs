@@ -4,6 +4,12 @@
 //! `0x66_0F38_18` is the prefix `66`, the opcode map `0F38` and the opcode `18`; `/ 5` is a digit
 //! that extends the opcode; and `W` sets that bit, which otherwise says that operands have 64 bits.
 
+#![allow(
+    clippy::unusual_byte_groupings,
+    clippy::mistyped_literal_suffixes,
+    reason = "the groups are the fields of a code"
+)]
+
 /// What an instruction does with a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
