@@ -31,7 +31,7 @@ pub use failure::Failure;
 pub use interpreter::{Audit, Measuring, Statistics, audit, interpret, measure, measure_for};
 pub use jit::{MachineCode, list, list_with};
 pub use kernel::{
-    Backend, BackendOptions, Conflict, Declined, Kernel, LiveInterval, ScanStep, Spill,
+    Backend, BackendOptions, Declined, InterferenceNode, Kernel, LiveInterval, ScanStep, Spill,
     host_runs_kernels,
 };
 pub use listing::{Listing, ListingLine};

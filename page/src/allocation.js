@@ -5,7 +5,7 @@ import { svg } from "./dom.js";
 import { CHARACTER_WIDTH } from "./graphs.js";
 import { state } from "./state.js";
 
-/** @import { Conflict, Interval, Kernel } from "./data.js" */
+/** @import { InterferenceNode, Interval, Kernel } from "./data.js" */
 
 const ROW_HEIGHT = 18;
 const COLUMN_WIDTH = 17;
@@ -15,7 +15,7 @@ function widestOf(texts) {
   return CHARACTER_WIDTH * texts.reduce((most, text) => Math.max(most, text.length), 0);
 }
 
-/** @param {Interval | Conflict} holder */
+/** @param {Interval | InterferenceNode} holder */
 function homeOf({ name, register }) {
   return register === name ? name : `${name} ${register ? `in ${register}` : "spilled"}`;
 }
@@ -73,7 +73,7 @@ export function intervalsPicture({ name, mir, intervals }) {
 /**
  * The nodes stand on a circle, in the order of their starts, and their names point outward.
  * @param {string} name
- * @param {Conflict[]} nodes
+ * @param {InterferenceNode[]} nodes
  */
 export function interferencePicture(name, nodes) {
   const radius = Math.max(70, nodes.length * 4.5);

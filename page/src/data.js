@@ -78,7 +78,7 @@ import { byId } from "./dom.js";
  * @property {string | null} register
  */
 
-/** @typedef {{name: string, neighbours: string[], copies: string[], register: string | null}} Conflict */
+/** @typedef {{name: string, neighbours: string[], copies: string[], register: string | null}} InterferenceNode */
 
 /**
  * A position, the interval whose turn it is, the active ones, the register that it gets, and why.
@@ -94,7 +94,7 @@ import { byId } from "./dom.js";
  * @property {string} [declined] Why it is no kernel. If so, all that follows is missing.
  * @property {Line[]} mir An instruction starts with its position.
  * @property {Interval[]} intervals
- * @property {Conflict[] | null} interference None if it is too large to draw.
+ * @property {InterferenceNode[] | null} interference None if it is too large to draw.
  * @property {ScanStep[]} steps
  */
 

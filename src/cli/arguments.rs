@@ -70,7 +70,8 @@ pub(super) struct CompileArguments {
     /// Which back end makes the machine code
     #[arg(long, default_value = "auto")]
     backend: BackendName,
-    /// Let our own back end hand out only this many registers of each class, from 4 to 16
+    /// Let our own back end hand out only this many registers of each class, from 4 to 16. Scalar
+    /// code also needs `--backend own`
     #[arg(long, value_name = "K", value_parser = parse_registers)]
     registers: Option<u8>,
     /// Use at most this many threads, to compile and to run [default: one for each core]

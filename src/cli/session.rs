@@ -85,11 +85,16 @@ impl<'a> Session<'a> {
 
     fn check_selection(&self, program: &Program) -> Result<(), Error> {
         let Selection(Some(name)) = self.selection else { return Ok(()) };
-        if self.selection.functions(program.module()).next().is_some() {
+        let module = program.module();
+        if self.selection.functions(module).next().is_some() {
             return Ok(());
         }
-        let advice =
-            suggestion(name, program.module().functions.values().map(Function::source_name));
+        let advice = match name.split_once('.') {
+            Some((origin, _)) if Selection(Some(origin)).functions(module).next().is_some() => {
+                Some(format!("`--function {origin}` also shows what the passes make from it"))
+            }
+            _ => suggestion(name, module.functions.values().map(Function::source_name)),
+        };
         let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
         Err(Error::Usage(format!("{} has no function `{name}`{advice}", program.source().name())))
     }

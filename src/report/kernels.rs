@@ -1,6 +1,6 @@
 //! What our own back end makes of each function, for the page to draw its register allocation.
 
-use loupec_backend::{Conflict, Kernel, ListingLine, LiveInterval, ScanStep};
+use loupec_backend::{InterferenceNode, Kernel, ListingLine, LiveInterval, ScanStep};
 use loupec_ir::Function;
 use serde_json::{Value, json};
 
@@ -38,7 +38,7 @@ fn allocation(kernel: &Kernel, function: &Function) -> Value {
             "name": name, "members": members, "ranges": ranges, "weight": weight, "register": register,
         })
     };
-    let node = |Conflict { name, neighbours, copies, register, .. }| {
+    let node = |InterferenceNode { name, neighbours, copies, register, .. }| {
         json!({
             "name": name, "neighbours": neighbours, "copies": copies, "register": register,
         })

@@ -50,6 +50,28 @@ fn a_program_runs_with_any_number_of_registers() {
 }
 
 #[test]
+fn a_spilled_value_can_be_both_the_last_operand_and_the_result() {
+    let each = |text: &str| String::from_iter((1..=18).map(|k| text.replace('#', &k.to_string())));
+    for (kind, update) in [("double", "a# = x * # - a#;"), ("long", "a# = (x + #) << (a# & 7);")] {
+        let (declarations, updates) = (each(&format!("{kind} a# = #;")), each(update));
+        let source = format!(
+            "{kind} f(int n) {{
+                {declarations}
+                for ({kind} x = 1; x < n; x++) {{ {updates} }}
+                return {} 0;
+            }}
+            int main(void) {{ printf(\"%.0f\", (double)f(8)); }}",
+            each("a# * # + ")
+        );
+        let expected = on_source("run -O0 --interpret", &source).text();
+        for count in [4, 16] {
+            let words = format!("run -O0 --backend own --registers {count}");
+            assert_eq!(on_source(&words, &source).text(), expected, "{kind} {count}");
+        }
+    }
+}
+
+#[test]
 fn the_width_and_the_back_end_decide_who_compiles_a_loop() {
     if !runs_kernels() {
         return;
@@ -105,6 +127,18 @@ fn the_machine_ir_has_virtual_registers_and_says_what_is_declined() {
 }
 
 #[test]
+fn the_call_that_is_blamed_is_the_one_among_the_vectors() {
+    let source = "double x[999];
+        int main(void) {
+            scanf(\"%lf\", &x[0]);
+            for (int i = 0; i < 999; i++) x[i] = exp(x[i]) / (x[i] * x[i] + 3) + sqrt(x[i]);
+            printf(\"%g\", x[998]);
+        }";
+    let remarks = on_source("explain --only backend --vector-bits 256 --threads 1", source).text();
+    assert_has(&remarks, &["it calls `exp`"]);
+}
+
+#[test]
 fn registers_that_interfere_never_share_one() {
     for count in [4, 7, 16] {
         let nodes = rows("interference", count);
@@ -150,6 +184,7 @@ fn options_that_make_no_sense_are_refused() {
         ("run --vector-bits 512", "128 and 256"),
         ("run --backend cranelift --registers 8", "switches off"),
         ("analyze intervals --format dot", "only `analyze interference`"),
+        ("emit mir --function main.kernel1", "`--function main` also shows"),
     ] {
         on_source(words, SCALED).fails(2, &[cause]);
     }

@@ -18,7 +18,7 @@ use super::helpers::Helper;
 use super::stack::LARGEST_FRAME;
 use super::symbol::Symbol;
 use super::{host, translate};
-use crate::kernel::{Encoded, External, Surroundings};
+use crate::kernel::{Encoded, External, Linkage};
 use crate::runtime::{GlobalLayout, threads};
 use crate::{BackendOptions, Failure, Kernel, Resources, host_runs_kernels};
 
@@ -144,8 +144,8 @@ impl<'a> Compiler<'a> {
         if !self.options.asks_for(&self.module.functions[id]) || !host_runs_kernels() {
             return None;
         }
-        let surroundings = Surroundings { id, globals: &self.globals, polls: self.polls };
-        Some(Kernel::compile(self.module, surroundings, &self.options).ok()?.encode())
+        let linkage = Linkage { id, globals: &self.globals, polls: self.polls };
+        Some(Kernel::compile(self.module, linkage, &self.options).ok()?.encode())
     }
 
     /// Compiles with Cranelift, and leaves its IR and its results in `context`.

@@ -95,9 +95,14 @@ pub(super) fn admit(module: &Module, function: &Function) -> Result<(), Declined
     let decline = |reason: String, at: Location| {
         Err(Declined { reason, location: if at.is_known() { at } else { function.location } })
     };
-    let mut opcodes =
-        function.instructions().filter_map(|value| Some((value, function.opcode(value)?)));
-    if let Some((call, opcode)) = opcodes.find(|(_, opcode)| opcode.needs_call()) {
+    let calls = function.layout.iter().flat_map(|&block| {
+        let instructions = &function[block].instructions;
+        let is_scalar = !instructions.iter().any(|&value| function.type_of(value).is_vector());
+        let opcodes = instructions.iter().filter_map(|&it| Some((it, function.opcode(it)?)));
+        opcodes.filter(|(_, opcode)| opcode.needs_call()).map(move |call| (is_scalar, call))
+    });
+    // A call among vectors is the one that outlining could not get away from.
+    if let Some((_, (call, opcode))) = calls.min_by_key(|&(is_scalar, _)| is_scalar) {
         let deed = match opcode {
             Opcode::Call(callee) => format!("calls `{}`", module.functions[callee].name),
             Opcode::Parallel(_) => "calls the run time to start threads".into(),

@@ -160,7 +160,7 @@ impl Encoder {
             [_, prefix, escape, opcode] => [prefix, u8::from(escape == 0x0F), opcode],
         };
         // With this bit in the opcode, a small constant takes one byte and not four.
-        let is_small = matches!((opcode, fields.last), (0x81 | 0x69, Some((Field::Word, Operand::Immediate(known))))
+        let is_small = matches!((opcode, fields.last), (0x81 | 0x69, Some((Field::Doubleword, Operand::Immediate(known))))
             if i8::try_from(known).is_ok());
         self.prefix(instruction, &fields, prefix, map);
         self.put(&[opcode + fields.in_opcode + 2 * u8::from(is_small)]);
@@ -174,7 +174,7 @@ impl Encoder {
             Some((field, Operand::Immediate(known))) if is_small || field == Field::Byte => {
                 self.put(&[known as u8])
             }
-            Some((Field::Word, Operand::Immediate(known))) => {
+            Some((Field::Doubleword, Operand::Immediate(known))) => {
                 self.put(&(known as i32).to_le_bytes())
             }
             Some((_, Operand::Immediate(known))) => self.put(&known.to_le_bytes()),

@@ -110,15 +110,17 @@ impl Instruction {
         all.filter(|reference| reference.register != RSP)
     }
 
-    /// Replaces each register. One that is part of an address must become a register again.
-    pub fn replace_registers(&mut self, mut replace: impl FnMut(Register) -> Operand) {
-        for operand in &mut self.operands {
+    /// Replaces each register, given its role. One in an address must become a register again.
+    pub fn replace_registers(&mut self, mut replace: impl FnMut(Register, Role) -> Operand) {
+        for (position, operand) in self.operands.iter_mut().enumerate() {
             match operand {
-                Operand::Register(register) => *operand = replace(*register),
+                Operand::Register(register) => {
+                    *operand = replace(*register, self.operation.operand(position).1)
+                }
                 Operand::Memory(Address { base, index, .. }) => {
                     for register in base.iter_mut().chain(index) {
-                        *register =
-                            replace(*register).register().expect("addresses need registers");
+                        let place = replace(*register, Role::Read);
+                        *register = place.register().expect("addresses need registers");
                     }
                 }
                 _ => {}

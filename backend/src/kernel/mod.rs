@@ -32,8 +32,8 @@ use loupec_ir::{Function, FunctionId, Module};
 use self::allocate::Allocation;
 pub use self::choice::{Backend, BackendOptions, Declined, host_runs_kernels};
 use self::mir::Code;
-pub(crate) use self::select::Surroundings;
-pub use self::show::{Conflict, LiveInterval, ScanStep, Spill};
+pub(crate) use self::select::Linkage;
+pub use self::show::{InterferenceNode, LiveInterval, ScanStep, Spill};
 #[cfg(feature = "jit")]
 pub(crate) use self::{encode::Encoded, mir::External};
 use crate::runtime::GlobalLayout;
@@ -55,18 +55,17 @@ impl<'a> Kernel<'a> {
         options: &BackendOptions,
     ) -> Result<Self, Declined> {
         let globals = &GlobalLayout::of(module);
-        Self::compile(module, Surroundings { id, globals, polls: false }, options)
+        Self::compile(module, Linkage { id, globals, polls: false }, options)
     }
 
     pub(crate) fn compile(
         module: &'a Module,
-        surroundings: Surroundings,
+        linkage: Linkage,
         options: &BackendOptions,
     ) -> Result<Self, Declined> {
-        let (function, register_limit) =
-            (&module.functions[surroundings.id], options.register_limit());
+        let (function, register_limit) = (&module.functions[linkage.id], options.register_limit());
         choice::admit(module, function)?;
-        let code = select::select(function, surroundings);
+        let code = select::select(function, linkage);
         let allocation = allocate::allocate(&code, register_limit);
         if options.verifies
             && let Err(fault) = allocate::check(&code, &allocation)

@@ -36,8 +36,8 @@ pub(super) enum Field {
     InOpcode,
     /// A constant of 8, 32 or 64 bits.
     Byte,
-    Word,
-    LongWord,
+    Doubleword,
+    Quadword,
     /// The distance to a label.
     Distance,
     /// Nowhere: the opcode implies this physical register.
@@ -48,7 +48,7 @@ pub(super) enum Field {
 
 impl Field {
     pub fn takes_constant(self) -> bool {
-        matches!(self, Byte | Word | LongWord | InOpcode | Anywhere)
+        matches!(self, Byte | Doubleword | Quadword | InOpcode | Anywhere)
     }
 }
 
@@ -130,15 +130,15 @@ operations! {
     LegacyByte LOAD => { MovzxByte 0x0F_B6, MovsxByte 0x0F_BE, }
     Legacy STORE => { MovStore 0x89, MovStoreWord 0x66_00_89, }
     LegacyByte STORE => { MovStoreByte 0x88, }
-    Legacy &[(Rm, Write), (Word, Read)] => { MovImmediate 0xC7, }
-    Legacy &[(InOpcode, Write), (LongWord, Read)] => { MovLong 0xB8, }
+    Legacy &[(Rm, Write), (Doubleword, Read)] => { MovImmediate 0xC7, }
+    Legacy &[(InOpcode, Write), (Quadword, Read)] => { MovLong 0xB8, }
     Legacy &[(Reg, Write), (RmRegister, Write)] => { XorItself 0x33, }
     Legacy UPDATE => { Add 0x03, Or 0x0B, And 0x23, Sub 0x2B, Xor 0x33, Imul 0x0F_AF, Cmov 0x0F_40, }
-    Legacy &[(Rm, Modify), (Word, Read)] => {
+    Legacy &[(Rm, Modify), (Doubleword, Read)] => {
         AddImmediate 0x81, OrImmediate 0x81 / 1, AndImmediate 0x81 / 4, SubImmediate 0x81 / 5,
         XorImmediate 0x81 / 6,
     }
-    Legacy &[(Reg, Write), (Rm, Read), (Word, Read)] => { ImulImmediate 0x69, }
+    Legacy &[(Reg, Write), (Rm, Read), (Doubleword, Read)] => { ImulImmediate 0x69, }
     Legacy &[(Rm, Modify), (Byte, Read)] => {
         Not 0xF7 / 2, Neg 0xF7 / 3, Shl 0xC1 / 4, Shr 0xC1 / 5, Sar 0xC1 / 7,
     }
@@ -148,7 +148,7 @@ operations! {
     Legacy &[(Rm, Read), (Implicit, Modify), (Implicit, Write)] => { Mul 0xF7 / 4, ImulWide 0xF7 / 5, }
     Legacy &[(Rm, Read), (Implicit, Modify)] => { Div 0xF7 / 6, Idiv 0xF7 / 7, }
     Legacy COMPARE => { Cmp 0x3B, Test 0x85, }
-    Legacy &[(Rm, Read), (Word, Read)] => { CmpImmediate 0x81 / 7, }
+    Legacy &[(Rm, Read), (Doubleword, Read)] => { CmpImmediate 0x81 / 7, }
     LegacyByte &[(Rm, Modify), (InOpcode, Read)] => { Set 0x0F_90, }
     // With the prefix `rep`, this stores `al` in the `rcx` bytes at `rdi`.
     Legacy &[(Implicit, Read), (Implicit, Modify)] => { Stosb 0xF3_00_AA, }

@@ -30,7 +30,7 @@ pub struct LiveInterval {
 /// A node of the interference graph.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Conflict {
+pub struct InterferenceNode {
     /// A virtual register, or a physical one that instructions name.
     pub name: String,
     /// The registers of its class that are live together with it.
@@ -98,7 +98,7 @@ impl Kernel<'_> {
     }
 
     /// The interference graph, before any coalescing. The scan itself never builds it.
-    pub fn interference(&self) -> Vec<Conflict> {
+    pub fn interference(&self) -> Vec<InterferenceNode> {
         let (lifetimes, copies) = (lifetimes(&self.code), self.code.copies_by_frequency());
         let mut nodes: Vec<_> = lifetimes.iter().filter(|(_, it)| !it.0.is_empty()).collect();
         nodes.sort_by_key(|(_, lifetime)| lifetime.start());
@@ -113,7 +113,7 @@ impl Kernel<'_> {
             let mut partners: Vec<_> = sides.copied().filter(|&side| side != register).collect();
             partners.sort();
             partners.dedup();
-            Conflict {
+            InterferenceNode {
                 name: self.name(register),
                 neighbours: neighbours.map(|&(other, _)| self.name(other)).collect(),
                 copies: partners.into_iter().map(|partner| self.name(partner)).collect(),

@@ -33,6 +33,7 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     for id in module.functions.keys() {
         let function = &module.functions[id];
         let has_call = function.instructions().any(|value| needs_call(function, value));
+        // A large local array needs a call too, to the run time.
         let is_kernel = !has_call && function.slots.is_empty();
         if is_kernel || !has_wide_vectors(function, &function.layout, target) {
             continue;
@@ -98,7 +99,7 @@ fn regions(function: &Function, target: Target, remarks: &mut Remarks) -> Vec<Si
             Ok(region) => {
                 say(
                     Verdict::Applied,
-                    "the loop becomes a kernel, a function that calls nothing, so that its vectors can have 256 bits",
+                    "the loop becomes a kernel, a function that calls nothing, which our own back end can give vectors of 256 bits",
                 );
                 regions.push(region);
             }

@@ -5,6 +5,7 @@
 //! is how loops end and subscripts stay in bounds. Each statement has a line of its own.
 
 mod chains;
+mod crowded_loops;
 mod deep_recursion;
 mod expressions;
 mod functions;
@@ -152,6 +153,7 @@ impl Generator {
         }
         let deep_call = self.chance(6).then(|| self.deep_recursion());
         let idle_call = self.chance(6).then(|| self.idle_nest());
+        let crowded_call = self.chance(15).then(|| self.crowded_loop());
         let globals = self.scope.clone();
         self.block("int main(void)", |this| {
             this.prologue();
@@ -161,6 +163,7 @@ impl Generator {
                 }
             }
             deep_call.into_iter().chain(idle_call).for_each(|call| this.line(INT.print(&call)));
+            crowded_call.into_iter().for_each(|(call, kind)| this.line(kind.print(&call)));
             this.callees.truncate(first_kernel);
             let count = this.between(0, if has_nests { 2 } else { 8 });
             this.statements(count, 3);

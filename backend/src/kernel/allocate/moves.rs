@@ -41,7 +41,7 @@ impl Mover {
                 }
             };
             // An instruction may mention one register twice.
-            moves.retain(|other| other.to != next.to);
+            moves.retain(|other| (other.to, other.from) != (next.to, next.from));
             self.copy(next, &mut copies);
         }
         copies

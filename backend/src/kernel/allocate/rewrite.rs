@@ -50,8 +50,10 @@ impl Rewriter<'_> {
         for reference in
             selected.references().filter(|it| self.intervals.get(it.register).register.is_none())
         {
-            let (home, place) =
-                (self.home(reference.register), self.place(reference.register, reads));
+            let (home, place) = (
+                self.home(reference.register),
+                self.place(reference.register, reference.role, reads),
+            );
             let contents = self.intervals.get(reference.register).contents;
             before.extend((reference.role != Role::Write).then_some(Move {
                 to: place,
@@ -65,7 +67,7 @@ impl Rewriter<'_> {
             }));
         }
         let mut instruction = selected.clone();
-        instruction.replace_registers(|register| self.place(register, reads));
+        instruction.replace_registers(|register, role| self.place(register, role, reads));
         if let (Operation::Jmp, Some(target)) = (selected.operation, selected.target()) {
             let parameters = &self.code.blocks[target].parameters;
             for (&parameter, argument) in parameters.iter().zip(&mut instruction.operands[1..]) {
@@ -88,15 +90,17 @@ impl Rewriter<'_> {
         self.homes[self.intervals.id_of(register)].expect("every interval has a home")
     }
 
-    /// Where the instruction that reads at the position `reads` finds a register.
-    fn place(&self, register: Register, reads: u32) -> Operand {
+    /// Where the instruction that reads at the position `reads` has a register. The role matters:
+    /// it may read a spilled interval from memory, and write the same one to a piece.
+    fn place(&self, register: Register, role: Role, reads: u32) -> Operand {
         if register == RSP {
             return RSP.into();
         }
+        let position = reads + u32::from(role == Role::Write);
         let (all, pieces) = (&self.intervals.all, &self.intervals.get(register).pieces);
-        let next = pieces.partition_point(|&piece| all[piece].lifetime.start() < reads);
+        let next = pieces.partition_point(|&piece| all[piece].lifetime.end() <= position);
         match pieces.get(next).map(|&piece| &all[piece]) {
-            Some(piece) if piece.lifetime.start() <= reads + 1 => {
+            Some(piece) if piece.lifetime.covers(position) => {
                 piece.register.expect("a piece has a register").into()
             }
             _ => self.home(register),

@@ -93,7 +93,7 @@ impl Selector<'_> {
             let registers = self.request(parameter).to_vec();
             self.code.blocks[label].parameters.extend(registers);
         }
-        if self.surroundings.polls && self.code.blocks[label].is_loop_header {
+        if self.linkage.polls && self.code.blocks[label].is_loop_header {
             let flag = self.in_register(Operand::External(External::Deadline), Type::POINTER);
             let flag = self.in_register(Operand::Memory(Address::new(flag, 0)), Type::BOOL).into();
             self.perform(Operation::Test, Type::I32, &[flag, flag]);
@@ -152,7 +152,7 @@ impl Selector<'_> {
                 self.assign(result, operand, ty);
                 self.emit(Operation::Ret, 32, &[result.into()]);
             }
-            _ => self.fail(None, External::Unreachable, self.surroundings.id.as_u32().into(), &[]),
+            _ => self.fail(None, External::Unreachable, self.linkage.id.as_u32().into(), &[]),
         }
     }
 
@@ -186,7 +186,7 @@ impl Selector<'_> {
         };
         let integers: Vec<_> = integers.map(in_place).collect();
         let shown: Vec<_> = integers.iter().copied().filter(|it| it.register().is_some()).collect();
-        let site = Site::new(self.surroundings.id, value).0;
+        let site = Site::new(self.linkage.id, value).0;
         let mut fail_if = |comparison, scalar, x, y| {
             let condition = self.compare(comparison, scalar, x, y);
             self.fail(Some(condition), External::CheckFailed, site, &shown);

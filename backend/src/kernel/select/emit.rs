@@ -37,8 +37,8 @@ impl Selector<'_> {
         result.into()
     }
 
-    /// The same for an instruction that leaves a result of another type. Its one source must be in
-    /// a register or in memory.
+    /// The same for an instruction that leaves a result of another type. Its sources must fit it
+    /// as they are.
     pub(super) fn compute_as(
         &mut self,
         operation: Operation,

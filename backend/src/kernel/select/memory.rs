@@ -178,7 +178,7 @@ impl Selector<'_> {
         let (base, start) = match self.function[pointer].definition {
             Definition::Global(global) => {
                 let base = self.in_register(Operand::External(External::Globals), Type::POINTER);
-                (base, self.surroundings.globals.offsets[global] as i64)
+                (base, self.linkage.globals.offsets[global] as i64)
             }
             Definition::Slot { .. } => {
                 let Address { base, displacement, .. } = self.slots[&pointer];

@@ -35,19 +35,19 @@ use crate::runtime::GlobalLayout;
 /// 256 bits. An immediate stands for that number in each lane.
 type Parts = SmallVec<[Operand; 4]>;
 
-/// What a function is compiled for, besides itself.
+/// What ties a function to the rest of the program.
 #[derive(Clone, Copy)]
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct Linkage<'a> {
     pub id: FunctionId,
     pub globals: &'a GlobalLayout,
     /// Whether loops look at the deadline.
     pub polls: bool,
 }
 
-pub(super) fn select(function: &Function, surroundings: Surroundings) -> Code {
+pub(super) fn select(function: &Function, linkage: Linkage) -> Code {
     let mut selector = Selector {
         function,
-        surroundings,
+        linkage,
         plan: Plan::of(function),
         code: Code::new(),
         labels: function.block_table(),
@@ -74,7 +74,7 @@ pub(super) fn select(function: &Function, surroundings: Surroundings) -> Code {
 
 struct Selector<'a> {
     function: &'a Function,
-    surroundings: Surroundings<'a>,
+    linkage: Linkage<'a>,
     plan: Plan,
     code: Code,
     labels: SecondaryMap<Block, Option<Label>>,
@@ -198,7 +198,7 @@ impl Selector<'_> {
         for block in self.code.blocks.values_mut() {
             block.parameters.iter_mut().for_each(|register| *register = renumbered(*register));
             for instruction in &mut block.instructions {
-                instruction.replace_registers(|register| renumbered(register).into());
+                instruction.replace_registers(|register, _| renumbered(register).into());
             }
         }
         self.code
