@@ -19,6 +19,10 @@ pub(crate) const CACHE_LINE: f64 = 64.0;
 /// The cost table has latencies. In a loop, about this many operations are under way at once.
 const OVERLAP: f64 = 5.0;
 
+/// A remainder is what is left when the quotient is multiplied back. For a register of 64-bit lanes
+/// that takes three products of halves, with the shifts and sums that join them.
+const QUADWORD_REMAINDER_CYCLES: f64 = 2.4;
+
 /// How a cell moves from one iteration of a loop to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stride {
@@ -187,6 +191,15 @@ pub(crate) fn cycles(
                 {
                     _ if !varies || lanes == 1 => once,
                     true => once * registers(part.ty).max(registers(from)),
+                    false
+                        if from == Type::I64
+                            && matches!(
+                                opcode,
+                                Opcode::SignedRemainder | Opcode::UnsignedRemainder
+                            ) =>
+                    {
+                        (once + 1.0) * each + QUADWORD_REMAINDER_CYCLES * registers(from)
+                    }
                     false => (once + 1.0) * each,
                 }
             }
