@@ -116,3 +116,14 @@ fn each_limit_is_named() {
         assert!(run.errors.len() < 2000, "{}", run.errors);
     }
 }
+
+#[test]
+fn a_dependence_through_too_many_pieces_is_only_assumed() {
+    let is_assumed = |bends| {
+        let subscript = joined(bends, " + ", |at| format!("abs(i - {at}) + abs(k - {at})"));
+        let loops = "for (int i = -9; i < 9; i++) for (int k = -9; k < 9; k++)";
+        let source = format!("int a[199]; void f(void) {{ {loops} a[{subscript}] = k; }}");
+        on_source("deps --steps", source).text().contains("too many pieces")
+    };
+    assert!(is_assumed(5) && !is_assumed(1));
+}

@@ -27,7 +27,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::loops::math::{Affine, DependenceVector, Interval, LoopId, Polyhedron, Search, Symbol};
-use crate::loops::model::{Nest, Place, Reduction, Speller, StatementId, Subscript};
+use crate::loops::model::{Nest, Place, Reduction, Speller, StatementId};
 
 /// An access, by its place in the order of the source.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -170,31 +170,6 @@ impl Dependence {
         let entry = |(&id, &range)| self.pairs.tightest_entry(&distance_in(id), range, &point);
         let vector = self.loops.iter().zip(&self.vector.entries).map(entry).collect();
         Some(Self { vector, ..self.clone() })
-    }
-
-    /// Why the dependence is only assumed, unless it is proved to exist.
-    pub(crate) fn doubt(&self, nest: &Nest) -> Option<&'static str> {
-        let ends = [&self.from, &self.to];
-        let is_opaque = |subscript: &Subscript| {
-            subscript.computed().is_some_and(|index| nest.pieces.of(index).is_none())
-        };
-        let has_unknown_condition = |end: &&StaticAccess| {
-            let statement = &nest.statements[end.statement];
-            end.is_conditional(nest) && !(statement.cases.is_some() && statement.are_cases_exact)
-        };
-        let mut symbols = self.pairs.constraints().flat_map(|form| Vec::from_iter(form.symbols()));
-        match self.pairs.search() {
-            Search::Empty => Some("only the exact test, which the optimizer skips, rules it out"),
-            Search::Unknown => Some("the exact test gives up on it"),
-            _ if ends.iter().flat_map(|end| end.place.subscripts()).any(is_opaque) => {
-                Some("a subscript is not affine")
-            }
-            _ if ends.iter().any(has_unknown_condition) => Some("a condition is not affine"),
-            _ if symbols.any(|symbol| nest.pieces.untied.contains(&symbol)) => {
-                Some("a quotient or a choice in it is taken for any number")
-            }
-            Search::Found(_) => None,
-        }
     }
 
     pub(crate) fn kind(&self) -> DependenceKind {

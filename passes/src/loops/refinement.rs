@@ -11,37 +11,75 @@
 use rustc_hash::FxHashMap;
 
 use crate::loops::dependence::{Dependence, StaticAccess};
-use crate::loops::math::{Affine, DependenceVector, LoopId, Polyhedron};
+use crate::loops::math::{Affine, LoopId, Polyhedron, Search};
 use crate::loops::model::{Nest, Piecewise, Subscript};
 
 /// With more parts than this, a dependence learns nothing further.
 const MOST_PARTS: usize = 200;
 
-/// The answers so far for some pairs in some loops. Many statements have the same domain and subscripts.
-pub(crate) type ExactVectors = FxHashMap<(Polyhedron, Vec<LoopId>), Option<DependenceVector>>;
+/// Two subscripts with more pairs of pieces are not tried. Too many of those would be parts.
+const MOST_MEETINGS: usize = 5 * MOST_PARTS;
+
+/// All that the parts of a dependence follow from: its pairs, their [`alternatives`], and its loops.
+type Question = (Polyhedron, Vec<Vec<Polyhedron>>, Vec<LoopId>);
+
+/// The parts found so far. Many statements have the same domain and subscripts.
+pub(crate) type Answers = FxHashMap<Question, Vec<Dependence>>;
 
 impl Dependence {
     /// The [exact](Self::exact) parts of the dependence, one for each vector.
-    pub(crate) fn refined(&self, nest: &Nest, answers: &mut ExactVectors) -> Vec<Self> {
+    pub(crate) fn refined(&self, nest: &Nest, answers: &mut Answers) -> Vec<Self> {
         let ends = [&self.from, &self.to];
         if self.carrier().is_none() && are_in_opposite_arms(nest, ends) {
             return Vec::new();
         }
-        let parts = parts(nest, ends, &self.pairs);
+        let lists = alternatives(nest, ends, &self.pairs);
+        let answer = answers.entry((self.pairs.clone(), lists, self.loops.clone()));
+        let found = answer.or_insert_with_key(|(_, lists, _)| self.exact_parts(lists));
+        let as_own = |Self { pairs, vector, .. }: &Self| Self {
+            pairs: pairs.clone(),
+            vector: vector.clone(),
+            ..self.clone()
+        };
+        found.iter().map(as_own).collect()
+    }
+
+    fn exact_parts(&self, lists: &[Vec<Polyhedron>]) -> Vec<Self> {
         let mut found: Vec<Self> = Vec::new();
-        for pairs in parts {
-            let mut part = Self { pairs, ..self.clone() };
-            let answer = answers.entry((part.pairs.clone(), part.loops.clone()));
-            let Some(vector) = answer.or_insert_with(|| Some(part.exact()?.vector)) else {
-                continue;
-            };
-            part.vector = vector.clone();
+        for pairs in parts(&self.pairs, lists) {
+            let Some(part) = (Self { pairs, ..self.clone() }).exact() else { continue };
             match found.iter_mut().find(|known| known.vector.is_like(&part.vector)) {
                 Some(known) => known.absorb(&part, &self.pairs),
                 None => found.push(part),
             }
         }
         found
+    }
+
+    /// Why the dependence is only assumed, unless it is proved to exist.
+    pub(crate) fn doubt(&self, nest: &Nest) -> Option<&'static str> {
+        let ends = [&self.from, &self.to];
+        let is_opaque = |subscript: &Subscript| {
+            subscript.computed().is_some_and(|index| nest.pieces.of(index).is_none())
+        };
+        let has_unknown_condition = |end: &&StaticAccess| {
+            let statement = &nest.statements[end.statement];
+            end.is_conditional(nest) && !(statement.cases.is_some() && statement.are_cases_exact)
+        };
+        let mut symbols = self.pairs.constraints().flat_map(|form| Vec::from_iter(form.symbols()));
+        match self.pairs.search() {
+            Search::Empty => Some("only the exact test, which the optimizer skips, rules it out"),
+            Search::Unknown => Some("the exact test gives up on it"),
+            _ if ends.iter().flat_map(|end| end.place.subscripts()).any(is_opaque) => {
+                Some("a subscript is not affine")
+            }
+            _ if has_too_many_pieces(nest, ends) => Some("a subscript has too many pieces"),
+            _ if ends.iter().any(has_unknown_condition) => Some("a condition is not affine"),
+            _ if symbols.any(|symbol| nest.pieces.untied.contains(&symbol)) => {
+                Some("a quotient or a choice in it is taken for any number")
+            }
+            Search::Found(_) => None,
+        }
     }
 
     /// Widens the dependence to hold the pairs of `other` too. Both are parts of `whole`.
@@ -63,9 +101,9 @@ pub(crate) fn are_in_opposite_arms(nest: &Nest, ends: [&StaticAccess; 2]) -> boo
 }
 
 /// The parts of `pairs` that each take one of every list of [`alternatives`].
-pub(crate) fn parts(nest: &Nest, ends: [&StaticAccess; 2], pairs: &Polyhedron) -> Vec<Polyhedron> {
+pub(crate) fn parts(pairs: &Polyhedron, lists: &[Vec<Polyhedron>]) -> Vec<Polyhedron> {
     let mut parts = vec![pairs.clone()];
-    for mut alternatives in alternatives(nest, ends, pairs) {
+    for mut alternatives in lists.iter().cloned() {
         alternatives.retain(|case| !both(pairs, case).is_empty());
         if parts.len() * alternatives.len() <= MOST_PARTS {
             let with_each = |part| alternatives.iter().map(move |case| both(part, case));
@@ -85,6 +123,7 @@ pub(crate) fn alternatives(
     for (first, second) in from.place.subscripts().iter().zip(to.place.subscripts()) {
         if first.affine().and(second.affine()).is_none()
             && let Some((firsts, seconds)) = pieces(nest, first).zip(pieces(nest, second))
+            && firsts.len() * seconds.len() <= MOST_MEETINGS
         {
             lists.push(meetings(&firsts, &seconds));
         }
@@ -102,6 +141,13 @@ pub(crate) fn alternatives(
         lists.push(parameters.clone());
     }
     lists
+}
+
+/// Whether some subscripts have so many pieces that they are taken to meet anywhere.
+fn has_too_many_pieces(nest: &Nest, [from, to]: [&StaticAccess; 2]) -> bool {
+    let count = |subscript| pieces(nest, subscript).map_or(0, |pieces| pieces.len());
+    let mut pairs = from.place.subscripts().iter().zip(to.place.subscripts());
+    pairs.any(|(first, second)| count(first) * count(second) > MOST_MEETINGS)
 }
 
 fn pieces(nest: &Nest, subscript: &Subscript) -> Option<Piecewise> {
