@@ -19,10 +19,6 @@ pub(crate) const CACHE_LINE: f64 = 64.0;
 /// The cost table has latencies. In a loop, about this many operations are under way at once.
 const OVERLAP: f64 = 5.0;
 
-/// A remainder is what is left when the quotient is multiplied back. For a register of 64-bit lanes
-/// that takes three products of halves, with the shifts and sums that join them.
-const QUADWORD_REMAINDER_CYCLES: f64 = 2.4;
-
 /// How a cell moves from one iteration of a loop to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stride {
@@ -191,22 +187,22 @@ pub(crate) fn cycles(
                 {
                     _ if !varies || lanes == 1 => once,
                     true => once * registers(part.ty).max(registers(from)),
-                    false
-                        if from == Type::I64
-                            && matches!(
-                                opcode,
-                                Opcode::SignedRemainder | Opcode::UnsignedRemainder
-                            ) =>
-                    {
-                        (once + 1.0) * each + QUADWORD_REMAINDER_CYCLES * registers(from)
-                    }
-                    false => (once + 1.0) * each,
+                    false => (once + 1.0) * each + multiplying_back(opcode, from) * registers(from),
                 }
             }
             _ => 0.0,
         };
     }
     total
+}
+
+/// The cycles, for each register, in which a remainder's quotients are multiplied back. In lanes of
+/// 64 bits that takes three products of halves, with the shifts and sums that join them.
+fn multiplying_back(opcode: Opcode, ty: Type) -> f64 {
+    match (opcode, ty) {
+        (Opcode::SignedRemainder | Opcode::UnsignedRemainder, Type::I64) => 2.4,
+        _ => 0.0,
+    }
 }
 
 fn has_vector_form(opcode: Opcode, from: Scalar, to: Scalar, is_last_varying: bool) -> bool {

@@ -126,9 +126,7 @@ impl<'a> Worksheet<'a> {
             } else if self.write_all(2, bounds) == Ruling::Open {
                 match pieces.is_empty() {
                     true => self.solve(pairs),
-                    false => {
-                        self.solve_in_pieces(&parts(&pairs, &alternatives(nest, ends, &pairs)))
-                    }
+                    false => self.solve_in_pieces(&parts(&pairs, &pieces)),
                 }
             }
             let carried = directions.last().filter(|(_, order)| order.is_ne());
