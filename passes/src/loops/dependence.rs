@@ -82,6 +82,8 @@ pub(crate) struct Dependence {
     /// The pairs of instances, in `Symbol::Iteration` and `Symbol::Later`. Any other symbol may
     /// have whatever value makes a pair.
     pub(crate) pairs: Polyhedron,
+    /// Whether `pairs` has more than it should, because some pieces were too many to try.
+    pub(crate) skips_pieces: bool,
     /// Where this is the reason to reject a schedule, the pairs that would be out of order.
     pub(crate) suspects: Option<Box<Polyhedron>>,
     /// The reduction, if all that this orders is two of its updates.
@@ -114,7 +116,17 @@ fn split_by_carrier(
     let mut record = |pairs: Polyhedron, known: &[Option<i64>]| {
         if let Some(vector) = vector_of(&pairs, loops, known) {
             let (from, to, loops) = (from.clone(), to.clone(), loops.to_vec());
-            found.push(Dependence { from, to, loops, vector, pairs, suspects: None, reduction });
+            let (skips_pieces, suspects) = (false, None);
+            found.push(Dependence {
+                from,
+                to,
+                loops,
+                vector,
+                pairs,
+                skips_pieces,
+                suspects,
+                reduction,
+            });
         }
     };
     for (depth, &id) in loops.iter().enumerate() {

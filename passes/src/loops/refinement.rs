@@ -20,8 +20,23 @@ const MOST_PARTS: usize = 200;
 /// Two subscripts with more pairs of pieces are not tried. Too many of those would be parts.
 const MOST_MEETINGS: usize = 5 * MOST_PARTS;
 
-/// All that the parts of a dependence follow from: its pairs, their [`alternatives`], and its loops.
-type Question = (Polyhedron, Vec<Vec<Polyhedron>>, Vec<LoopId>);
+/// Lists of polyhedra. The pairs in which two accesses meet lie in some polyhedron of each.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Alternatives {
+    pub(crate) lists: Vec<Vec<Polyhedron>>,
+    /// Whether a list was too long to make.
+    skips_pieces: bool,
+}
+
+/// Polyhedra that hold all the pairs in which two accesses meet.
+pub(crate) struct Parts {
+    pub(crate) polyhedra: Vec<Polyhedron>,
+    /// Whether some pieces were too many to try. If so, the parts may hold other pairs too.
+    pub(crate) skips_pieces: bool,
+}
+
+/// All that the parts of a dependence follow from: its pairs, their alternatives, and its loops.
+type Question = (Polyhedron, Alternatives, Vec<LoopId>);
 
 /// The parts found so far. Many statements have the same domain and subscripts.
 pub(crate) type Answers = FxHashMap<Question, Vec<Dependence>>;
@@ -33,21 +48,26 @@ impl Dependence {
         if self.carrier().is_none() && are_in_opposite_arms(nest, ends) {
             return Vec::new();
         }
-        let lists = alternatives(nest, ends, &self.pairs);
-        let answer = answers.entry((self.pairs.clone(), lists, self.loops.clone()));
-        let found = answer.or_insert_with_key(|(_, lists, _)| self.exact_parts(lists));
-        let as_own = |Self { pairs, vector, .. }: &Self| Self {
-            pairs: pairs.clone(),
-            vector: vector.clone(),
-            ..self.clone()
+        let alternatives = Alternatives::new(nest, ends, &self.pairs);
+        let answer = answers.entry((self.pairs.clone(), alternatives, self.loops.clone()));
+        let found =
+            answer.or_insert_with_key(|(_, alternatives, _)| self.exact_parts(alternatives));
+        let as_own = |part: &Self| Self {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            reduction: self.reduction,
+            ..part.clone()
         };
         found.iter().map(as_own).collect()
     }
 
-    fn exact_parts(&self, lists: &[Vec<Polyhedron>]) -> Vec<Self> {
+    fn exact_parts(&self, alternatives: &Alternatives) -> Vec<Self> {
+        let Parts { polyhedra, skips_pieces } = alternatives.parts(&self.pairs);
         let mut found: Vec<Self> = Vec::new();
-        for pairs in parts(&self.pairs, lists) {
-            let Some(part) = (Self { pairs, ..self.clone() }).exact() else { continue };
+        for pairs in polyhedra {
+            let Some(part) = (Self { pairs, skips_pieces, ..self.clone() }).exact() else {
+                continue;
+            };
             match found.iter_mut().find(|known| known.vector.is_like(&part.vector)) {
                 Some(known) => known.absorb(&part, &self.pairs),
                 None => found.push(part),
@@ -73,7 +93,7 @@ impl Dependence {
             _ if ends.iter().flat_map(|end| end.place.subscripts()).any(is_opaque) => {
                 Some("a subscript is not affine")
             }
-            _ if has_too_many_pieces(nest, ends) => Some("a subscript has too many pieces"),
+            _ if self.skips_pieces => Some("it has too many pieces to try"),
             _ if ends.iter().any(has_unknown_condition) => Some("a condition is not affine"),
             _ if symbols.any(|symbol| nest.pieces.untied.contains(&symbol)) => {
                 Some("a quotient or a choice in it is taken for any number")
@@ -100,54 +120,49 @@ pub(crate) fn are_in_opposite_arms(nest: &Nest, ends: [&StaticAccess; 2]) -> boo
     first.excludes(second) && ends.iter().all(|end| end.is_conditional(nest))
 }
 
-/// The parts of `pairs` that each take one of every list of [`alternatives`].
-pub(crate) fn parts(pairs: &Polyhedron, lists: &[Vec<Polyhedron>]) -> Vec<Polyhedron> {
-    let mut parts = vec![pairs.clone()];
-    for mut alternatives in lists.iter().cloned() {
-        alternatives.retain(|case| !both(pairs, case).is_empty());
-        if parts.len() * alternatives.len() <= MOST_PARTS {
-            let with_each = |part| alternatives.iter().map(move |case| both(part, case));
-            parts = parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
+impl Alternatives {
+    /// The ways in which `from` and `to` can meet, among `pairs`.
+    pub(crate) fn new(nest: &Nest, [from, to]: [&StaticAccess; 2], pairs: &Polyhedron) -> Self {
+        let Self { mut lists, mut skips_pieces } = Self::default();
+        for (first, second) in from.place.subscripts().iter().zip(to.place.subscripts()) {
+            if first.affine().and(second.affine()).is_none()
+                && let Some((firsts, seconds)) = pieces(nest, first).zip(pieces(nest, second))
+            {
+                match firsts.len() * seconds.len() {
+                    ..=MOST_MEETINGS => lists.push(meetings(&firsts, &seconds)),
+                    _ => skips_pieces = true,
+                }
+            }
         }
-    }
-    parts
-}
-
-/// Lists of polyhedra. Those of `pairs` in which `from` and `to` meet lie in some polyhedron of each.
-pub(crate) fn alternatives(
-    nest: &Nest,
-    [from, to]: [&StaticAccess; 2],
-    pairs: &Polyhedron,
-) -> Vec<Vec<Polyhedron>> {
-    let mut lists = Vec::new();
-    for (first, second) in from.place.subscripts().iter().zip(to.place.subscripts()) {
-        if first.affine().and(second.affine()).is_none()
-            && let Some((firsts, seconds)) = pieces(nest, first).zip(pieces(nest, second))
-            && firsts.len() * seconds.len() <= MOST_MEETINGS
-        {
-            lists.push(meetings(&firsts, &seconds));
+        let cases = |end: &StaticAccess| {
+            nest.statements[end.statement].cases.as_ref().filter(|_| end.is_conditional(nest))
+        };
+        lists.extend(cases(from).cloned());
+        lists.extend(cases(to).map(|cases| cases.iter().map(of_later_instance).collect()));
+        let is_concerned = |form: Affine| {
+            form.symbols().any(|symbol| pairs.constraints().any(|bound| bound.mentions(symbol)))
+        };
+        let parameters = &nest.pieces.parameters;
+        if parameters.iter().any(|case| !lists.is_empty() || case.constraints().any(is_concerned)) {
+            lists.push(parameters.clone());
         }
+        Self { lists, skips_pieces }
     }
-    let cases = |end: &StaticAccess| {
-        nest.statements[end.statement].cases.as_ref().filter(|_| end.is_conditional(nest))
-    };
-    lists.extend(cases(from).cloned());
-    lists.extend(cases(to).map(|cases| cases.iter().map(of_later_instance).collect()));
-    let is_concerned = |form: Affine| {
-        form.symbols().any(|symbol| pairs.constraints().any(|bound| bound.mentions(symbol)))
-    };
-    let parameters = &nest.pieces.parameters;
-    if parameters.iter().any(|case| !lists.is_empty() || case.constraints().any(is_concerned)) {
-        lists.push(parameters.clone());
-    }
-    lists
-}
 
-/// Whether some subscripts have so many pieces that they are taken to meet anywhere.
-fn has_too_many_pieces(nest: &Nest, [from, to]: [&StaticAccess; 2]) -> bool {
-    let count = |subscript| pieces(nest, subscript).map_or(0, |pieces| pieces.len());
-    let mut pairs = from.place.subscripts().iter().zip(to.place.subscripts());
-    pairs.any(|(first, second)| count(first) * count(second) > MOST_MEETINGS)
+    /// The parts of `pairs` that each take one polyhedron of every list.
+    pub(crate) fn parts(&self, pairs: &Polyhedron) -> Parts {
+        let (mut parts, mut skips_pieces) = (vec![pairs.clone()], self.skips_pieces);
+        for mut list in self.lists.iter().cloned() {
+            list.retain(|case| !both(pairs, case).is_empty());
+            if parts.len() * list.len() <= MOST_PARTS {
+                let with_each = |part| list.iter().map(move |case| both(part, case));
+                parts = parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
+            } else {
+                skips_pieces = true;
+            }
+        }
+        Parts { polyhedra: parts, skips_pieces }
+    }
 }
 
 fn pieces(nest: &Nest, subscript: &Subscript) -> Option<Piecewise> {

@@ -1,7 +1,8 @@
 //! The nests as their author wrote them, which `deps` describes and `--transform` changes.
 //!
 //! They go through [the optimizer's own preparation](crate::pipeline::prepare_as_written) and are
-//! raised by its driver, so what has a model there has one here. Their dependences are exact.
+//! raised by its driver, so what has a model there has one here. Exact dependences take long to
+//! find, so a caller [asks for them](Plan::analyze) in the nests that it needs.
 
 use loupec_ir::{FunctionId, Location, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,6 +11,7 @@ use crate::Remarks;
 use crate::analysis::LoopForest;
 use crate::loops::driver::{FunctionPlans, Plans, location_of};
 use crate::loops::markers::Markers;
+use crate::loops::plan::Plan;
 use crate::loops::raise::Purpose;
 use crate::loops::tune::reductions;
 use crate::pipeline::prepare_as_written;
@@ -62,11 +64,26 @@ impl Written {
             |nest: &Result<_, _>| nest.is_ok() && !modelled.contains(&location_of(nest));
         for FunctionPlans { id, nests, .. } in &mut plans.functions {
             nests.retain(|nest| !self.is_inlined(*id, location_of(nest)) || tells_more(nest));
-            for plan in nests.iter_mut().flatten() {
-                plan.make_exact();
-                reductions::recognize(plan);
-            }
         }
         plans
+    }
+}
+
+impl Plans {
+    pub(crate) fn analyzed(mut self) -> Self {
+        self.all_mut().for_each(Plan::analyze);
+        self
+    }
+
+    pub(crate) fn all_mut(&mut self) -> impl Iterator<Item = &mut Plan> {
+        self.functions.iter_mut().flat_map(|function| &mut function.nests).flatten()
+    }
+}
+
+impl Plan {
+    /// Makes the dependences exact, and finds the reductions.
+    pub(crate) fn analyze(&mut self) {
+        self.make_exact();
+        reductions::recognize(self);
     }
 }

@@ -9,6 +9,7 @@ use crate::analysis::has_loop;
 use crate::loops::driver::{FunctionPlans, location_of};
 use crate::loops::markers::{Markers, Quotation, mark};
 use crate::loops::model::{Nest, Speller};
+use crate::loops::plan::Plan;
 use crate::loops::raise::ONLY_COUNTS;
 use crate::loops::request::{Request, RequestError};
 use crate::loops::written::Written;
@@ -28,13 +29,15 @@ pub fn describe_as_written(
     let markers = mark(&mut module, quotations);
     let mut written = Written::new(&module);
     let markers = Markers::collect(&mut written.module, &markers, quotations);
-    let forwarded = written.plans_with_copies(line);
+    let mut forwarded = written.plans_with_copies(line);
+    // These only tell what becomes of scalars.
+    forwarded.all_mut().filter(|plan| !plan.nest.variables.is_empty()).for_each(Plan::analyze);
     written.markers = Some(markers);
     let request = Request { line, ..Request::default() };
     let plans = if line.is_some() {
         request.subject(&mut written)?
     } else {
-        written.plans_with_copies(None)
+        written.plans_with_copies(None).analyzed()
     };
 
     let mut reports = Vec::new();

@@ -36,8 +36,11 @@ pub fn describe(
 ) -> Result<Vec<NestReport>, RequestError> {
     let (mut written, has_steps) = (Written::new(module), !request.steps.is_empty());
     let is_narrowed = request.line.is_some() || has_steps;
-    let plans =
-        if is_narrowed { request.subject(&mut written)? } else { written.plans_with_copies(None) };
+    let plans = if is_narrowed {
+        request.subject(&mut written)?
+    } else {
+        written.plans_with_copies(None).analyzed()
+    };
     let mut reports = Vec::new();
     for FunctionPlans { baseline, nests, .. } in &plans.functions {
         for nest in nests {

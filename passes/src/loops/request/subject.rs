@@ -40,7 +40,7 @@ impl Request {
             };
         plans.functions = vec![plans.functions.swap_remove(function)];
         plans.functions[0].nests = vec![plans.functions[0].nests.swap_remove(nest)];
-        Ok(plans)
+        Ok(plans.analyzed())
     }
 
     /// The one nest that some nests of `owner` become, and the new plans that it is in.

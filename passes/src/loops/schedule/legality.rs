@@ -204,7 +204,16 @@ mod tests {
         let (statement, place) = (StatementId::new(0), Place::Variable(VariableId::new(0)));
         let access = StaticAccess { statement, place, is_write: true };
         let (from, to) = (access.clone(), access);
-        Dependence { from, to, loops, vector, pairs, suspects: None, reduction: None }
+        Dependence {
+            from,
+            to,
+            loops,
+            vector,
+            pairs,
+            skips_pieces: false,
+            suspects: None,
+            reduction: None,
+        }
     }
 
     fn perfect_nest() -> Schedule {

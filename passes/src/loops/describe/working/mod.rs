@@ -14,7 +14,7 @@ use self::notation::Blackboard;
 use crate::loops::dependence::{Dependence, Dependences, StaticAccess, distance_in};
 use crate::loops::math::{Affine, Elimination, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::Speller;
-use crate::loops::refinement::{alternatives, are_in_opposite_arms, parts};
+use crate::loops::refinement::{Alternatives, Parts, are_in_opposite_arms};
 
 /// How the first instance's iteration compares with the second's, in the outermost common loops.
 type Directions = [(LoopId, Ordering)];
@@ -108,10 +108,10 @@ impl<'a> Worksheet<'a> {
                 .write(1, "but their constraints contradict each other, so they never meet");
         }
         self.write(1, format!("the system: {}", board.system(&pairs)));
-        let pieces = alternatives(nest, ends, &pairs);
-        pieces.iter().for_each(|list| self.write_pieces(list, &pairs));
+        let pieces = Alternatives::new(nest, ends, &pairs);
+        pieces.lists.iter().for_each(|list| self.write_pieces(list, &pairs));
         let is_auxiliary = |at| matches!(at, Symbol::Auxiliary(_) | Symbol::LaterAuxiliary(_));
-        let mut forms = pieces.iter().flatten().flat_map(Polyhedron::constraints);
+        let mut forms = pieces.lists.iter().flatten().flat_map(Polyhedron::constraints);
         if forms.any(|form| form.symbols().any(is_auxiliary)) {
             self.write(1, "where each `_q` is an integer: a quotient, a remainder or a choice");
         }
@@ -124,9 +124,9 @@ impl<'a> Worksheet<'a> {
             if is_one_iteration && are_in_opposite_arms(nest, ends) {
                 self.write(2, "they are in opposite arms of a branch");
             } else if self.write_all(2, bounds) == Ruling::Open {
-                match pieces.is_empty() {
+                match pieces.lists.is_empty() {
                     true => self.solve(pairs),
-                    false => self.solve_in_pieces(&parts(&pairs, &pieces)),
+                    false => self.solve_in_pieces(&pieces.parts(&pairs)),
                 }
             }
             let carried = directions.last().filter(|(_, order)| order.is_ne());
@@ -247,13 +247,15 @@ impl<'a> Worksheet<'a> {
     }
 
     /// The Omega test, on each way to choose among the pieces.
-    fn solve_in_pieces(&mut self, parts: &[Polyhedron]) {
+    fn solve_in_pieces(&mut self, parts: &Parts) {
         let mut answer = "finds no solution in integers with any of the pieces";
-        for part in parts {
+        for part in &parts.polyhedra {
             match part.search() {
                 Search::Found(point) => {
                     let point = self.board.point(&part.simplest_point(point));
-                    return self.write(2, format!("with the pieces, the Omega test finds {point}"));
+                    let tried = if parts.skips_pieces { "some of the" } else { "the" };
+                    return self
+                        .write(2, format!("with {tried} pieces, the Omega test finds {point}"));
                 }
                 Search::Unknown => answer = "gives up",
                 Search::Empty => {}

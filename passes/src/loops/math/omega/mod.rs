@@ -81,9 +81,9 @@ impl OmegaTest {
     fn reduce(&mut self, system: &System, equation: &Row) -> Answer {
         let smallest = equation.terms().min_by_key(|(_, a)| a.abs());
         let (x, a) = smallest.expect("a system keeps no equation without unknowns");
-        let mut replacement = equation.map(|entry| -nearest_quotient(entry, a));
+        let minus_quotient = equation.map(|entry| -nearest_quotient(entry, a));
         // t takes over the column of x.
-        replacement.coefficients[x] = if a.abs() == 1 { 0 } else { 1 };
+        let replacement = minus_quotient.with(x, if a.abs() == 1 { 0 } else { 1 });
         let Some(mut point) = self.solve(&system.with(x, &replacement)?)? else { return Ok(None) };
         point[x] = replacement.at(&point)?;
         Ok(Some(point))
@@ -131,8 +131,7 @@ impl OmegaTest {
     fn shadow(&mut self, system: &System, x: usize, kind: Shadow) -> Result<System, TooHard> {
         let (lower_bounds, upper_bounds) = system.bounds(x);
         self.spend(lower_bounds.len() * upper_bounds.len())?;
-        let mut shadow = system.clone();
-        shadow.inequalities.retain(|row| row.coefficients[x] == 0);
+        let mut shadow = system.without(x);
         for &(a, lower) in &lower_bounds {
             for &(b, upper) in &upper_bounds {
                 let margin = if kind == Shadow::Dark { (a - 1) * (b - 1) } else { 0 };
@@ -150,7 +149,7 @@ impl OmegaTest {
 
 /// An unknown whose elimination is exact, if there is one, and makes the fewest constraints.
 fn easiest_unknown(system: &System) -> Option<usize> {
-    let is_bounded = |&x: &usize| system.inequalities.iter().any(|row| row.coefficients[x] != 0);
+    let is_bounded = |&x: &usize| system.inequalities.iter().any(|row| row.mentions(x));
     (0..system.unknowns).filter(is_bounded).min_by_key(|&x| {
         let (lower, upper) = system.bounds(x);
         let is_exact = lower.iter().all(|&(a, _)| a == 1) || upper.iter().all(|&(b, _)| b == 1);

@@ -2,6 +2,8 @@
 //!
 //! Exact elimination can drop nothing, and its numbers soon outgrow those of an affine form.
 
+use std::rc::Rc;
+
 use crate::loops::math::gcd::euclid;
 
 /// No number is larger than this, so that the sum of two products cannot overflow.
@@ -14,7 +16,8 @@ pub(crate) struct TooHard;
 /// A multiple of each unknown, plus a constant.
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
-    pub(crate) coefficients: Vec<i128>,
+    /// Shared, since a step leaves most rows of a system as they are.
+    pub(crate) coefficients: Rc<[i128]>,
     pub(crate) constant: i128,
 }
 
@@ -37,6 +40,10 @@ impl Row {
         self.coefficients.iter().copied().enumerate().filter(|&(_, factor)| factor != 0)
     }
 
+    pub(super) fn mentions(&self, x: usize) -> bool {
+        self.coefficients[x] != 0
+    }
+
     /// The row with `change` applied to each coefficient and to the constant.
     pub(super) fn map(&self, change: impl Fn(i128) -> i128) -> Self {
         let coefficients = self.coefficients.iter().map(|&factor| change(factor)).collect();
@@ -54,13 +61,17 @@ impl Row {
         other: &Self,
         other_factor: i128,
     ) -> Result<Self, TooHard> {
-        let mix = |own: i128, its: i128| bounded(own * factor + its * other_factor);
-        let mut sum = self.clone();
-        for (own, &its) in sum.coefficients.iter_mut().zip(&other.coefficients) {
-            *own = mix(*own, its)?;
-        }
-        sum.constant = mix(self.constant, other.constant)?;
-        Ok(sum)
+        let mix = |own: i128, its: i128| own * factor + its * other_factor;
+        let columns = self.coefficients.iter().zip(other.coefficients.iter());
+        let coefficients: Rc<[_]> = columns.map(|(&own, &its)| mix(own, its)).collect();
+        coefficients.iter().try_for_each(|&entry| bounded(entry).map(drop))?;
+        Ok(Self { coefficients, constant: bounded(mix(self.constant, other.constant))? })
+    }
+
+    /// The row with `factor` as the coefficient of x.
+    pub(super) fn with(mut self, x: usize, factor: i128) -> Self {
+        Rc::make_mut(&mut self.coefficients)[x] = factor;
+        self
     }
 
     /// Its value at a point.
@@ -112,21 +123,28 @@ impl System {
 
     /// The system with `replacement` in the place of the unknown x.
     pub(super) fn with(&self, x: usize, replacement: &Row) -> Result<Self, TooHard> {
-        let mut change = replacement.clone();
-        change.coefficients[x] -= 1;
-        let mut system = Self::new(self.unknowns);
+        let change = replacement.clone().with(x, replacement.coefficients[x] - 1);
+        let replaced = |row: &Row| row.combined(1, &change, row.coefficients[x]);
+        let mut system = self.without(x);
+        // Their order stays, so that the first is reduced until it is gone.
         for row in &self.equations {
-            system.equate(row.combined(1, &change, row.coefficients[x])?);
+            system.equate(replaced(row)?);
         }
-        for row in &self.inequalities {
-            system.require(row.combined(1, &change, row.coefficients[x])?);
+        for row in self.inequalities.iter().filter(|row| row.mentions(x)) {
+            system.require(replaced(row)?);
         }
         Ok(system)
     }
 
+    /// The system of the inequalities that do not mention x.
+    pub(super) fn without(&self, x: usize) -> Self {
+        let others = self.inequalities.iter().filter(|row| !row.mentions(x));
+        Self { inequalities: others.cloned().collect(), ..Self::new(self.unknowns) }
+    }
+
     /// The lower bounds `a·x - L >= 0` with their a, and the upper bounds `U - b·x >= 0` with their b.
     pub(super) fn bounds(&self, x: usize) -> (SizedBounds<'_>, SizedBounds<'_>) {
-        let bounds = self.inequalities.iter().filter(|row| row.coefficients[x] != 0);
+        let bounds = self.inequalities.iter().filter(|row| row.mentions(x));
         let sized = bounds.map(|row| (row.coefficients[x].abs(), row));
         sized.partition(|(_, row)| row.coefficients[x] > 0)
     }
