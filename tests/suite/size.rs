@@ -127,3 +127,14 @@ fn a_dependence_through_too_many_pieces_is_only_assumed() {
     };
     assert!(is_assumed(5) && !is_assumed(1));
 }
+
+#[test]
+fn a_nest_has_one_budget_for_the_pieces_of_all_its_dependences() {
+    let is_assumed = |statements| {
+        let body = joined(statements, " ", |at| format!("a[abs(i - {at}) + abs(k + {at})] = k;"));
+        let loops = "for (int i = -19; i < 19; i++) for (int k = -19; k < 19; k++)";
+        let source = format!("int a[199]; void f(void) {{ {loops} {{ {body} }} }}");
+        on_source("deps --steps", source).text().contains("too many pieces")
+    };
+    assert!(is_assumed(14) && !is_assumed(2));
+}

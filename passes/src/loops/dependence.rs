@@ -25,6 +25,7 @@
 //! See Allen and Kennedy, "Optimizing Compilers for Modern Architectures" (2001), chapters 2 and 3.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
 
 use crate::loops::math::{Affine, DependenceVector, Interval, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::{Nest, Place, Reduction, Speller, StatementId};
@@ -82,67 +83,80 @@ pub(crate) struct Dependence {
     /// The pairs of instances, in `Symbol::Iteration` and `Symbol::Later`. Any other symbol may
     /// have whatever value makes a pair.
     pub(crate) pairs: Polyhedron,
-    /// Whether `pairs` has more than it should, because some pieces were too many to try.
-    pub(crate) skips_pieces: bool,
+    pub(crate) precision: Precision,
     /// Where this is the reason to reject a schedule, the pairs that would be out of order.
     pub(crate) suspects: Option<Box<Polyhedron>>,
     /// The reduction, if all that this orders is two of its updates.
     pub(crate) reduction: Option<Reduction>,
 }
 
+/// How much is proved of a dependence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    /// No test has ruled it out.
+    Rough,
+    /// The Omega test has found one of its pairs, and the tightest vector.
+    Exact,
+    /// It ignores pieces of a subscript or a condition that were too many to try.
+    SkipsPieces,
+}
+
 /// All the dependences of a nest.
 pub(crate) fn dependences(nest: &Nest) -> Dependences {
     let (accesses, mut found) = (StaticAccess::all(nest), Dependences::new());
+    // Many pairs of accesses have the same domains and subscripts.
+    let mut answers = FxHashMap::default();
     for (from_id, from) in &accesses {
         for (to_id, to) in accesses.iter().filter(|(_, to)| from.conflicts_with(to)) {
-            split_by_carrier(nest, [from, to], from_id < to_id, &mut found);
+            let loops =
+                nest.statements[from.statement].common_loops(&nest.statements[to.statement]);
+            let answer = answers.entry((from.meetings(to, nest), loops, from_id < to_id));
+            let parts = answer.or_insert_with_key(|(pairs, loops, is_in_source_order)| {
+                split_by_carrier(pairs.clone(), loops, *is_in_source_order)
+            });
+            for (pairs, vector) in parts.iter().cloned() {
+                found.push(Dependence {
+                    from: from.clone(),
+                    to: to.clone(),
+                    loops: loops.to_vec(),
+                    vector,
+                    pairs,
+                    precision: Precision::Rough,
+                    suspects: None,
+                    reduction: from.reduction_with(to, nest),
+                });
+            }
         }
     }
     found
 }
 
-/// Adds the dependences from one access to another: one for each loop that may carry it, and a
-/// loop-independent one if `from` comes first within an iteration.
+/// The dependences among the `pairs` in which two accesses meet: one for each loop that may carry
+/// it, and a loop-independent one if the first access comes first within an iteration.
 fn split_by_carrier(
-    nest: &Nest,
-    [from, to]: [&StaticAccess; 2],
+    mut pairs: Polyhedron,
+    loops: &[LoopId],
     is_in_source_order: bool,
-    found: &mut Dependences,
-) {
-    let loops = nest.statements[from.statement].common_loops(&nest.statements[to.statement]);
-    let (mut pairs, reduction) = (from.meetings(to, nest), from.reduction_with(to, nest));
+) -> Vec<(Polyhedron, DependenceVector)> {
     // The distances that are known without an elimination.
     let mut known: Vec<_> = loops.iter().map(|&id| forced_distance(&pairs, id)).collect();
-    let mut record = |pairs: Polyhedron, known: &[Option<i64>]| {
-        if let Some(vector) = vector_of(&pairs, loops, known) {
-            let (from, to, loops) = (from.clone(), to.clone(), loops.to_vec());
-            let (skips_pieces, suspects) = (false, None);
-            found.push(Dependence {
-                from,
-                to,
-                loops,
-                vector,
-                pairs,
-                skips_pieces,
-                suspects,
-                reduction,
-            });
-        }
-    };
+    let part = |pairs, known: &[_]| vector_of(&pairs, loops, known).map(|vector| (pairs, vector));
+    let mut parts = Vec::new();
     for (depth, &id) in loops.iter().enumerate() {
         // Either this loop carries the dependence, or both instances are in one iteration of it.
         if known[depth].is_none_or(|distance| distance > 0) {
-            record(pairs.and(distance_in(id) - 1), &known);
+            parts.extend(part(pairs.and(distance_in(id) - 1), &known));
         }
         match known[depth].replace(0) {
             None => pairs.equate(distance_in(id)),
             Some(0) => {}
-            Some(_) => return,
+            Some(_) => return parts,
         }
     }
     if is_in_source_order {
-        record(pairs, &known);
+        parts.extend(part(pairs, &known));
     }
+    parts
 }
 
 /// The distances that some pairs have in each of `loops`, unless there is proved to be no pair.
@@ -174,6 +188,9 @@ fn forced_distance(pairs: &Polyhedron, id: LoopId) -> Option<i64> {
 impl Dependence {
     /// The dependence with the tightest vector, or none if no pair of its instances is in integers.
     pub(crate) fn exact(&self) -> Option<Self> {
+        if self.precision != Precision::Rough {
+            return Some(self.clone());
+        }
         let point = match self.pairs.search() {
             Search::Found(point) => point,
             Search::Empty => return None,
@@ -181,7 +198,7 @@ impl Dependence {
         };
         let entry = |(&id, &range)| self.pairs.tightest_entry(&distance_in(id), range, &point);
         let vector = self.loops.iter().zip(&self.vector.entries).map(entry).collect();
-        Some(Self { vector, ..self.clone() })
+        Some(Self { vector, precision: Precision::Exact, ..self.clone() })
     }
 
     pub(crate) fn kind(&self) -> DependenceKind {

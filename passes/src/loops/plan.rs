@@ -78,9 +78,8 @@ impl Plan {
 
     /// Drops the dependences that have no solution in integers, and tightens the others' vectors.
     pub(crate) fn make_exact(&mut self) {
-        let answers = &mut Default::default();
-        let refined =
-            self.dependences.values().flat_map(|rough| rough.refined(&self.nest, answers));
+        let work = &mut Default::default();
+        let refined = self.dependences.values().flat_map(|rough| rough.refined(&self.nest, work));
         self.dependences = refined.collect();
         self.effort = Effort::Search;
     }

@@ -10,12 +10,15 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::loops::dependence::{Dependence, StaticAccess};
+use crate::loops::dependence::{Dependence, Precision, StaticAccess};
 use crate::loops::math::{Affine, LoopId, Polyhedron, Search};
 use crate::loops::model::{Nest, Piecewise, Subscript};
 
 /// With more parts than this, a dependence learns nothing further.
 const MOST_PARTS: usize = 200;
+
+/// Once a nest's dependences have been cut this often, no more pieces are tried.
+const MOST_CUTS: usize = 10 * MOST_PARTS;
 
 /// Two subscripts with more pairs of pieces are not tried. Too many of those would be parts.
 const MOST_MEETINGS: usize = 5 * MOST_PARTS;
@@ -38,20 +41,30 @@ pub(crate) struct Parts {
 /// All that the parts of a dependence follow from: its pairs, their alternatives, and its loops.
 type Question = (Polyhedron, Alternatives, Vec<LoopId>);
 
-/// The parts found so far. Many statements have the same domain and subscripts.
-pub(crate) type Answers = FxHashMap<Question, Vec<Dependence>>;
+/// The work that has been done for one nest.
+#[derive(Default)]
+pub(crate) struct Refinement {
+    /// The parts found so far. Many statements have the same domain and subscripts.
+    answers: FxHashMap<Question, Vec<Dependence>>,
+    cuts: usize,
+}
 
 impl Dependence {
     /// The [exact](Self::exact) parts of the dependence, one for each vector.
-    pub(crate) fn refined(&self, nest: &Nest, answers: &mut Answers) -> Vec<Self> {
+    pub(crate) fn refined(
+        &self,
+        nest: &Nest,
+        Refinement { answers, cuts }: &mut Refinement,
+    ) -> Vec<Self> {
         let ends = [&self.from, &self.to];
         if self.carrier().is_none() && are_in_opposite_arms(nest, ends) {
             return Vec::new();
         }
         let alternatives = Alternatives::new(nest, ends, &self.pairs);
         let answer = answers.entry((self.pairs.clone(), alternatives, self.loops.clone()));
-        let found =
-            answer.or_insert_with_key(|(_, alternatives, _)| self.exact_parts(alternatives));
+        let found = answer.or_insert_with_key(|(_, alternatives, _)| {
+            self.exact_parts(alternatives.parts(&self.pairs, cuts))
+        });
         let as_own = |part: &Self| Self {
             from: self.from.clone(),
             to: self.to.clone(),
@@ -61,13 +74,13 @@ impl Dependence {
         found.iter().map(as_own).collect()
     }
 
-    fn exact_parts(&self, alternatives: &Alternatives) -> Vec<Self> {
-        let Parts { polyhedra, skips_pieces } = alternatives.parts(&self.pairs);
+    fn exact_parts(&self, Parts { polyhedra, skips_pieces }: Parts) -> Vec<Self> {
         let mut found: Vec<Self> = Vec::new();
         for pairs in polyhedra {
-            let Some(part) = (Self { pairs, skips_pieces, ..self.clone() }).exact() else {
-                continue;
-            };
+            let Some(mut part) = (Self { pairs, ..self.clone() }).exact() else { continue };
+            if skips_pieces {
+                part.precision = Precision::SkipsPieces;
+            }
             match found.iter_mut().find(|known| known.vector.is_like(&part.vector)) {
                 Some(known) => known.absorb(&part, &self.pairs),
                 None => found.push(part),
@@ -87,18 +100,20 @@ impl Dependence {
             end.is_conditional(nest) && !(statement.cases.is_some() && statement.are_cases_exact)
         };
         let mut symbols = self.pairs.constraints().flat_map(|form| Vec::from_iter(form.symbols()));
-        match self.pairs.search() {
-            Search::Empty => Some("only the exact test, which the optimizer skips, rules it out"),
-            Search::Unknown => Some("the exact test gives up on it"),
+        match (self.precision == Precision::Rough).then(|| self.pairs.search()) {
+            Some(Search::Empty) => {
+                Some("only the exact test, which the optimizer skips, rules it out")
+            }
+            Some(Search::Unknown) => Some("the exact test gives up on it"),
             _ if ends.iter().flat_map(|end| end.place.subscripts()).any(is_opaque) => {
                 Some("a subscript is not affine")
             }
-            _ if self.skips_pieces => Some("it has too many pieces to try"),
+            _ if self.precision == Precision::SkipsPieces => Some("it has too many pieces to try"),
             _ if ends.iter().any(has_unknown_condition) => Some("a condition is not affine"),
             _ if symbols.any(|symbol| nest.pieces.untied.contains(&symbol)) => {
                 Some("a quotient or a choice in it is taken for any number")
             }
-            Search::Found(_) => None,
+            _ => None,
         }
     }
 
@@ -149,18 +164,23 @@ impl Alternatives {
         Self { lists, skips_pieces }
     }
 
-    /// The parts of `pairs` that each take one polyhedron of every list.
-    pub(crate) fn parts(&self, pairs: &Polyhedron) -> Parts {
+    /// The parts of `pairs` that each take one polyhedron of every list. Each but the first counts
+    /// among the nest's `cuts`.
+    pub(crate) fn parts(&self, pairs: &Polyhedron, cuts: &mut usize) -> Parts {
         let (mut parts, mut skips_pieces) = (vec![pairs.clone()], self.skips_pieces);
-        for mut list in self.lists.iter().cloned() {
-            list.retain(|case| !both(pairs, case).is_empty());
-            if parts.len() * list.len() <= MOST_PARTS {
-                let with_each = |part| list.iter().map(move |case| both(part, case));
-                parts = parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
-            } else {
-                skips_pieces = true;
+        for list in &self.lists {
+            let is_possible = |case: &&Polyhedron| !both(pairs, case).is_empty();
+            let list = (*cuts < MOST_CUTS).then(|| Vec::from_iter(list.iter().filter(is_possible)));
+            match list.filter(|list| parts.len() * list.len() <= MOST_PARTS) {
+                Some(list) => {
+                    let with_each = |part| list.iter().map(move |case| both(part, case));
+                    parts =
+                        parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
+                }
+                None => skips_pieces = true,
             }
         }
+        *cuts += parts.len().saturating_sub(1);
         Parts { polyhedra: parts, skips_pieces }
     }
 }

@@ -213,7 +213,7 @@ impl<'a> Describer<'a> {
         violations.retain(|violation| violated.is_empty() || position(violation).is_some());
         let objections = violations.iter().map(|found| objection(self.plan, &self.speller, found));
         let speller =
-            Speller { nest: &plan.nest, ranges: Default::default(), ..self.speller.clone() };
+            Speller { nest: &plan.nest, memo: Default::default(), ..self.speller.clone() };
         let code = (violations.is_empty() || request.is_forced).then(|| plan.text(&speller));
         Ok(TransformReport { matrix, objections: objections.collect(), violated, code })
     }

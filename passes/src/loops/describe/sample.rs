@@ -6,6 +6,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::loops::dependence::{Dependence, distance_in};
 use crate::loops::math::{Affine, Interval, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::{Speller, StatementId, Subscript};
@@ -92,8 +94,12 @@ impl Instances {
             distances.iter().zip(row).map(|(form, &by)| form.clone() * by).sum::<Affine>()
         };
         let reversed = matrix.iter().map(|row| -image(row));
+        // Many dependences have the same pairs.
+        let all = || self.dependences.iter().map(|(pairs, _)| pairs);
+        let mut seen = FxHashSet::default();
+        let distinct = Vec::from_iter(all().filter(|&pairs| seen.insert(pairs)));
         let wanted = [Vec::from_iter(reversed), distances.clone()].into_iter().flat_map(|vector| {
-            self.dependences.iter().filter_map(move |(pairs, _)| where_positive(pairs, &vector))
+            distinct.iter().filter_map(move |pairs| where_positive(pairs, &vector))
         });
         let wanted = Vec::from_iter(wanted);
 
@@ -110,6 +116,8 @@ impl Instances {
         let is_whole = self.loops.iter().zip(&window).all(|(&(id, _), side)| {
             range(&domains, id).is_none_or(|all| matches!((all.low, all.high), (Some(low), Some(high)) if (low..=high).all(|value| side.contains(&value))))
         });
+        let among = |pairs| Vec::from_iter(self.pairs_among(&points, &fixed(pairs, &values)));
+        let shown = FxHashMap::from_iter(distinct.iter().map(|&pairs| (pairs, among(pairs))));
         let named = |((_, name), &(_, value)): (&(_, String), _)| (name.clone(), value);
         Sample {
             parameters: self.parameters.iter().zip(&values).map(named).collect(),
@@ -118,11 +126,7 @@ impl Instances {
                 .iter()
                 .map(|(_, offset)| with(offset, &values).as_constant())
                 .collect(),
-            pairs: self
-                .dependences
-                .iter()
-                .map(|(pairs, _)| self.pairs_among(&points, &fixed(pairs, &values)).collect())
-                .collect(),
+            pairs: all().map(|pairs| shown[pairs].clone()).collect(),
             depends_on_data: self.dependences.iter().map(|&(_, is_exact)| !is_exact).collect(),
             points,
             is_whole,

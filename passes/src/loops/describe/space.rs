@@ -4,6 +4,7 @@
 //! are projected away, so a point is in it if some values of theirs put it there.
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 
 use crate::loops::dependence::{Dependence, distance_in};
 use crate::loops::math::{Affine, CounterId, Interval, Polyhedron, Symbol};
@@ -59,22 +60,26 @@ impl Space {
             let ranges = domains().filter_map(|domain| domain.range(&symbol.into()));
             bounds(ranges.reduce(Interval::hull).unwrap_or(Interval::ANY))
         };
-        let pairs = |Dependence { pairs, vector, .. }: &Dependence| {
+        let shadows = |pairs: &Polyhedron| {
             let mut with_distances = pairs.clone();
             for (&id, &distance) in loops.iter().zip(&distances) {
                 with_distances.equate(distance_in(id) - distance);
             }
-            Pairs {
-                iterations: shadow(pairs, &both),
-                distances: shadow(&with_distances, &distances),
-                bounds: vector.entries[..loops.len()].iter().copied().map(bounds).collect(),
-            }
+            [shadow(pairs, &both), shadow(&with_distances, &distances)]
         };
+        // Many dependences have the same pairs.
+        let mut known = FxHashMap::default();
+        let dependences = dependences.iter().map(|Dependence { pairs, vector, .. }| {
+            let [iterations, distances] =
+                known.entry(pairs).or_insert_with(|| shadows(pairs)).clone();
+            let bounds = vector.entries[..loops.len()].iter().copied().map(bounds).collect();
+            Pairs { iterations, distances, bounds }
+        });
         Self {
             bounds: earlier.iter().map(range).collect(),
             steps: loops.iter().map(|&id| nest.loops[id].step).collect(),
             domains: domains().map(|domain| shadow(domain, &earlier)).collect(),
-            dependences: dependences.iter().copied().map(pairs).collect(),
+            dependences: dependences.collect(),
         }
     }
 }

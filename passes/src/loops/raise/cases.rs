@@ -74,24 +74,29 @@ pub(super) struct CaseFinder<'a, 'b> {
     pub(super) forms: &'b mut Forms<'a>,
     domains: &'b Domains,
     loops: &'b [LoopId],
-    /// The guard, with what the answer needs.
-    guard: Guard,
+    /// What the answer needs to be at least zero, and where.
+    needs: Vec<(Vec<Polynomial>, Polyhedron)>,
     /// Whether arithmetic is taken not to wrap around, with nothing asked of the guard.
     pub(super) is_trusting: bool,
     splits: u32,
 }
 
 impl<'a, 'b> CaseFinder<'a, 'b> {
-    /// Asks `question`. The guard grows only if there is an answer.
+    /// Asks `question`. The guard, which is costly to extend, grows only if there is an answer.
     pub(super) fn ask<Answer>(
         (forms, domains, guard): (&'b mut Forms<'a>, &'b Domains, &mut Guard),
         loops: &'b [LoopId],
         question: impl FnOnce(&mut Self) -> Result<Answer, Irregularity>,
     ) -> Result<Answer, Irregularity> {
+        let function = forms.region.function;
         let mut finder =
-            Self { forms, domains, loops, guard: guard.clone(), is_trusting: false, splits: 0 };
+            Self { forms, domains, loops, needs: Vec::new(), is_trusting: false, splits: 0 };
         let answer = question(&mut finder)?;
-        *guard = finder.guard;
+        let mut grown = guard.clone();
+        for (needs, polyhedron) in &finder.needs {
+            grown.demand(function, needs, polyhedron).map_err(|_| Irregularity::Large)?;
+        }
+        *guard = grown;
         Ok(answer)
     }
 
@@ -183,6 +188,9 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
         needs: &[Polynomial],
         Case { polyhedron, .. }: &Case,
     ) -> Result<(), Irregularity> {
+        if self.is_trusting || needs.is_empty() {
+            return Ok(());
+        }
         let function = self.forms.region.function;
         // The guard would fail on a hash or a seed, though no subscript is out of bounds.
         let is_apt = |&(symbol, factor): &(Symbol, i64)| match symbol {
@@ -192,10 +200,11 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
             _ => factor.abs() <= LARGEST_FACTOR,
         };
         let mut forms = needs.iter().flat_map(Polynomial::parts);
-        let is_met = self.is_trusting
-            || forms.all(|(_, form)| form.terms().iter().all(is_apt))
-                && self.guard.demand(function, needs, polyhedron).is_ok();
-        if is_met { Ok(()) } else { Err(Irregularity::Large) }
+        if !forms.all(|(_, form)| form.terms().iter().all(is_apt)) {
+            return Err(Irregularity::Large);
+        }
+        self.needs.push((needs.to_vec(), polyhedron.clone()));
+        Ok(())
     }
 
     /// The parts of `case`, each with the inequalities that make `symbol` equal to `value` there.

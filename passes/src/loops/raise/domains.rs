@@ -270,15 +270,16 @@ impl DomainFinder<'_, '_> {
         for path in paths {
             let mut parts = whole.clone();
             for &outcome in path {
-                let question =
-                    |finder: &mut CaseFinder| finder.along(parts.clone(), &vec![outcome]);
+                let question = |finder: &mut CaseFinder| {
+                    let fewer = finder.along(parts.clone(), &vec![outcome])?;
+                    if fewer.len() <= MOST_PATHS { Ok(fewer) } else { Err(Irregularity::Tangled) }
+                };
                 match CaseFinder::ask(
                     (self.forms, &self.found, self.guard),
                     &domain.loops,
                     question,
                 ) {
-                    Ok(fewer) if fewer.len() <= MOST_PATHS => (parts, is_narrower) = (fewer, true),
-                    Ok(_) => domain.irregularity = Some(Irregularity::Tangled),
+                    Ok(fewer) => (parts, is_narrower) = (fewer, true),
                     Err(irregularity) => domain.irregularity = Some(irregularity),
                 }
             }

@@ -188,6 +188,7 @@ mod tests {
 
     use super::super::{Node, Rows};
     use super::*;
+    use crate::loops::dependence::Precision;
     use crate::loops::dependence::StaticAccess;
     use crate::loops::model::{Place, StatementId, VariableId};
 
@@ -210,7 +211,7 @@ mod tests {
             loops,
             vector,
             pairs,
-            skips_pieces: false,
+            precision: Precision::Rough,
             suspects: None,
             reduction: None,
         }

@@ -14,7 +14,7 @@ use self::notation::Blackboard;
 use crate::loops::dependence::{Dependence, Dependences, StaticAccess, distance_in};
 use crate::loops::math::{Affine, Elimination, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::Speller;
-use crate::loops::refinement::{Alternatives, Parts, are_in_opposite_arms};
+use crate::loops::refinement::{Alternatives, are_in_opposite_arms};
 
 /// How the first instance's iteration compares with the second's, in the outermost common loops.
 type Directions = [(LoopId, Ordering)];
@@ -40,7 +40,7 @@ impl Ruling {
 
 pub(super) fn working(speller: &Speller, found: &Dependences) -> Vec<String> {
     let (nest, board) = (speller.nest, Blackboard { speller, nest: speller.nest });
-    let mut sheet = Worksheet { board, found, lines: Vec::new() };
+    let mut sheet = Worksheet { board, found, lines: Vec::new(), cuts: 0 };
     let all = StaticAccess::all(nest);
     let shown: Vec<_> = all.values().filter(|access| !nest.is_check(access.statement)).collect();
     for (position, &first) in shown.iter().enumerate() {
@@ -61,6 +61,8 @@ struct Worksheet<'a> {
     /// The nest's dependences, with which the working ends.
     found: &'a Dependences,
     lines: Vec<String>,
+    /// How often pieces have cut a system in two.
+    cuts: usize,
 }
 
 impl<'a> Worksheet<'a> {
@@ -126,7 +128,7 @@ impl<'a> Worksheet<'a> {
             } else if self.write_all(2, bounds) == Ruling::Open {
                 match pieces.lists.is_empty() {
                     true => self.solve(pairs),
-                    false => self.solve_in_pieces(&pieces.parts(&pairs)),
+                    false => self.solve_in_pieces(&pairs, &pieces),
                 }
             }
             let carried = directions.last().filter(|(_, order)| order.is_ne());
@@ -247,15 +249,15 @@ impl<'a> Worksheet<'a> {
     }
 
     /// The Omega test, on each way to choose among the pieces.
-    fn solve_in_pieces(&mut self, parts: &Parts) {
+    fn solve_in_pieces(&mut self, pairs: &Polyhedron, pieces: &Alternatives) {
+        let parts = pieces.parts(pairs, &mut self.cuts);
         let mut answer = "finds no solution in integers with any of the pieces";
         for part in &parts.polyhedra {
             match part.search() {
                 Search::Found(point) => {
                     let point = self.board.point(&part.simplest_point(point));
-                    let tried = if parts.skips_pieces { "some of the" } else { "the" };
-                    return self
-                        .write(2, format!("with {tried} pieces, the Omega test finds {point}"));
+                    let tried = if parts.skips_pieces { "without all the" } else { "with the" };
+                    return self.write(2, format!("{tried} pieces, the Omega test finds {point}"));
                 }
                 Search::Unknown => answer = "gives up",
                 Search::Empty => {}

@@ -139,11 +139,12 @@ impl Shadows {
 
 /// The innermost counter that can be eliminated exactly, or else the innermost; and which it is.
 fn next_to_go(system: &Polyhedron) -> Option<(Symbol, bool)> {
-    let constraints: Vec<_> = system.constraints().collect();
-    let terms = || constraints.iter().flat_map(Affine::terms);
+    let terms = || system.inequalities().iter().chain(system.equations()).flat_map(Affine::terms);
     let is_exact = |counter: Symbol| {
         let factors = || terms().filter(|term| term.0 == counter).map(|term| term.1);
-        factors().all(|factor| factor <= 1) || factors().all(|factor| factor >= -1)
+        // An equation is a bound on both sides.
+        system.equations().iter().all(|form| form.coefficient(counter).abs() <= 1)
+            && (factors().all(|factor| factor <= 1) || factors().all(|factor| factor >= -1))
     };
     let counters = terms().map(|term| term.0).filter(|&symbol| is_counter(symbol));
     let best = counters.map(|counter| (is_exact(counter), counter)).max();

@@ -91,7 +91,8 @@ impl Speller<'_> {
 
     /// Bounds on `form` wherever the nest can evaluate it.
     fn range(&self, form: &Affine) -> Interval {
-        *self.ranges.borrow_mut().entry(form.clone()).or_insert_with(|| self.find_range(form))
+        let mut ranges = self.memo.ranges.borrow_mut();
+        *ranges.entry(form.clone()).or_insert_with(|| self.find_range(form))
     }
 
     fn find_range(&self, form: &Affine) -> Interval {

@@ -30,7 +30,7 @@ use rustc_hash::FxHashMap;
 
 use self::typed::{CType, Typed};
 use self::vocabulary::Vocabulary;
-use super::{ExpressionId, Kind, Nest, Place, Statement};
+use super::{ExpressionId, Kind, Nest, Place, Statement, VariableId};
 use crate::analysis::c_syntax::{ATOM, SUM, Spelled, operator, type_name};
 use crate::loops::math::{Affine, CounterId, Formula, Interval};
 
@@ -45,8 +45,16 @@ pub(crate) struct Speller<'a> {
     pub(crate) vocabulary: Rc<Vocabulary<'a>>,
     /// The expressions that are spelled by a name.
     pub(crate) named: Rc<FxHashMap<ExpressionId, String>>,
-    /// The bounds that have been found for forms in `nest`. A subscript is spelt for each dependence.
-    pub(crate) ranges: Rc<RefCell<BTreeMap<Affine, Interval>>>,
+    pub(crate) memo: Rc<Memo>,
+}
+
+/// What a speller has found out about its nest. An access is spelt for each of its dependences.
+#[derive(Default)]
+pub(crate) struct Memo {
+    /// The bounds of forms.
+    ranges: RefCell<BTreeMap<Affine, Interval>>,
+    /// The types of the source's own variables.
+    types: RefCell<BTreeMap<VariableId, CType>>,
 }
 
 impl<'a> Speller<'a> {
@@ -63,7 +71,7 @@ impl<'a> Speller<'a> {
             counter_name: &|id| id.to_string(),
             vocabulary,
             named,
-            ranges: Rc::default(),
+            memo: Rc::default(),
         }
     }
 

@@ -61,10 +61,14 @@ impl Speller<'_> {
         let variable = &self.nest.variables[id];
         let (name, scalar) = (self.variable_stem(id), variable.ty.scalar);
         if self.is_declared(id) {
-            let users =
-                self.nest.users_of(id).into_iter().map(|id| self.nest.statements[id].location);
-            let places = Vec::from_iter(users.chain([self.nest.location()]));
-            return Typed::new(Spelled::atom(name), self.vocabulary.type_of(name, scalar, &places));
+            let mut types = self.memo.types.borrow_mut();
+            let ty = types.entry(id).or_insert_with(|| {
+                let users = self.nest.users_of(id).into_iter();
+                let places = users.map(|id| self.nest.statements[id].location);
+                let places = Vec::from_iter(places.chain([self.nest.location()]));
+                self.vocabulary.type_of(name, scalar, &places)
+            });
+            return Typed::new(Spelled::atom(name), *ty);
         }
         if let Some(cell) = self.promoted_cell(id) {
             return cell;
