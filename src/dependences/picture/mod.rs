@@ -39,6 +39,8 @@ struct Picture<'a> {
     sample: Sample,
     /// The points of the sample, times T.
     images: Vec<Vec<i64>>,
+    /// The pairs of points that have any dependence.
+    dependent: HashSet<[usize; 2]>,
 }
 
 impl<'a> Picture<'a> {
@@ -62,7 +64,8 @@ impl<'a> Picture<'a> {
                 .collect()
         };
         let images = sample.points.iter().map(image).collect();
-        Self { nest, view, matrix, sample, images }
+        let dependent = sample.pairs.iter().flatten().copied().collect();
+        Self { nest, view, matrix, sample, images, dependent }
     }
 
     fn depth(&self) -> usize {
@@ -167,7 +170,7 @@ impl Picture<'_> {
         if pairs.chunk_by(start_alike).count() == pairs.len() {
             return pairs;
         }
-        let known: HashSet<_> = self.sample.pairs.iter().flatten().collect();
+        let known = &self.dependent;
         let is_implied = |[from, to]: [usize; 2]| {
             (from..to).any(|via| known.contains(&[from, via]) && known.contains(&[via, to]))
         };

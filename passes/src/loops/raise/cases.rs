@@ -26,6 +26,10 @@ use crate::loops::model::guard::{Guard, LARGEST_PARAMETER};
 /// How often one question may divide a case.
 const MOST_SPLITS: u32 = 200;
 
+/// That is halved for each question about the nest that has needed more, at most this often. In a
+/// long chain of choices, all the later ones would.
+const MOST_HALVINGS: u32 = 3;
+
 /// A larger factor belongs to a hash, which is meant to wrap around.
 const LARGEST_FACTOR: i64 = 1 << 10;
 
@@ -298,6 +302,10 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
 
     fn count_split(&mut self) -> Result<(), Irregularity> {
         self.splits += 1;
-        if self.splits <= MOST_SPLITS { Ok(()) } else { Err(Irregularity::Tangled) }
+        if self.splits > MOST_SPLITS >> self.forms.tangles.min(MOST_HALVINGS) {
+            self.forms.tangles += 1;
+            return Err(Irregularity::Tangled);
+        }
+        Ok(())
     }
 }

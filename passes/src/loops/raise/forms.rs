@@ -45,6 +45,8 @@ pub(super) struct Forms<'a> {
     pub(super) auxiliaries: PrimaryMap<AuxiliaryId, Value>,
     /// The parameters that may be affine in pieces, such as `n / 2`.
     pub(super) derived_parameters: Vec<Symbol>,
+    /// How many questions about pieces have run out of their budget.
+    pub(super) tangles: u32,
     known: FxHashMap<Value, Option<Form>>,
     /// One value for each run-time stride, however often the source computes it.
     strides: FxHashMap<(Affine, Type), Value>,
@@ -83,7 +85,16 @@ impl From<Affine> for Form {
 impl<'a> Forms<'a> {
     pub(super) fn new(region: &'a Region<'a>) -> Self {
         let (counters, auxiliaries, derived_parameters, known, strides) = Default::default();
-        Self { region, counters, auxiliaries, derived_parameters, known, strides, depth: 0 }
+        Self {
+            region,
+            counters,
+            auxiliaries,
+            derived_parameters,
+            known,
+            strides,
+            tangles: 0,
+            depth: 0,
+        }
     }
 
     /// A new symbol, for `value` or for something that goes with it.

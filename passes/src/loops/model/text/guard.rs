@@ -18,9 +18,6 @@ use crate::loops::model::guard::{Clause, STRIDE_BITS, Sum, Term};
 /// A test with this much room only keeps arithmetic from overflowing.
 const AMPLE: i64 = 1 << STRIDE_BITS;
 
-/// More clauses than this are not compared with each other, which takes quadratic time.
-const MOST_COMPARED: usize = 100;
-
 /// Constraints under which the guard fails.
 struct Failure {
     /// Those that only say that some iteration runs.
@@ -179,8 +176,7 @@ impl GuardSpeller<'_> {
             constraints.splice(..0, premises.iter().filter(|x| !given.contains(x)).cloned());
             self.drop_implied(constraints, given);
         }
-        let compared = if failures.len() <= MOST_COMPARED { failures.len() } else { 0 };
-        for position in (0..compared).rev() {
+        for position in (0..failures.len()).rev() {
             let mut failure = failures.remove(position);
             // Where another clause fails, this one need say nothing.
             let single = failures.iter().filter(|other| other.constraints.len() == 1);
