@@ -132,9 +132,28 @@ fn a_dependence_through_too_many_pieces_is_only_assumed() {
 fn a_nest_has_one_budget_for_the_pieces_of_all_its_dependences() {
     let is_assumed = |statements| {
         let body = joined(statements, " ", |at| format!("a[abs(i - {at}) + abs(k + {at})] = k;"));
+        let simple = "if (k % 2 == 0) b[k + 20] = b[k + 21];";
         let loops = "for (int i = -19; i < 19; i++) for (int k = -19; k < 19; k++)";
-        let source = format!("int a[199]; void f(void) {{ {loops} {{ {body} }} }}");
-        on_source("deps --steps", source).text().contains("too many pieces")
+        let source = format!("int a[199], b[99]; void f(void) {{ {loops} {{ {body} {simple} }} }}");
+        let working = on_source("deps --steps", source);
+        let working = working.text();
+        assert!(!working.contains("without all the pieces"), "an example must be a real pair");
+        assert!(!working.contains("from `b[k + 21]`"), "a few pieces are always tried");
+        working.contains("too many pieces")
     };
     assert!(is_assumed(14) && !is_assumed(2));
+}
+
+#[test]
+fn a_simple_condition_is_exact_after_a_long_chain_of_choices() {
+    let chain = joined(16, " ", |at| format!("if (c < t) c += {at} + 1; else c = t - c;"));
+    let has_dependence = |distance| {
+        let last = format!("if (i % 2 == 0) b[i] = b[i + {distance}];");
+        let body = format!("int c = i; {chain} a[i] = c; {last}");
+        let source = format!(
+            "int a[99], b[99]; void f(int t) {{ for (int i = 0; i < 90; i++) {{ {body} }} }}"
+        );
+        on_source("deps --steps --as-written", source).text().contains(" from `b[")
+    };
+    assert!(has_dependence(2) && !has_dependence(1));
 }

@@ -90,10 +90,10 @@ pub(crate) struct Dependence {
     pub(crate) reduction: Option<Reduction>,
 }
 
-/// How much is proved of a dependence.
+/// How far the tests have gone on a dependence's pairs. See [`Dependence::doubt`] for what is proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Precision {
-    /// No test has ruled it out.
+    /// The Omega test has not been asked, or has given up.
     Rough,
     /// The Omega test has found one of its pairs, and the tightest vector.
     Exact,

@@ -78,8 +78,9 @@ impl Plan {
 
     /// Drops the dependences that have no solution in integers, and tightens the others' vectors.
     pub(crate) fn make_exact(&mut self) {
-        let work = &mut Default::default();
-        let refined = self.dependences.values().flat_map(|rough| rough.refined(&self.nest, work));
+        let refinement = &mut Default::default();
+        let refined =
+            self.dependences.values().flat_map(|rough| rough.refined(&self.nest, refinement));
         self.dependences = refined.collect();
         self.effort = Effort::Search;
     }

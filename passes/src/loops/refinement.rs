@@ -17,8 +17,9 @@ use crate::loops::model::{Nest, Piecewise, Subscript};
 /// With more parts than this, a dependence learns nothing further.
 const MOST_PARTS: usize = 200;
 
-/// Once a nest's dependences have been cut this often, no more pieces are tried.
+/// Once a nest's dependences have been cut this often, only those with `FEW_PARTS` are cut further.
 const MOST_CUTS: usize = 10 * MOST_PARTS;
+const FEW_PARTS: usize = 4;
 
 /// Two subscripts with more pairs of pieces are not tried. Too many of those would be parts.
 const MOST_MEETINGS: usize = 5 * MOST_PARTS;
@@ -77,7 +78,8 @@ impl Dependence {
     fn exact_parts(&self, Parts { polyhedra, skips_pieces }: Parts) -> Vec<Self> {
         let mut found: Vec<Self> = Vec::new();
         for pairs in polyhedra {
-            let Some(mut part) = (Self { pairs, ..self.clone() }).exact() else { continue };
+            let rough = Self { pairs, precision: Precision::Rough, ..self.clone() };
+            let Some(mut part) = rough.exact() else { continue };
             if skips_pieces {
                 part.precision = Precision::SkipsPieces;
             }
@@ -108,7 +110,9 @@ impl Dependence {
             _ if ends.iter().flat_map(|end| end.place.subscripts()).any(is_opaque) => {
                 Some("a subscript is not affine")
             }
-            _ if self.precision == Precision::SkipsPieces => Some("it has too many pieces to try"),
+            _ if self.precision == Precision::SkipsPieces => {
+                Some("there are too many pieces to try")
+            }
             _ if ends.iter().any(has_unknown_condition) => Some("a condition is not affine"),
             _ if symbols.any(|symbol| nest.pieces.untied.contains(&symbol)) => {
                 Some("a quotient or a choice in it is taken for any number")
@@ -168,9 +172,11 @@ impl Alternatives {
     /// among the nest's `cuts`.
     pub(crate) fn parts(&self, pairs: &Polyhedron, cuts: &mut usize) -> Parts {
         let (mut parts, mut skips_pieces) = (vec![pairs.clone()], self.skips_pieces);
+        let ways = self.lists.iter().map(Vec::len).fold(1, usize::saturating_mul);
+        let is_affordable = *cuts < MOST_CUTS || ways <= FEW_PARTS;
         for list in &self.lists {
             let is_possible = |case: &&Polyhedron| !both(pairs, case).is_empty();
-            let list = (*cuts < MOST_CUTS).then(|| Vec::from_iter(list.iter().filter(is_possible)));
+            let list = is_affordable.then(|| Vec::from_iter(list.iter().filter(is_possible)));
             match list.filter(|list| parts.len() * list.len() <= MOST_PARTS) {
                 Some(list) => {
                     let with_each = |part| list.iter().map(move |case| both(part, case));

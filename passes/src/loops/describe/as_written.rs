@@ -30,7 +30,7 @@ pub fn describe_as_written(
     let mut written = Written::new(&module);
     let markers = Markers::collect(&mut written.module, &markers, quotations);
     let mut forwarded = written.plans_with_copies(line);
-    // These only tell what becomes of scalars.
+    // These only tell what becomes of scalars, so one that has none needs no exact dependences.
     forwarded.all_mut().filter(|plan| !plan.nest.variables.is_empty()).for_each(Plan::analyze);
     written.markers = Some(markers);
     let request = Request { line, ..Request::default() };

@@ -26,8 +26,8 @@ use crate::loops::model::guard::{Guard, LARGEST_PARAMETER};
 /// How often one question may divide a case.
 const MOST_SPLITS: u32 = 200;
 
-/// That is halved for each question about the nest that has needed more, at most this often. In a
-/// long chain of choices, all the later ones would.
+/// Each question that runs out of splits halves those of the nest's later questions, at most this
+/// often. In a long chain of choices, every link would spend them all in vain.
 const MOST_HALVINGS: u32 = 3;
 
 /// A larger factor belongs to a hash, which is meant to wrap around.

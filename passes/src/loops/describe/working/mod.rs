@@ -11,7 +11,7 @@ use std::cmp::Ordering;
 
 use self::equation::SubscriptEquation;
 use self::notation::Blackboard;
-use crate::loops::dependence::{Dependence, Dependences, StaticAccess, distance_in};
+use crate::loops::dependence::{Dependence, Dependences, Precision, StaticAccess, distance_in};
 use crate::loops::math::{Affine, Elimination, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::Speller;
 use crate::loops::refinement::{Alternatives, are_in_opposite_arms};
@@ -40,7 +40,7 @@ impl Ruling {
 
 pub(super) fn working(speller: &Speller, found: &Dependences) -> Vec<String> {
     let (nest, board) = (speller.nest, Blackboard { speller, nest: speller.nest });
-    let mut sheet = Worksheet { board, found, lines: Vec::new(), cuts: 0 };
+    let mut sheet = Worksheet { board, found, lines: Vec::new() };
     let all = StaticAccess::all(nest);
     let shown: Vec<_> = all.values().filter(|access| !nest.is_check(access.statement)).collect();
     for (position, &first) in shown.iter().enumerate() {
@@ -61,8 +61,6 @@ struct Worksheet<'a> {
     /// The nest's dependences, with which the working ends.
     found: &'a Dependences,
     lines: Vec<String>,
-    /// How often pieces have cut a system in two.
-    cuts: usize,
 }
 
 impl<'a> Worksheet<'a> {
@@ -118,6 +116,12 @@ impl<'a> Worksheet<'a> {
             self.write(1, "where each `_q` is an integer: a quotient, a remainder or a choice");
         }
         for directions in cases {
+            let carried = directions.last().filter(|(_, order)| order.is_ne());
+            let is_forward = carried.map_or(in_body, |&(_, order)| order).is_lt();
+            let in_order = if is_forward { [first, second] } else { [second, first] };
+            let is_meant = |edge: &&Dependence| {
+                [&edge.from, &edge.to] == in_order && edge.carrier() == carried.map(|&(id, _)| id)
+            };
             self.write(1, self.question(&directions));
             let bounds = equations.iter().filter(|equation| equation.depends_on(&directions));
             let bounds = bounds.filter_map(|equation| equation.banerjee(&directions));
@@ -126,16 +130,15 @@ impl<'a> Worksheet<'a> {
             if is_one_iteration && are_in_opposite_arms(nest, ends) {
                 self.write(2, "they are in opposite arms of a branch");
             } else if self.write_all(2, bounds) == Ruling::Open {
+                let mut meant = self.found.values().filter(is_meant);
+                let skips_pieces = meant.any(|edge| edge.precision == Precision::SkipsPieces);
                 match pieces.lists.is_empty() {
                     true => self.solve(pairs),
+                    false if skips_pieces => self.write(2, "the pieces are not all tried"),
                     false => self.solve_in_pieces(&pairs, &pieces),
                 }
             }
-            let carried = directions.last().filter(|(_, order)| order.is_ne());
-            let is_forward = carried.map_or(in_body, |&(_, order)| order).is_lt();
-            let ends = if is_forward { [first, second] } else { [second, first] };
-            let carrier = carried.map(|&(id, _)| id);
-            self.conclude(2, |edge| [&edge.from, &edge.to] == ends && edge.carrier() == carrier);
+            self.conclude(2, is_meant);
         }
     }
 
@@ -250,7 +253,7 @@ impl<'a> Worksheet<'a> {
 
     /// The Omega test, on each way to choose among the pieces.
     fn solve_in_pieces(&mut self, pairs: &Polyhedron, pieces: &Alternatives) {
-        let parts = pieces.parts(pairs, &mut self.cuts);
+        let parts = pieces.parts(pairs, &mut 0);
         let mut answer = "finds no solution in integers with any of the pieces";
         for part in &parts.polyhedra {
             match part.search() {

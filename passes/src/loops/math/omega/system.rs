@@ -126,7 +126,7 @@ impl System {
         let change = replacement.clone().with(x, replacement.coefficients[x] - 1);
         let replaced = |row: &Row| row.combined(1, &change, row.coefficients[x]);
         let mut system = self.without(x);
-        // Their order stays, so that the first is reduced until it is gone.
+        // The equations keep their order, so that the first is reduced until it is gone.
         for row in &self.equations {
             system.equate(replaced(row)?);
         }
@@ -136,7 +136,7 @@ impl System {
         Ok(system)
     }
 
-    /// The system of the inequalities that do not mention x.
+    /// A new system, of nothing but the inequalities that do not mention x.
     pub(super) fn without(&self, x: usize) -> Self {
         let others = self.inequalities.iter().filter(|row| !row.mentions(x));
         Self { inequalities: others.cloned().collect(), ..Self::new(self.unknowns) }
