@@ -7,7 +7,7 @@ use loupec_ir::Value;
 use super::{Affine, Symbol};
 
 /// A sum of affine forms, each multiplied by a product of parameters: its stride.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Polynomial {
     /// From a sorted list of factors to a form that is not zero.
     parts: BTreeMap<Vec<Value>, Affine>,

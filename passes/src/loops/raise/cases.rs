@@ -97,8 +97,12 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
             Self { forms, domains, loops, needs: Vec::new(), is_trusting: false, splits: 0 };
         let answer = question(&mut finder)?;
         let mut grown = guard.clone();
-        for (needs, polyhedron) in &finder.needs {
-            grown.demand(function, needs, polyhedron).map_err(|_| Irregularity::Large)?;
+        for demand in finder.needs {
+            let tests = finder.forms.guards.entry(demand).or_insert_with_key(|(needs, case)| {
+                let mut tests = Guard::default();
+                tests.demand(function, needs, case).ok().map(|()| tests)
+            });
+            grown.include(tests.as_ref().ok_or(Irregularity::Large)?);
         }
         *guard = grown;
         Ok(answer)

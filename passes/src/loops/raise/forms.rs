@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::division::Division;
 use super::region::Region;
 use crate::loops::math::{Affine, AuxiliaryId, LoopId, Polyhedron, Polynomial, Symbol};
-use crate::loops::model::guard::LARGEST_PARAMETER;
+use crate::loops::model::guard::{Guard, LARGEST_PARAMETER};
 
 /// How far the computation of a value is followed.
 const GREATEST_DEPTH: usize = 24;
@@ -47,6 +47,8 @@ pub(super) struct Forms<'a> {
     pub(super) derived_parameters: Vec<Symbol>,
     /// How many questions about pieces have run out of their budget.
     pub(super) tangles: u32,
+    /// The guard, if any, that sees to some needs in a piece. Questions share most of their pieces.
+    pub(super) guards: FxHashMap<(Vec<Polynomial>, Polyhedron), Option<Guard>>,
     known: FxHashMap<Value, Option<Form>>,
     /// One value for each run-time stride, however often the source computes it.
     strides: FxHashMap<(Affine, Type), Value>,
@@ -93,6 +95,7 @@ impl<'a> Forms<'a> {
             known,
             strides,
             tangles: 0,
+            guards: FxHashMap::default(),
             depth: 0,
         }
     }

@@ -99,6 +99,18 @@ impl Guard {
         }
     }
 
+    /// Demands all that `other` does.
+    pub(crate) fn include(&mut self, other: &Self) {
+        for clause in &other.clauses {
+            match clause {
+                Clause::Provided(premises, needs) => {
+                    needs.iter().for_each(|need| self.add_need(premises, need.clone()));
+                }
+                _ => self.add(clause.clone()),
+            }
+        }
+    }
+
     /// Widens `span` by the rows from `first` to `last` throughout `domain`, if those have bounds.
     pub(crate) fn cover(
         &mut self,
