@@ -94,10 +94,22 @@ pub fn binary(opcode: Opcode, scalar: Scalar, x: u64, y: u64) -> Option<u64> {
         // Between zeros of opposite sign, glibc on x86-64 picks the second operand.
         FloatMinimum => in_precision!(scalar, |x, y| if x < y || y.is_nan() { x } else { y }),
         FloatMaximum => in_precision!(scalar, |x, y| if x > y || y.is_nan() { x } else { y }),
+        SignedSaturatingAdd => saturated(scalar, signed_x + signed_y),
+        SignedSaturatingSubtract => saturated(scalar, signed_x - signed_y),
+        UnsignedSaturatingAdd => (x + y).min(scalar.mask()),
+        UnsignedSaturatingSubtract => x.saturating_sub(y),
+        UnsignedAverage => (x + y).div_ceil(2),
         Power => in_precision!(scalar, |x, y| x.powf(y)),
         _ => unreachable!("{opcode:?} is not binary"),
     };
     Some(bits & scalar.mask())
+}
+
+/// The signed integer of this type that is nearest to `number`.
+#[inline(always)]
+fn saturated(scalar: Scalar, number: i64) -> u64 {
+    let greatest = (scalar.mask() >> 1) as i64;
+    number.clamp(-greatest - 1, greatest) as u64
 }
 
 /// One lane of `fma`.
@@ -162,10 +174,7 @@ pub fn convert(opcode: Opcode, from: Scalar, to: Scalar, x: u64) -> u64 {
         UnsignedToFloat if to == Scalar::F32 => (x as f32).to_bits().into(),
         SignedToFloat => (sign_extend(from, x) as f64).to_bits(),
         UnsignedToFloat => (x as f64).to_bits(),
-        FloatToSigned => {
-            let greatest = (to.mask() >> 1) as i64;
-            (float_value(from, x) as i64).clamp(-greatest - 1, greatest) as u64
-        }
+        FloatToSigned => saturated(to, float_value(from, x) as i64),
         FloatToUnsigned => (float_value(from, x) as u64).min(to.mask()),
         FloatWiden | FloatNarrow => float_bits(to, float_value(from, x)),
         _ => unreachable!("{opcode:?} is not a conversion"),

@@ -1,6 +1,6 @@
 //! The operations, and what a pass may do with each.
 
-use crate::{FunctionId, Scalar};
+use crate::{FunctionId, Scalar, Type};
 
 /// The operands and result that a family of opcodes shares.
 ///
@@ -304,6 +304,36 @@ opcodes! {
         /// `(pointer, indices)`: reads for each lane the element that is its `i64` index past the
         /// pointer.
         Gather = "gather",
+        /// `(value, pointer, mask)`: writes the lanes where the mask is true side by side, and
+        /// nothing after them.
+        CompressedStore = "store.compressed",
+    }
+    Shuffle {
+        /// `(vectors..., lanes...)`: for each lane, an `i64` constant chooses one of the lanes of the
+        /// vectors, laid end to end.
+        Shuffle = "shuffle",
+        /// `(mask)`: whether any lane is true.
+        Any = "any",
+        /// `(mask)`: the `i64` number of lanes that are true.
+        Count = "count",
+        /// `(vector)`: the wrapping sum of its integer lanes.
+        Sum = "sum",
+        /// `(x, y)`: for each two neighbouring `i16` lanes, the wrapping `i32` sum of their signed products.
+        DotProducts = "dot",
+        /// `(x, y)`: for each eight `i8` lanes, the `i64` sum of their unsigned absolute differences.
+        AbsoluteDifferences = "sad",
+    }
+    Binary {
+        /// `x + y`, or the nearest signed number that fits. These five take vectors of `i8` or `i16`.
+        SignedSaturatingAdd = "sadd.sat",
+        /// `x + y`, or the nearest unsigned number that fits.
+        UnsignedSaturatingAdd = "uadd.sat",
+        /// `x - y`, or the nearest signed number that fits.
+        SignedSaturatingSubtract = "ssub.sat",
+        /// `x - y`, or the nearest unsigned number that fits.
+        UnsignedSaturatingSubtract = "usub.sat",
+        /// `(x + y + 1) / 2`, as unsigned and without wrapping.
+        UnsignedAverage = "uavg",
     }
 }
 
@@ -332,6 +362,23 @@ impl Opcode {
         matches!(self.shape(), Shape::Call | Shape::InputOutput)
             || matches!(self, Self::Allocate(_) | Self::Release)
             || self.is_library_call()
+    }
+
+    /// Whether this writes its first operand, or some of its lanes, through its second.
+    pub fn is_store(self) -> bool {
+        matches!(self, Self::Store | Self::MaskedStore | Self::CompressedStore)
+    }
+
+    /// The type of the result, if this takes apart a vector of type `ty` and yields another type.
+    pub(crate) fn type_taken_from(self, ty: Type) -> Option<Type> {
+        Some(match self {
+            Self::Extract | Self::Sum | Self::Any => ty.with_lanes(1),
+            Self::Count => Type::I64,
+            Self::LowHalf | Self::HighHalf => ty.with_lanes(ty.lanes.div_ceil(2)),
+            Self::DotProducts => Type::I32.with_lanes(ty.lanes.div_ceil(2)),
+            Self::AbsoluteDifferences => Type::I64.with_lanes(ty.lanes.div_ceil(8)),
+            _ => return None,
+        })
     }
 
     /// Whether this is an integer `/` or `%`.

@@ -17,17 +17,23 @@ pub(crate) fn operand_types(
     literal: Option<&[u8]>,
 ) -> Result<Vec<Type>, String> {
     Ok(match (opcode.shape(), opcode) {
-        (Shape::Unary | Shape::Convert, _) | (_, Reverse | LowHalf | HighHalf) => vec![ty],
-        (Shape::Binary | Shape::Compare, _) | (_, CheckDivisor) => vec![ty; 2],
+        (Shape::Unary | Shape::Convert, _)
+        | (_, Reverse | LowHalf | HighHalf | Any | Count | Sum) => vec![ty],
+        (Shape::Binary | Shape::Compare, _)
+        | (_, CheckDivisor | DotProducts | AbsoluteDifferences) => vec![ty; 2],
         (Shape::Ternary, _) => vec![ty; 3],
         (Shape::Select, _) => vec![ty.with_scalar(Scalar::Bool), ty, ty],
         (_, Splat) => vec![ty.with_lanes(1)],
         (_, Pack) => vec![ty.with_lanes(1); ty.lanes.into()],
+        (_, Shuffle) => {
+            let lanes = usize::from(ty.lanes);
+            [vec![ty; count.saturating_sub(lanes).max(1)], vec![Type::I64; lanes]].concat()
+        }
         (_, Extract) => vec![ty, Type::I64],
         (_, Load | Element(_)) => access_types(count).collect(),
         (_, Store) => [ty].into_iter().chain(access_types(count.saturating_sub(1))).collect(),
         (_, MaskedLoad) => vec![Type::POINTER, ty.with_scalar(Scalar::Bool)],
-        (_, MaskedStore) => vec![ty, Type::POINTER, ty.with_scalar(Scalar::Bool)],
+        (_, MaskedStore | CompressedStore) => vec![ty, Type::POINTER, ty.with_scalar(Scalar::Bool)],
         (_, Gather) => vec![Type::POINTER, ty.with_scalar(Scalar::I64)],
         (_, Zero(_)) => vec![Type::POINTER, Type::I64],
         (_, Allocate(_)) => vec![Type::I64],

@@ -77,9 +77,8 @@ fn price(function: &Function, value: Value, target: Target) -> ((&'static str, b
     let (opcode, operands) = function.operation(value).expect("a block holds instructions");
     let result = function.type_of(value);
     let ty = match (opcode.shape(), opcode) {
-        (Shape::Compare, _) | (_, Opcode::Store | Opcode::MaskedStore) => {
-            function.type_of(operands[0])
-        }
+        (Shape::Compare, _) => function.type_of(operands[0]),
+        _ if opcode.is_store() => function.type_of(operands[0]),
         (Shape::Convert, _) => {
             std::cmp::max_by_key(result, function.type_of(operands[0]), |ty| ty.scalar.bits())
         }

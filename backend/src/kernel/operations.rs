@@ -125,7 +125,8 @@ operations! {
 
     // Integers.
     Legacy LOAD => {
-        Mov 0x8B, Lea 0x8D, Lzcnt 0xF3_0F_BD, MovzxWord 0x0F_B7, MovsxWord 0x0F_BF, Movsxd 0x63,
+        Mov 0x8B, Lea 0x8D, Lzcnt 0xF3_0F_BD, Popcnt 0xF3_0F_B8,
+        MovzxWord 0x0F_B7, MovsxWord 0x0F_BF, Movsxd 0x63,
     }
     LegacyByte LOAD => { MovzxByte 0x0F_B6, MovsxByte 0x0F_BE, }
     Legacy STORE => { MovStore 0x89, MovStoreWord 0x66_00_89, }
@@ -145,6 +146,7 @@ operations! {
     Vex &[(Reg, Write), (Rm, Read), (Vvvv, Read)] => {
         Shlx 0x66_0F38_F7, Shrx 0xF2_0F38_F7, Sarx 0xF3_0F38_F7,
     }
+    Vex THREE_ADDRESS => { Pdep 0xF2_0F38_F5, Pext 0xF3_0F38_F5, }
     Legacy &[(Rm, Read), (Implicit, Modify), (Implicit, Write)] => { Mul 0xF7 / 4, ImulWide 0xF7 / 5, }
     Legacy &[(Rm, Read), (Implicit, Modify)] => { Div 0xF7 / 6, Idiv 0xF7 / 7, }
     Legacy COMPARE => { Cmp 0x3B, Test 0x85, }
@@ -202,7 +204,10 @@ operations! {
         Vpminub 0x66_0F_DA, Vpminuw 0x66_0F38_3A, Vpminud 0x66_0F38_3B,
         Vpmaxub 0x66_0F_DE, Vpmaxuw 0x66_0F38_3E, Vpmaxud 0x66_0F38_3F,
         Vpmullw 0x66_0F_D5, Vpmulld 0x66_0F38_40, Vpmulhw 0x66_0F_E5, Vpmulhuw 0x66_0F_E4,
-        Vpmuldq 0x66_0F38_28, Vpmuludq 0x66_0F_F4,
+        Vpmuldq 0x66_0F38_28, Vpmuludq 0x66_0F_F4, Vpmaddwd 0x66_0F_F5, Vpsadbw 0x66_0F_F6,
+        Vpaddsb 0x66_0F_EC, Vpaddsw 0x66_0F_ED, Vpaddusb 0x66_0F_DC, Vpaddusw 0x66_0F_DD,
+        Vpsubsb 0x66_0F_E8, Vpsubsw 0x66_0F_E9, Vpsubusb 0x66_0F_D8, Vpsubusw 0x66_0F_D9,
+        Vpavgb 0x66_0F_E0, Vpavgw 0x66_0F_E3,
         Vpand 0x66_0F_DB, Vpor 0x66_0F_EB, Vpxor 0x66_0F_EF,
         Vpsllvd 0x66_0F38_47, Vpsllvq 0x66_0F38_47 W, Vpsrlvd 0x66_0F38_45, Vpsrlvq 0x66_0F38_45 W,
         Vpsravd 0x66_0F38_46,
@@ -240,7 +245,10 @@ operations! {
         Vpunpcklbw 0x66_0F_60, Vpunpcklwd 0x66_0F_61, Vinsertps 0x66_0F3A_21, Vpunpcklqdq 0x66_0F_6C,
         Vmovhps 0x0F_16, Vinserti128 0x66_0F3A_38,
         Vpshufb 0x66_0F38_00, Vshufps 0x0F_C6, Vpblendd 0x66_0F3A_02,
+        Vperm2i128 0x66_0F3A_46, Vpermd 0x66_0F38_36,
     }
+    // The highest bit of each byte or doubleword, in a general register.
+    Vex &[(Reg, Write), (RmRegister, Read)] => { Vpmovmskb 0x66_0F_D7, Vmovmskps 0x0F_50, }
     Vex STORE => { Vextracti128 0x66_0F3A_39, }
 }
 

@@ -124,9 +124,9 @@ impl Case {
         )
     }
 
-    fn is_valid(&self) -> bool {
+    fn is_valid(&self, lanes: u8) -> bool {
         let module =
-            loupec_ir::parse(&self.with_last(self.columns.last().unwrap()[0]).program(1, None));
+            loupec_ir::parse(&self.with_last(self.columns.last().unwrap()[0]).program(lanes, None));
         module.is_ok_and(|module| loupec_ir::verify(&module).is_ok())
     }
 }
@@ -144,15 +144,17 @@ pub fn lanewise(shapes: &[Shape]) -> Vec<(Case, u8, Option<Constant>)> {
         });
         let cases: Vec<_> = pairs
             .map(|(written, result)| Case::new(opcode, written, result))
-            .filter(Case::is_valid)
+            .filter(|case| case.is_valid(2))
             .collect();
         assert!(!cases.is_empty(), "{opcode:?} was not tested");
         for case in cases {
+            let (start, least) = (all.len(), if case.is_valid(1) { 1 } else { 2 });
             all.extend(LANES.map(|lanes| (case.clone(), lanes, None)));
             let last = case.columns.last().unwrap();
             for (position, lanes) in [(2, 1), (18, 1), (29, 1), (5, 4), (12, 16), (7, 32)] {
                 all.push((case.with_last(last[position]), lanes, Some(last[position])));
             }
+            all.extract_if(start.., |(_, lanes, _)| *lanes < least).for_each(drop);
         }
     }
     all
@@ -168,7 +170,7 @@ pub struct Movement {
 pub fn movements() -> Vec<Movement> {
     let types =
         elements().flat_map(|scalar| LANES[1..].iter().map(move |&lanes| Type { scalar, lanes }));
-    types.flat_map(movements_of).collect()
+    types.flat_map(|ty| movements_of(ty).into_iter().chain(sums_of(ty))).collect()
 }
 
 fn movements_of(ty: Type) -> Vec<Movement> {
@@ -206,7 +208,27 @@ fn movements_of(ty: Type) -> Vec<Movement> {
         (format!("%m = load {mask} @mask\n"), format!("%p = element {scalar} @in[5]\n"));
     let (masked, gathered) = (|lane| is_wanted(lane).then_some(lane), |lane| Some(index(lane)));
     type Source<'a> = &'a dyn Fn(usize) -> Option<usize>;
-    let cases: [(String, Source); 12] = [
+    // The sources are the input, and the input reversed. A third is the first again.
+    let shuffle = |sources: &str, choice: &dyn Fn(usize) -> usize| {
+        let choices = list(&|lane| choice(lane).to_string(), lanes);
+        format!("{x}%y = reverse {ty} %x\n%r = shuffle {ty} {sources}, {choices}{stored}")
+    };
+    let chosen = |choice: usize| {
+        Some(if choice / lanes == 1 { 2 * lanes - 1 - choice } else { choice % lanes })
+    };
+    let (spliced, odd, third) = (|lane| lane + lanes - 1, |lane| 2 * lane + 1, |lane| 3 * lane + 2);
+    let (interleaved, anywhere) =
+        (|lane| lane % 2 * lanes + lane / 2, |lane| (lane * lane * 5 + 3) % (3 * lanes));
+    let cases: [(String, Source); 19] = [
+        (shuffle("%x", &|lane| lane / 2), &|lane| Some(lane / 2)),
+        (shuffle("%x, %y", &spliced), &|lane| chosen(spliced(lane))),
+        (shuffle("%x, %y", &odd), &|lane| chosen(odd(lane))),
+        (shuffle("%x, %y", &interleaved), &|lane| chosen(interleaved(lane))),
+        (shuffle("%x, %y, %x", &third), &|lane| chosen(third(lane))),
+        (shuffle("%x, %y, %x", &anywhere), &|lane| chosen(anywhere(lane))),
+        (format!("{x}{m}store.compressed {ty} %x, @out, %m"), &|lane| {
+            (0..lanes).filter(|&lane| is_wanted(lane)).nth(lane)
+        }),
         (format!("{x}%r = reverse {ty} %x{stored}"), &|lane| Some(lanes - 1 - lane)),
         (format!("{x}{extracts}"), &|lane| Some(lanes - 1 - lane)),
         (format!("{scalars}%r = splat {ty} %s1{stored}"), &|_| Some(index(1))),
@@ -258,7 +280,68 @@ fn movements_of(ty: Type) -> Vec<Movement> {
             .map(|it| it.map_or(zero, |it| input[it]))
             .collect(),
     };
-    cases.into_iter().take(if lanes >= 4 { 12 } else { 11 }).map(movement).collect()
+    cases.into_iter().take(if lanes >= 4 { 19 } else { 18 }).map(movement).collect()
+}
+
+/// Each operation that adds up the lanes of this type.
+fn sums_of(ty: Type) -> Vec<Movement> {
+    let (scalar, lanes, input) = (ty.scalar, usize::from(ty.lanes), samples(ty.scalar));
+    let movement = |operation: &str,
+                    result: Scalar,
+                    x: &[Constant],
+                    term: &dyn Fn(Constant, Constant) -> i64,
+                    group: usize| {
+        let y: Vec<_> = x.iter().copied().rev().collect();
+        let terms: Vec<_> = (0..lanes).map(|lane| term(x[lane], y[lane])).collect();
+        let total =
+            |terms: &[i64]| match terms.iter().fold(0, |sum: i64, &term| sum.wrapping_add(term)) {
+                sum if result == Scalar::Bool => Constant::boolean(sum > 0),
+                sum => Constant::integer(result.into(), sum),
+            };
+        let expected: Vec<_> = terms.chunks(group).map(total).collect();
+        let [x, y] =
+            [x, &y].map(|all| Vec::from_iter(all.iter().map(Constant::to_string)).join(", "));
+        let stored = Type { scalar: result, lanes: expected.len() as u8 };
+        let program = format!(
+            "global @x: {scalar}[{SAMPLES}] = {{ {x} }}\nglobal @y: {scalar}[{SAMPLES}] = {{ {y} }}
+            global @out: {result}[{SAMPLES}]\nfunction @compute() {{\nentry:
+            %x = load {ty} @x\n%y = load {ty} @y\n{operation}\nstore {stored} %r, @out\nreturn\n}}\n{}",
+            printing_main(result, expected.len())
+        );
+        Movement { program, expected }
+    };
+    let (first, mut all) = (&|x: Constant, _| x.bits() as i64, Vec::new());
+    if scalar == Scalar::Bool {
+        // The comparison leaves true in the lanes beyond a short vector's.
+        let wide = ty.with_scalar(Scalar::I32);
+        let compared = format!("%w = zext {ty} %x to {wide}\n%m = eq {wide} %w, 0\n");
+        for zeros in [0, 1, lanes] {
+            let x =
+                Vec::from_iter((0..SAMPLES).map(|lane| Constant::boolean(lane + zeros < lanes)));
+            for (name, result) in [("any", Scalar::Bool), ("count", Scalar::I64)] {
+                all.push(movement(&format!("%r = {name} {ty} %x"), result, &x, first, lanes));
+                all.push(movement(
+                    &format!("{compared}%r = {name} {ty} %m"),
+                    result,
+                    &x,
+                    &|x, _| 1 - x.bits() as i64,
+                    lanes,
+                ));
+            }
+        }
+    } else if scalar.is_integer() {
+        all.push(movement(&format!("%r = sum {ty} %x"), scalar, &input, first, lanes));
+    }
+    if scalar == Scalar::I16 && lanes >= 8 {
+        let operation = format!("%r = dot {ty} %x, %y");
+        for x in [&input[..], &[Constant::integer(Type::I16, -32768); SAMPLES]] {
+            all.push(movement(&operation, Scalar::I32, x, &|x, y| x.signed() * y.signed(), 2));
+        }
+    } else if scalar == Scalar::I8 && lanes >= 16 {
+        let difference = |x: Constant, y: Constant| x.bits().abs_diff(y.bits()) as i64;
+        all.push(movement(&format!("%r = sad {ty} %x, %y"), Scalar::I64, &input, &difference, 8));
+    }
+    all
 }
 
 /// A `main` that calls `@compute`, and prints `count` elements of `@out`.

@@ -289,8 +289,9 @@ impl Function {
         let Some((opcode, operands)) = self.operation(value) else { return Type::VOID };
         match (opcode.shape(), opcode) {
             (_, Element(scalar) | Zero(scalar) | Allocate(scalar)) => scalar.into(),
-            (Shape::Compare | Shape::Convert, _)
-            | (_, Extract | LowHalf | HighHalf | Store | MaskedStore | CheckDivisor) => {
+            (Shape::Shuffle, Splat | Pack) => self.type_of(value),
+            (Shape::Compare | Shape::Convert | Shape::Shuffle, _)
+            | (_, Store | MaskedStore | CompressedStore | CheckDivisor) => {
                 operands.first().map_or(Type::VOID, |&first| self.type_of(first))
             }
             (Shape::InputOutput, _) => Type::VOID,

@@ -318,7 +318,7 @@ fn opcode_and_type(tokens: &mut Tokens<'_>, mnemonic: Token<'_>) -> Result<(Opco
     };
     let has_type = match opcode {
         Opcode::Load | Opcode::Store | Opcode::CheckDivisor => true,
-        Opcode::MaskedLoad | Opcode::MaskedStore | Opcode::Gather => true,
+        Opcode::MaskedLoad | Opcode::MaskedStore | Opcode::CompressedStore | Opcode::Gather => true,
         Opcode::Call(_) => tokens.first.kind == Kind::Word,
         _ => opcode.is_lanewise() || opcode.shape() == Shape::Shuffle,
     };
@@ -367,11 +367,10 @@ fn result_type(tokens: &mut Tokens<'_>, opcode: Opcode, written: Type) -> Result
     Ok(match (opcode.shape(), opcode) {
         (Shape::Convert, _) => tokens.expect("to").and_then(|()| ty(tokens))?,
         (Shape::Compare, _) => written.with_scalar(Scalar::Bool),
-        (_, Extract) => written.with_lanes(1),
-        (_, LowHalf | HighHalf) => written.with_lanes(written.lanes.div_ceil(2)),
+        _ if let Some(taken) = opcode.type_taken_from(written) => taken,
         (_, Element(_) | Allocate(_)) => Type::POINTER,
         (_, Print | Scan | PutCharacter | GetCharacter) => Type::I32,
-        (_, Store | MaskedStore | CheckDivisor) => Type::VOID,
+        (_, Store | MaskedStore | CompressedStore | CheckDivisor) => Type::VOID,
         _ => written,
     })
 }

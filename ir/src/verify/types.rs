@@ -72,10 +72,13 @@ impl<'a> Verifier<'a> {
             format!("this `{}` cannot yield {result}", opcode.mnemonic())
         })?;
         match (opcode, operands) {
-            (Extract, &[_, lane]) => {
-                let lane = function.as_integer(lane).filter(|&lane| lane >= 0);
-                require(lane.is_some_and(|lane| lane < written.lanes.into()), || {
-                    format!("the lane must be a constant below {}", written.lanes)
+            (Extract | Shuffle, _) => {
+                let vectors = types.iter().take_while(|ty| ty.is_vector()).count();
+                let count = vectors as i64 * i64::from(written.lanes);
+                let exists =
+                    |&lane| function.as_integer(lane).is_some_and(|it| (0..count).contains(&it));
+                require(operands[vectors..].iter().all(exists), || {
+                    format!("the lane must be a constant below {count}")
                 })
             }
             (Parallel(callee), _) => {
@@ -87,7 +90,7 @@ impl<'a> Verifier<'a> {
             (Load | MaskedLoad | Gather | Element(_), &[base, ..]) => {
                 self.check_access(base, written.scalar, false)
             }
-            (Store | MaskedStore, &[_, base, ..]) | (Zero(_), &[base, _]) => {
+            (Store | MaskedStore | CompressedStore, &[_, base, ..]) | (Zero(_), &[base, _]) => {
                 self.check_access(base, written.scalar, true)
             }
             (Scan, [_, pointers @ ..]) => (conversions(literal, Direction::Input)?.iter())
@@ -136,8 +139,7 @@ impl<'a> Verifier<'a> {
                     && converts(opcode, written.scalar, result.scalar);
             }
             (Shape::Compare, _) => written.with_scalar(Scalar::Bool),
-            (_, Extract) => written.with_lanes(1),
-            (_, LowHalf | HighHalf) => written.with_lanes(written.lanes / 2),
+            _ if let Some(taken) = opcode.type_taken_from(written) => taken,
             (_, Element(_) | Allocate(_)) => Type::POINTER,
             (_, Call(callee)) => self.module.functions[callee].result,
             (_, Print | Scan | PutCharacter | GetCharacter) => Type::I32,
@@ -184,9 +186,17 @@ fn works_on(opcode: Opcode, ty: Type) -> bool {
         }
         Address => ty == Type::POINTER,
         Select => true,
+        _ if (SignedSaturatingAdd..=UnsignedAverage).contains(&opcode) => {
+            ty.is_vector() && matches!(scalar, Scalar::I8 | Scalar::I16)
+        }
         _ if opcode.takes_floats() => scalar.is_float(),
         _ if opcode.is_lanewise() => scalar.is_integer(),
         Splat | Pack | Extract | Reverse | MaskedLoad | MaskedStore | Gather => ty.is_vector(),
+        Shuffle | CompressedStore => ty.is_vector(),
+        Any | Count => ty.is_vector() && scalar == Scalar::Bool,
+        Sum => ty.is_vector() && scalar.is_integer(),
+        DotProducts => scalar == Scalar::I16 && ty.lanes >= 8,
+        AbsoluteDifferences => scalar == Scalar::I8 && ty.lanes >= 16,
         LowHalf | HighHalf => ty.lanes >= 4,
         Load | Store | Element(_) | Zero(_) | Allocate(_) => scalar.is_element(),
         CheckDivisor => scalar.is_integer() && !ty.is_vector(),

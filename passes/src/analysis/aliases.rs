@@ -109,7 +109,9 @@ impl<'a> Aliases<'a> {
     pub fn may_write(self, instruction: Value, access: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Store) => !matches!(self.relation(instruction, access), Alias::No(_)),
-            Some(MaskedStore | Zero(_) | Scan) => self.is_passed(instruction, access),
+            Some(MaskedStore | CompressedStore | Zero(_) | Scan) => {
+                self.is_passed(instruction, access)
+            }
             Some(Call(callee) | Parallel(callee)) => {
                 self.call_touches(instruction, &self.effects[callee].writes, access)
             }
@@ -138,7 +140,10 @@ impl<'a> Aliases<'a> {
     pub fn is_writer(self, instruction: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Call(callee) | Parallel(callee)) => !self.effects[callee].writes.is_empty(),
-            opcode => matches!(opcode, Some(Store | MaskedStore | Zero(_) | Scan | Release)),
+            opcode => matches!(
+                opcode,
+                Some(Store | MaskedStore | CompressedStore | Zero(_) | Scan | Release)
+            ),
         }
     }
 
@@ -220,7 +225,7 @@ pub(crate) fn split_offset(function: &Function, value: Value) -> (Option<Value>,
 /// The type of what a load reads or a store writes.
 pub(crate) fn accessed_type(function: &Function, access: Value) -> Type {
     match function.operation(access) {
-        Some((Store | MaskedStore, &[stored, ..])) => function.type_of(stored),
+        Some((opcode, &[stored, ..])) if opcode.is_store() => function.type_of(stored),
         _ => function.type_of(access),
     }
 }

@@ -150,7 +150,7 @@ impl Effects {
             Load | MaskedLoad | Gather => {
                 objects().for_each(|object| summary.reads.add(module, object))
             }
-            Store | MaskedStore | Zero(_) | Scan => {
+            Store | MaskedStore | CompressedStore | Zero(_) | Scan => {
                 objects().for_each(|object| summary.writes.add(module, object))
             }
             Select => pointers().for_each(|pointer| self.expose(function, pointer)),

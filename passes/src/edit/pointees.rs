@@ -46,7 +46,7 @@ fn pointer_uses(module: &Module, function: &Function, value: Value) -> Vec<(Valu
         Some((Opcode::Load | Opcode::MaskedLoad | Opcode::Gather, &[base, ..])) => {
             vec![(base, accessed(), false)]
         }
-        Some((Opcode::Store | Opcode::MaskedStore, &[_, base, ..])) => {
+        Some((opcode, &[_, base, ..])) if opcode.is_store() => {
             vec![(base, accessed(), true)]
         }
         Some((Opcode::Element(element), &[base, ..])) => vec![(base, element, false)],

@@ -135,9 +135,15 @@ impl<'a> Solver<'a> {
         let known = |value| self.fact(value).constant();
         match self.function.operation(value)? {
             (Opcode::Select, &[test, x, y]) => known(if known(test)?.bits() != 0 { x } else { y }),
-            (opcode, &[x, ..]) if opcode.shape() == Shape::Shuffle && opcode != Opcode::Pack => {
-                Some(Constant::from_bits(ty, known(x)?.bits()))
-            }
+            (
+                Opcode::Splat
+                | Opcode::Extract
+                | Opcode::Reverse
+                | Opcode::LowHalf
+                | Opcode::HighHalf
+                | Opcode::Any,
+                &[x, ..],
+            ) => Some(Constant::from_bits(ty, known(x)?.bits())),
             (Opcode::Load, &[base, ..]) if !ty.is_vector() => {
                 let Definition::Global(global) = self.function[base].definition else {
                     return None;

@@ -83,7 +83,13 @@ fn freeze_globals(module: &mut Module, graph: &CallGraph, context: &mut Context)
         for value in function.instructions() {
             if matches!(
                 function.opcode(value),
-                Some(Opcode::Store | Opcode::MaskedStore | Opcode::Zero(_) | Opcode::Scan)
+                Some(
+                    Opcode::Store
+                        | Opcode::MaskedStore
+                        | Opcode::CompressedStore
+                        | Opcode::Zero(_)
+                        | Opcode::Scan
+                )
             ) {
                 let objects =
                     function.operands(value).iter().map(|&operand| object_of(function, operand));

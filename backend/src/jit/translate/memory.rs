@@ -39,6 +39,7 @@ impl Translator<'_> {
             }
             Opcode::MaskedLoad | Opcode::Gather => return self.load_lanes(value, opcode, operands),
             Opcode::MaskedStore => self.store_lanes(operands),
+            Opcode::CompressedStore => self.store_compressed(operands),
             Opcode::Store => self.store(value, operands[0]),
             Opcode::Zero(scalar) => self.zero(scalar, operands[0], operands[1]),
             _ => {
@@ -152,6 +153,22 @@ impl Translator<'_> {
             let address = self.masked_address(pointer, operands[2], lane, ty.scalar);
             let stored = self.lane(operands[0], lane);
             self.ins().store(FLAGS, stored, address, 0);
+        }
+    }
+
+    /// No branch could be predicted, so the lanes that are not wanted go to a word in the frame.
+    fn store_compressed(&mut self, operands: &[Value]) {
+        self.emit_delayed_loads();
+        let (ty, mut pointer, zero) =
+            (self.type_of(operands[0]), self.single(operands[1]), self.word(0));
+        let decoy = self.spill_words(&[zero]);
+        for lane in 0..ty.lanes {
+            let (stored, is_wanted) = (self.lane(operands[0], lane), self.lane(operands[2], lane));
+            let address = self.ins().select(is_wanted, pointer, decoy);
+            self.ins().store(FLAGS, stored, address, 0);
+            let count = self.resize_scalar(types::I64, is_wanted, false);
+            let step = self.scale(count, ty.scalar);
+            pointer = self.ins().iadd(pointer, step);
         }
     }
 

@@ -4,6 +4,7 @@
 //! decides the quality of the code. This file orders the blocks; the others each cover a family of
 //! operations, and say which of Cranelift's patterns they aim for.
 
+mod across;
 mod calls;
 mod checks;
 mod conversions;

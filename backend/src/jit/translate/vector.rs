@@ -76,6 +76,11 @@ impl Translator<'_> {
             (Multiply, &[x, y]) if self.register_type(x) == types::I8X16 => {
                 self.multiply_bytes(x, y)
             }
+            (SignedSaturatingAdd, &[x, y]) => self.ins().sadd_sat(x, y),
+            (UnsignedSaturatingAdd, &[x, y]) => self.ins().uadd_sat(x, y),
+            (SignedSaturatingSubtract, &[x, y]) => self.ins().ssub_sat(x, y),
+            (UnsignedSaturatingSubtract, &[x, y]) => self.ins().usub_sat(x, y),
+            (UnsignedAverage, &[x, y]) => self.ins().avg_round(x, y),
             _ => self.direct(opcode, inputs),
         }
     }
@@ -143,7 +148,7 @@ impl Translator<'_> {
     }
 
     /// The width at which masks are combined: that of the first which is not a constant.
-    fn mask_bits(&mut self, masks: &[Value]) -> u32 {
+    pub(super) fn mask_bits(&mut self, masks: &[Value]) -> u32 {
         let computed = masks.iter().find(|&&mask| self.function.as_constant(mask).is_none());
         let part = self.single(*computed.unwrap_or(&masks[0]));
         self.register_type(part).lane_bits()
@@ -176,6 +181,8 @@ impl Translator<'_> {
                 let lane = self.function.as_integer(operands[1]).expect("a lane is a constant");
                 Parts::from_elem(self.lane(operands[0], lane as u8), 1)
             }
+            Shuffle => self.choose_lanes(ty, operands),
+            Any | Count | Sum | DotProducts | AbsoluteDifferences => self.add_up(opcode, operands),
             LowHalf | HighHalf => {
                 let (parts, is_high) = (self.parts(operands[0]), opcode == HighHalf);
                 let half = parts.len() / 2;

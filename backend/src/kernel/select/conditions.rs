@@ -17,6 +17,11 @@ impl Selector<'_> {
     /// Sets the flags by a `bool`, and returns the condition under which it is true.
     pub(super) fn flags(&mut self, condition: Value) -> Condition {
         match self.comparison(condition) {
+            None if let Some((Any, &[mask])) = self.function.operation(condition)
+                && self.homes[condition] == Some(self.block) =>
+            {
+                self.test_lanes(mask)
+            }
             // These would take two conditions, because of NaN.
             None | Some((FloatEqual | FloatNotEqual, ..)) => {
                 let truth = self.register(condition).into();
@@ -92,10 +97,15 @@ impl Selector<'_> {
             let bits = self.compute_as(Operation::VmovdStore, 128, Type::I32, &[mask]);
             return self.integer(And, Scalar::I32, &[bits, Immediate(1)]);
         }
+        self.as_truth(|this| this.compare(opcode, scalar, x, y))
+    }
+
+    /// The `bool` that says whether the condition holds for which `test` sets the flags.
+    pub(super) fn as_truth(&mut self, test: impl FnOnce(&mut Self) -> Condition) -> Operand {
         // `set` writes only a byte.
         let result = self.code.registers.push(Contents::GENERAL).into();
         self.emit(Operation::XorItself, 32, &[result; 2]);
-        let condition = Operand::Condition(self.compare(opcode, scalar, x, y));
+        let condition = Operand::Condition(test(self));
         self.emit(Operation::Set, 32, &[result, condition]);
         result
     }

@@ -48,6 +48,8 @@ impl Selector<'_> {
                 }
                 if opcode == Opcode::MaskedStore {
                     self.masked_store(ty, &stored, operands[1], operands[2]);
+                } else if opcode == Opcode::CompressedStore {
+                    self.compressed_store(ty, &stored, operands[1], operands[2]);
                 } else {
                     let address = self.address(value, ty.scalar);
                     for (part, stored) in (0..).zip(stored) {

@@ -15,8 +15,10 @@ mod emit;
 mod floats;
 mod integers;
 mod memory;
+mod permutations;
 mod scattered;
 mod shuffles;
+mod sums;
 mod values;
 mod vectors;
 
@@ -111,7 +113,7 @@ impl Selector<'_> {
                 (self.epochs[value], self.mask_lanes[value]) = (epoch, self.natural_lanes(value));
                 let opcode = function.opcode(value);
                 let writes =
-                    matches!(opcode, Some(Opcode::Store | Opcode::MaskedStore | Opcode::Zero(_)));
+                    opcode.is_some_and(|it| it.is_store() || matches!(it, Opcode::Zero(_)));
                 epoch += u32::from(writes);
             }
         }
@@ -153,6 +155,10 @@ impl Selector<'_> {
             Shape::Check => {
                 self.check(value, opcode, operands);
                 Parts::new()
+            }
+            Shape::Shuffle if opcode == Opcode::Shuffle => self.permutation(value, operands),
+            Shape::Shuffle if (Opcode::Any..=Opcode::AbsoluteDifferences).contains(&opcode) => {
+                self.add_up(opcode, operands)
             }
             Shape::Shuffle => self.shuffle(value, opcode, operands),
             Shape::Select => self.choose(value, operands),

@@ -1,9 +1,10 @@
-//! Masked loads and stores, and gathers. AVX2 has them for lanes of 32 and 64 bits; narrower lanes
+//! Masked and compressed stores, masked loads, and gathers. AVX2 has the means for lanes of 32 and 64 bits; narrower lanes
 //! go one by one.
 
 use loupec_ir::{Opcode, Scalar, Type, Value};
 
 use super::emit::is_short;
+use super::permutations::DOUBLEWORDS;
 use super::values::{contents, integer_of_bytes, part_type, width};
 use super::{Parts, Selector};
 use crate::kernel::mir::{Address, Operand, VECTOR_BYTES, WORD_BYTES};
@@ -51,6 +52,66 @@ impl Selector<'_> {
             let memory = Operand::Memory(start.plus(part * VECTOR_BYTES));
             self.emit(operation, width(ty), &[memory, mask, stored]);
         }
+    }
+
+    /// `stored` must be in registers.
+    pub(super) fn compressed_store(
+        &mut self,
+        ty: Type,
+        stored: &[Operand],
+        pointer: Value,
+        mask: Value,
+    ) {
+        let (mut next, mask) = (self.pointee(pointer, 0), self.exact_mask(mask, ty));
+        let mut advance = |this: &mut Self, count: Operand, size: u32| {
+            let (here, index) = (next, Some(this.in_register(count, Type::I64)));
+            let after = this.address_value(Address { index, scale: size as u8, ..here });
+            next = Address::new(this.in_register(after, Type::POINTER), 0);
+            here
+        };
+        if ty.scalar.bytes() >= 4 && ty.bytes() >= VECTOR_BYTES {
+            for (&stored, mask) in stored.iter().zip(mask) {
+                let (packed, count) = self.compressed(stored, mask);
+                let counts = self.splat(count, DOUBLEWORDS)[0];
+                let numbers = self.pooled(Scalar::I32, |lane| lane as i64);
+                let is_filled = self.compute(Vpcmpgtd, DOUBLEWORDS, &[counts, numbers]);
+                let memory = Operand::Memory(advance(self, count, 4));
+                self.emit(VpmaskmovdStore, width(ty), &[memory, is_filled, packed]);
+            }
+            return;
+        }
+        // No branch could be predicted, so the lanes that are not wanted go to a word in the frame.
+        let decoy = self.code.frame.reserve(WORD_BYTES);
+        let (decoy, mask_type) =
+            (self.address_value(decoy), ty.with_scalar(integer_of_bytes(ty.scalar.bytes())));
+        for lane in 0..ty.lanes {
+            let (scalar, is_wanted) =
+                (self.lane(stored, ty, lane), self.lane(&mask, mask_type, lane));
+            let count = self.integer(Opcode::And, Scalar::I64, &[is_wanted, Operand::Immediate(1)]);
+            let own = advance(self, count, ty.scalar.bytes());
+            let own = self.address_value(own);
+            let is_false = self.compare(Opcode::Equal, Scalar::I64, count, Operand::Immediate(0));
+            let chosen = self.conditional_move(Type::POINTER, is_false, decoy, own);
+            let address = Address::new(self.in_register(chosen, Type::POINTER), 0);
+            self.store(address, scalar, ty.with_lanes(1));
+        }
+    }
+
+    /// The doublewords of a register that a mask wants, moved to its start, and their number. The
+    /// mask's bits become bytes, which then pick out the numbers of their lanes.
+    fn compressed(&mut self, whole: Operand, mask: Operand) -> (Operand, Operand) {
+        let bits = self.compute_as(Vmovmskps, 256, Type::I64, &[mask]);
+        let ones =
+            self.compute(Pdep, Type::I64, &[bits, Operand::Immediate(0x0101_0101_0101_0101)]);
+        let bytes = self.integer(Opcode::Multiply, Scalar::I64, &[ones, Operand::Immediate(0xFF)]);
+        let numbers =
+            self.compute(Pext, Type::I64, &[Operand::Immediate(0x0706_0504_0302_0100), bytes]);
+        let numbers = self.in_first_lane(numbers, Scalar::I64);
+        let order = self.compute_as(Vpmovzxbd, 256, DOUBLEWORDS, &[numbers]);
+        (
+            self.compute(Vpermd, DOUBLEWORDS, &[order, whole]),
+            self.compute(Popcnt, Type::I64, &[bits]),
+        )
     }
 
     /// A mask for lanes of `ty`, in registers, and with no rubbish that would touch memory.

@@ -143,7 +143,7 @@ impl Selector<'_> {
         self.join(pieces, ty.scalar.bytes())
     }
 
-    fn splat(&mut self, scalar: Operand, ty: Type) -> Parts {
+    pub(super) fn splat(&mut self, scalar: Operand, ty: Type) -> Parts {
         let broadcasts = [Vpbroadcastb, Vpbroadcastw, Vpbroadcastd, Vpbroadcastq];
         let operation = broadcasts[ty.scalar.bytes().ilog2() as usize];
         let first = self.in_first_lane(scalar, ty.scalar);

@@ -33,6 +33,11 @@ fn direct(opcode: Opcode) -> [Option<Operation>; 4] {
         Multiply => [None, Some(Vpmullw), Some(Vpmulld), None],
         SignedMultiplyHigh => [None, Some(Vpmulhw), None, None],
         UnsignedMultiplyHigh => [None, Some(Vpmulhuw), None, None],
+        SignedSaturatingAdd => [Some(Vpaddsb), Some(Vpaddsw), None, None],
+        UnsignedSaturatingAdd => [Some(Vpaddusb), Some(Vpaddusw), None, None],
+        SignedSaturatingSubtract => [Some(Vpsubsb), Some(Vpsubsw), None, None],
+        UnsignedSaturatingSubtract => [Some(Vpsubusb), Some(Vpsubusw), None, None],
+        UnsignedAverage => [Some(Vpavgb), Some(Vpavgw), None, None],
         _ => [None; 4],
     }
 }

@@ -4,6 +4,8 @@
 //! an edge becomes moves. Values that are used only in their own block share registers with those
 //! of other blocks, which keeps frames small enough for deep recursion.
 
+mod lanes;
+
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use loupec_ir::{
     Block, Definition, Edge, Function, FunctionId, Module, Opcode, Scalar, Shape, Terminator, Type,
@@ -157,6 +159,17 @@ impl Flattener<'_, '_> {
         let (ty, to) = (self.function.type_of(value), self.assign(value));
         let step = match (opcode.shape(), opcode) {
             (_, Opcode::Address) => Step::Address { to, pointer: self.lane(operands[0], 0) },
+            (
+                _,
+                Opcode::Any
+                | Opcode::Count
+                | Opcode::Sum
+                | Opcode::DotProducts
+                | Opcode::AbsoluteDifferences,
+            ) => {
+                return self.add_up(value, to);
+            }
+            (_, Opcode::CompressedStore) => return self.store_compressed(value),
             _ if opcode.is_lanewise() || opcode.shape() == Shape::Shuffle => {
                 return (0..width(ty)).for_each(|lane| self.one_lane(value, to, lane));
             }
@@ -206,86 +219,6 @@ impl Flattener<'_, '_> {
             _ => Step::InputOutput { opcode, to, operands: self.list(None, operands) },
         };
         self.push(step);
-    }
-
-    fn one_lane(&mut self, value: Value, to: Register, lane: u8) {
-        let (opcode, operands) = self.function.operation(value).expect("it is in a block");
-        let ty = self.function.type_of(value);
-        let (to, scalar) = (to + Register::from(lane), ty.scalar);
-        let from = self.function.type_of(operands[0]).scalar;
-        let step = match (opcode.shape(), opcode) {
-            (Shape::Unary, _) => {
-                Step::Unary { opcode, scalar, to, x: self.lane(operands[0], lane) }
-            }
-            (Shape::Binary, _) => {
-                let [x, y] = self.first(operands, lane);
-                let is_signed = matches!(opcode, Opcode::SignedDivide | Opcode::SignedRemainder);
-                if is_signed && self.function.flags(value).no_overflow {
-                    self.push(Step::NoOverflow { scalar, x, y });
-                }
-                match (opcode, scalar) {
-                    (Opcode::Add, Scalar::I32) => Step::Add32 { to, x, y },
-                    (Opcode::Add, Scalar::I64) => Step::Add64 { to, x, y },
-                    (Opcode::FloatAdd, Scalar::F64) => Step::AddDoubles { to, x, y },
-                    (Opcode::FloatMultiply, Scalar::F64) => Step::MultiplyDoubles { to, x, y },
-                    _ => Step::Binary { opcode, scalar, to, x, y },
-                }
-            }
-            (Shape::Ternary, _) => {
-                let [x, y, z] = self.first(operands, lane);
-                Step::MultiplyAdd { scalar, to, x, y, z }
-            }
-            (Shape::Compare, _) => {
-                let [x, y] = self.first(operands, lane);
-                Step::Compare { opcode, scalar: from, to, x, y }
-            }
-            (_, Opcode::SignExtend) if from == Scalar::I32 => {
-                Step::Extend32 { to, x: self.lane(operands[0], lane) }
-            }
-            (Shape::Convert, _) => {
-                Step::Convert { opcode, from, scalar, to, x: self.lane(operands[0], lane) }
-            }
-            (Shape::Select, _) => {
-                // Both halves of a pointer have the one condition.
-                let (condition, [x, y]) =
-                    (self.lane(operands[0], lane % ty.lanes), self.first(&operands[1..], lane));
-                Step::Select { to, condition, x, y }
-            }
-            (_, Opcode::Splat) => Step::Move { to, x: self.lane(operands[0], 0) },
-            (_, Opcode::Pack) => Step::Move { to, x: self.lane(operands[usize::from(lane)], 0) },
-            (_, Opcode::LowHalf) => Step::Move { to, x: self.lane(operands[0], lane) },
-            (_, Opcode::HighHalf) => Step::Move { to, x: self.lane(operands[0], ty.lanes + lane) },
-            (_, Opcode::Reverse) => {
-                Step::Move { to, x: self.lane(operands[0], ty.lanes - 1 - lane) }
-            }
-            _ => {
-                let chosen = self.function.as_integer(operands[1]).expect("a lane is a constant");
-                Step::Move { to, x: self.lane(operands[0], chosen as u8) }
-            }
-        };
-        self.push(step);
-    }
-
-    /// One lane of a masked access, or of a gather.
-    fn access_lane(&mut self, value: Value, to: Register, lane: u8) {
-        let (opcode, operands) = self.function.operation(value).expect("it is in a block");
-        let &[.., pointer, last] = operands else { unreachable!("it has a mask or indices") };
-        let (to, scalar) = (to + Register::from(lane), self.function.written_type(value).scalar);
-        let (base, last, zero) = (self.lane(pointer, 0), self.lane(last, lane), self.constant(0));
-        let place = Place { base, index: zero, lane, scalar, bytes: scalar.bytes() as u8 };
-        match opcode {
-            Opcode::Gather => {
-                self.push(Step::Load { to, place: Place { index: last, lane: 0, ..place } })
-            }
-            Opcode::MaskedLoad => {
-                self.push(Step::Move { to, x: zero });
-                self.when(last, |this| this.push(Step::Load { to, place }));
-            }
-            _ => {
-                let x = self.lane(operands[0], lane);
-                self.when(last, |this| this.push(Step::Store { x, place }));
-            }
-        }
     }
 
     fn place(&mut self, value: Value, scalar: Scalar) -> Place {
