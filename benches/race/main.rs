@@ -59,12 +59,18 @@ fn races() -> Vec<Race> {
     ];
     let on_scalars =
         [loupec(""), loupec("--unchecked"), peer("gcc -O2"), peer("gcc -O3"), peer("clang -O3")];
+    let on_idioms = [loupec("--threads 1"), peer("gcc -O2"), peer("gcc -O3"), peer("clang -O3")];
+    let levels = ["", "--threads 1", "-O1", "-O0"].map(loupec);
+    let all = &["loops", "assorted", "idioms", "more-idioms", "scalar", "claims", "no-slower"];
     let compilers = [loupec(""), peer("gcc -O0"), peer("gcc -O2"), peer("clang -O3")];
     let against_gcc = |options| [loupec(options), peer("gcc -O2")];
     vec![
         race("loops", &["loops"], &on_loops),
         race("assorted", &["assorted"], &on_loops),
+        race("idioms", &["idioms"], &on_idioms),
+        race("more-idioms", &["more-idioms"], &on_idioms),
         race("scalar", &["scalar"], &on_scalars),
+        race("levels", all, &levels),
         race("compile", &["loops", "scalar"], &compilers.map(Racer::compiling_only)),
         race("division", &["claims/invariant-division.c"], &against_gcc("--threads 1")),
         race("calls", &["claims/fibonacci.c"], &against_gcc("--disable tabulate")),

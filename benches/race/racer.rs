@@ -3,11 +3,20 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use crate::Result;
 
-const POLLY: &str = "clang-22 -O3 -march=native -mllvm -polly -mllvm -polly-vectorizer=stripmine";
+const POLLY: &str = "-O3 -march=native -mllvm -polly -mllvm -polly-vectorizer=stripmine";
+
+/// The newest clang that has its version in its name, as Debian's have, or else the plain one.
+static CLANG: LazyLock<String> = LazyLock::new(|| {
+    let mut names = (10..50).rev().map(|version| format!("clang-{version}"));
+    names
+        .find(|name| succeed(Command::new(name).arg("--version")).is_ok())
+        .unwrap_or("clang".into())
+});
 
 #[derive(Clone)]
 pub struct Racer {
@@ -26,9 +35,9 @@ pub fn loupec(options: &str) -> Racer {
 pub fn peer(name: &str) -> Racer {
     let words = match name {
         "gcc -O3" => "gcc -O3 -march=native".into(),
-        "clang -O3" => "clang-22 -O3 -march=native".into(),
-        "Polly" => POLLY.into(),
-        "Polly, threads" => format!("{POLLY} -mllvm -polly-parallel -lgomp"),
+        "clang -O3" => format!("{} -O3 -march=native", *CLANG),
+        "Polly" => format!("{} {POLLY}", *CLANG),
+        "Polly, threads" => format!("{} {POLLY} -mllvm -polly-parallel -lgomp", *CLANG),
         command => command.into(),
     };
     Racer { name: name.into(), is_peer: true, words, only_compiles: false }
@@ -37,6 +46,11 @@ pub fn peer(name: &str) -> Racer {
 impl Racer {
     pub fn compiling_only(self) -> Self {
         Self { only_compiles: true, ..self }
+    }
+
+    /// Whether it is loupec below its highest level.
+    pub fn is_lower_level(&self) -> bool {
+        !self.is_peer && ["-O0", "-O1"].contains(&&*self.words)
     }
 
     /// Whether a peer can build a program here. A clang may lack Polly, or OpenMP's library.

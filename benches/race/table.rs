@@ -24,6 +24,16 @@ impl Table {
         times.filter(|(racer, _)| racer.is_peer).map(|(_, &time)| time).min()
     }
 
+    /// The program and its loss, if some way of running it at -O2 is over 10% slower than a lower level.
+    fn harm(&self, row: &Row) -> Option<String> {
+        let times = |are_lower| {
+            let all = self.racers.iter().zip(&row.times);
+            all.filter(move |(racer, _)| racer.is_lower_level() == are_lower).map(|(_, &time)| time)
+        };
+        let loss = times(false).max()?.div_duration_f64(times(true).min()?) - 1.0;
+        (loss > 0.1).then(|| format!("{} ({:.0}%)", row.program, 100.0 * loss))
+    }
+
     /// The geometric mean of how many times as fast the first racer is as `rival`.
     fn lead(&self, rival: impl Fn(&Row) -> Option<Duration>) -> Option<f64> {
         let logarithm = |row: &Row| Some(rival(row)?.div_duration_f64(row.times[0]).ln());
@@ -45,13 +55,23 @@ impl fmt::Display for Table {
         let leads = (0..self.racers.len()).filter_map(|at| self.lead(|row| Some(row.times[at])));
         line("time, as a multiple of the first", leads.map(|lead| format!("{lead:.2}")).collect())?;
 
+        let least = |at: usize| {
+            let multiples =
+                self.rows.iter().map(|row| row.times[at].div_duration_f64(row.times[0]));
+            format!("{:.2}", multiples.fold(f64::INFINITY, f64::min))
+        };
+        line("the same, where it is least", (0..self.racers.len()).map(least).collect())?;
+
         let has_choice = self.racers.iter().filter(|racer| racer.is_peer).count() > 1;
-        match self.lead(|row| self.best_peer(row)).filter(|_| has_choice) {
-            Some(lead) => {
-                writeln!(formatter, "\nThe best peer on each takes {lead:.2} times as long.")
-            }
-            None => Ok(()),
+        if let Some(lead) = self.lead(|row| self.best_peer(row)).filter(|_| has_choice) {
+            writeln!(formatter, "\nThe best peer on each takes {lead:.2} times as long.")?;
         }
+        if self.racers.iter().filter(|racer| racer.is_lower_level()).count() > 1 {
+            let harmed: Vec<_> = self.rows.iter().filter_map(|row| self.harm(row)).collect();
+            let list = if harmed.is_empty() { "none".into() } else { harmed.join(", ") };
+            writeln!(formatter, "\nOver 10% slower than the faster of -O0 and -O1: {list}.")?;
+        }
+        Ok(())
     }
 }
 
