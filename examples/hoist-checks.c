@@ -3,7 +3,7 @@
 //   loupec explain --only hoist-checks --disable inline,specialize,vectorize examples/hoist-checks.c
 #include <stdio.h>
 
-int data[12] = {1, 2, 3, 4, 5, 6}, copy[12];
+int data[24] = {1, 2, 3, 4, 5, 6}, copy[24];
 
 void twice(int n, int to[], int from[]) {
     for (int i = 0; i < n; i++)
@@ -11,8 +11,8 @@ void twice(int n, int to[], int from[]) {
 }
 
 int main(void) {
-    twice(6, copy, data);
-    twice(6, &data[1], data);
+    twice(12, copy, data);
+    twice(12, &data[1], data);
     printf("%d %d\n", copy[5], data[6]);
     return 0;
 }

@@ -205,6 +205,7 @@ impl Writer<'_> {
             mark: match block.mark {
                 LoopMark::Tuned => Some("tuned".into()),
                 LoopMark::Fallback => Some("fallback".into()),
+                LoopMark::Spare => Some("spare".into()),
                 _ => None,
             },
             at: place(block.location),

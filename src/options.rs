@@ -97,12 +97,14 @@ impl Options {
                 next += 1;
             }
         }
-        // An `assume` is dropped only when range analysis has had its use of it.
-        if self.is_unchecked && position_after(&passes, "trust").is_none() {
-            let last_use =
-                passes.iter().rposition(|pass| ["ranges", "unchecked"].contains(&pass.name));
-            let position = last_use.map_or(0, |position| position + 1);
-            passes.insert(position, built_in("trust"));
+        // A check tells the loop passes how long an array is, and range analysis where a value lies.
+        // So it is dropped only when they have had their use of it.
+        for name in ["unchecked", "trust"] {
+            if self.is_unchecked && position_after(&passes, name).is_none() {
+                let last_use =
+                    passes.iter().rposition(|pass| ["ranges", "unchecked"].contains(&pass.name));
+                passes.insert(last_use.map_or(next, |position| position + 1), built_in(name));
+            }
         }
         passes.retain(|pass| !self.disabled.iter().any(|name| name == pass.name));
         passes
@@ -112,7 +114,6 @@ impl Options {
     fn option_passes(&self) -> impl Iterator<Item = &'static str> {
         let choices = [
             (!self.request.steps.is_empty(), "transform"),
-            (self.is_unchecked, "unchecked"),
             (self.emulates_double, "emulate-double"),
         ];
         choices.into_iter().filter_map(|(is_chosen, name)| is_chosen.then_some(name))

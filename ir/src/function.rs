@@ -103,6 +103,9 @@ pub enum LoopMark {
     /// The loop runs rarely or briefly (when a guard fails, or for the iterations that do not fill
     /// a vector), so it is not worth growing.
     Fallback,
+    /// The loop stands beside a generated one, and runs where that would not pay or may not run. That
+    /// can be often, so it is worth the scalar passes.
+    Spare,
 }
 
 /// A straight run of instructions.

@@ -13,6 +13,7 @@ mod pipeline;
 mod recursion;
 mod remark;
 mod scalar;
+mod versioning;
 
 pub use context::{CacheSizes, Context, Options};
 pub(crate) use pipeline::Action;

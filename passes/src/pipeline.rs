@@ -4,19 +4,21 @@ use loupec_ir::Module;
 
 use crate::analysis::Effects;
 use crate::arithmetic::{
-    emulate_double, induction, invariant_division, liberties, narrow, ranges, strength, widen,
+    emulate_double, induction, invariant_division, liberties, narrow, ranges, slp, strength, widen,
 };
 use crate::loops::driver::{self, PlanEditor};
 use crate::loops::request;
 use crate::loops::tune::{
-    hoist_checks, order, parallelize, reductions, tile, unroll_and_jam, vectorize,
+    adjoin, disambiguate, hoist_checks, order, parallelize, reductions, tile, unroll_and_jam,
+    vectorize,
 };
 use crate::lowering::{lower, outline, rotate, unchecked};
 use crate::recursion::{mutual_recursion, self_inline, tabulate, tail_recursion};
 use crate::scalar::{
     cse, dce, dse, fold, if_convert, inline, licm, pre, promote, simplify, simplify_cfg,
-    specialize, ssa, unroll, unswitch,
+    specialize, ssa, unroll, unroll_rows, unswitch,
 };
+use crate::versioning::{split, unit_stride};
 use crate::{Context, Options};
 
 /// How hard to optimize.
@@ -122,6 +124,7 @@ pub static PASSES: &[&Pass] = &[
     &promote::PASS,
     &unswitch::PASS,
     &unroll::PASS,
+    &unroll_rows::PASS,
     &inline::PASS,
     &specialize::PASS,
     &tail_recursion::PASS,
@@ -131,13 +134,18 @@ pub static PASSES: &[&Pass] = &[
     &ranges::PASS,
     &widen::PASS,
     &narrow::PASS,
+    &slp::PASS,
     &induction::PASS,
     &strength::PASS,
     &invariant_division::PASS,
     &liberties::REASSOCIATE_PASS,
     &liberties::CONTRACT_PASS,
     &emulate_double::PASS,
+    &unit_stride::PASS,
+    &split::PASS,
+    &adjoin::PASS,
     &reductions::PASS,
+    &disambiguate::PASS,
     &hoist_checks::PASS,
     &order::PASS,
     &tile::PASS,
@@ -167,6 +175,8 @@ static ORDER: &[&Pass] = &[
     &specialize::PASS,
     // A variable whose address went only to an inlined function can now leave memory.
     &ssa::PASS,
+    // The tidying that inlined code needs will do for unrolled code too.
+    &unroll_rows::PASS,
     &fold::PASS,
     &simplify::PASS,
     &simplify_cfg::PASS,
@@ -187,9 +197,15 @@ static ORDER: &[&Pass] = &[
     &licm::PASS,
     // What has moved out of several branches may now be repeated, and must be one parameter.
     &cse::PASS,
+    // Two passes make versions of loops that the next ones can model.
+    &unit_stride::PASS,
+    &split::PASS,
+    // And one makes a single nest of those that are worth fusing.
+    &adjoin::PASS,
     // The loop-nest passes, while loops test at the top and subscripts are whole. They work from
     // the outside in: the order of loops, then tiles, threads, vectors and registers.
     &reductions::PASS,
+    &disambiguate::PASS,
     &hoist_checks::PASS,
     &order::PASS,
     &tile::PASS,
@@ -218,6 +234,7 @@ static ORDER: &[&Pass] = &[
     &simplify_cfg::PASS,
     &cse::PASS,
     // These compare subscripts, so they come before `lower`.
+    &slp::PASS,
     &licm::PASS,
     &promote::PASS,
     // `licm` has moved the invariant conditions out.
@@ -262,6 +279,10 @@ pub(crate) fn prepare_as_written(module: &Module) -> Module {
         &specialize::PASS,
         &dse::PASS,
         &liberties::REASSOCIATE_PASS,
+        &unroll_rows::PASS,
+        &unit_stride::PASS,
+        &split::PASS,
+        &adjoin::PASS,
     ];
     let mut module = module.clone();
     let mut context = Context::new(Options { keeps_source: true, ..Options::default() });

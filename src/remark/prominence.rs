@@ -56,6 +56,7 @@ fn rank(remark: &Remark, has_word_on_lanes: bool) -> Rank {
     match &*remark.pass {
         "vectorize" | "tile" | "transform" | "emulate-double" => Rank::Decision,
         "tail-recursion" | "mutual-recursion" | "tabulate" => Rank::Decision,
+        "split" | "unit-stride" | "disambiguate" | "unroll-rows" | "adjoin" => Rank::Decision,
         "schedule" | "parallelize" | "unroll-and-jam" | "unswitch" if is_applied => Rank::Decision,
         "reductions" if !is_applied && !has_word_on_lanes => Rank::Decision,
         "outline" | BACKEND if is_applied => Rank::Routine,

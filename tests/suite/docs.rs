@@ -126,7 +126,9 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn the_command_in_each_example_shows_its_pass_at_work() {
     let workplace = workplace();
     for_each(files_in("examples", &["c"]), |file| {
-        let (source, pass) = (read(file)?, file.file_stem().unwrap().to_string_lossy());
+        let folder = file.parent().unwrap();
+        let named = if folder.ends_with("examples") { file } else { folder };
+        let (source, pass) = (read(file)?, named.file_stem().unwrap().to_string_lossy());
         source.lines().filter_map(|line| line.strip_prefix("//   loupec ")).try_for_each(|words| {
             let (succeeds, printed) = shell(&workplace, &format!("loupec {words}"));
             let is_at_work =

@@ -189,3 +189,24 @@ fn options_that_make_no_sense_are_refused() {
         on_source(words, SCALED).fails(2, &[cause]);
     }
 }
+
+#[test]
+fn a_call_outside_a_loop_does_not_put_its_sum_in_memory() {
+    let source = r#"double w[4000];
+        int main(void) {
+            double sum = 0;
+            for (int round = 0; round < 300; round++) {
+                for (int i = 0; i < 4000; i++) sum += w[i];
+                if (sum == 5) printf("%d\n", round);
+            }
+            puts("total");
+            printf("%g\n", sum);
+        }"#;
+    if !runs_kernels() {
+        return;
+    }
+    let code = on_source("emit asm -O1", source).text();
+    let block = code.split("\n.L").find(|block| block.contains("addsd")).unwrap();
+    let body = &block[..block.find("\n    j").unwrap()];
+    assert!(body.contains("addsd") && !body.contains("rsp"), "{body}");
+}

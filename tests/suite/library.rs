@@ -40,11 +40,12 @@ fn deep_source_compiles_from_a_thread_with_a_small_stack() {
 }
 
 #[test]
-fn the_pass_of_an_option_follows_ssa_construction() {
+fn the_pass_of_an_option_follows_those_that_it_needs() {
     let mut options = Options::default();
-    (options.level, options.is_unchecked) = (Level::O1, true);
+    (options.level, options.is_unchecked, options.emulates_double) = (Level::O1, true, true);
     let names: Vec<_> = options.pipeline().iter().map(|pass| pass.name).collect();
-    assert_eq!(names[..2], ["ssa", "unchecked"]);
+    assert_eq!(names[..2], ["ssa", "emulate-double"]);
+    assert!(names.windows(3).any(|three| three == ["ranges", "unchecked", "trust"]));
 }
 
 #[test]

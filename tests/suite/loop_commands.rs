@@ -42,7 +42,7 @@ fn the_examples_in_the_explanations_are_what_the_passes_do() {
             Some((pass.name, block(pass.explanation, "c")?, block(pass.explanation, "loops")?))
         })
         .collect();
-    assert_eq!(examples.len(), 8);
+    assert_eq!(examples.len(), 10);
     for (name, source, expected) in examples {
         let options = source
             .lines()

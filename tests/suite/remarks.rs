@@ -14,7 +14,8 @@ const ADVICE: &str = "`--fp reassociate`";
 
 /// What may be quoted although the program does not have it: advice, instructions and operators.
 const VOCABULARY: &str = "fp reassociate reciprocal pragma loupec strict assume \
-                          and lea fma min max abs round inf true false";
+                          and lea fma min max abs round inf true false \
+                          deps transform schedule vectorize once";
 
 /// The figure that an example's comment may name, its row in `run --stats`, and whether more is better.
 const FIGURES: [(&str, &str, bool); 13] = [
@@ -124,7 +125,7 @@ fn a_made_up_name_is_noticed() {
 fn reassociation_is_advised_only_where_it_helps() {
     let sum = |pragma: &str, term: &str| {
         let source = format!(
-            "double a[4000]; int at[4000];
+            "double a[4000]; int at[4000]; char bytes[99];
              double sum(void) {{\n{pragma}
                  double s = 0;
                  for (int i = 0; i < 4000; i++) {{ {term} }}
@@ -135,7 +136,7 @@ fn reassociation_is_advised_only_where_it_helps() {
     };
     assert_eq!(sum("", "s += a[i];").matches(ADVICE).count(), 2);
     let overridden = sum("#pragma loupec fp(strict)", "s += a[i];");
-    let gathered = sum("", "s += a[at[i]];");
+    let gathered = sum("", "s += bytes[at[i]];");
     for vain in [overridden, gathered] {
         assert_has(&vain, &["its rounding depends on the order"]);
         assert!(!vain.contains(ADVICE), "{vain}");

@@ -17,7 +17,7 @@ use super::allocator::{instruction_count, needs_quick_allocator};
 use super::helpers::Helper;
 use super::stack::LARGEST_FRAME;
 use super::symbol::Symbol;
-use super::{host, translate};
+use super::{host, placement, translate};
 use crate::kernel::{Encoded, External, Linkage};
 use crate::runtime::{GlobalLayout, threads};
 use crate::{BackendOptions, Failure, Kernel, Resources, host_runs_kernels};
@@ -45,6 +45,8 @@ pub(super) struct Compiler<'a> {
 pub(super) struct Compiled {
     pub symbol: Symbol,
     pub bytes: Vec<u8>,
+    /// The bytes that it should have ahead of it in its first cache line.
+    pub lead: usize,
     pub references: Vec<Reference>,
     /// The bytes of stack that a call takes.
     pub frame: u64,
@@ -72,6 +74,7 @@ impl Compiled {
         Self {
             symbol,
             bytes,
+            lead: 0,
             references: externals.into_iter().map(reference).collect(),
             frame: stack_bytes,
         }
@@ -158,7 +161,8 @@ impl<'a> Compiler<'a> {
         let compiled =
             context.compile(&**hasty.as_ref().unwrap_or(&self.isa), &mut ControlPlane::default());
         compiled.map_err(|error| failed(&format!("{:?}", error.inner)))?;
-        let buffer = &context.compiled_code().expect("it was just compiled").buffer;
+        let code = context.compiled_code().expect("it was just compiled");
+        let buffer = &code.buffer;
         let frame = buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
         if u64::from(frame) > LARGEST_FRAME {
             return Err(failed(&format!("the frame exceeds {} MiB", LARGEST_FRAME >> 20)));
@@ -177,6 +181,7 @@ impl<'a> Compiler<'a> {
         Ok(Compiled {
             symbol,
             bytes: buffer.data().into(),
+            lead: placement::lead(code),
             references: references.collect::<Result<_, _>>()?,
             frame: u64::from(frame) + LINKAGE_BYTES,
         })
@@ -229,6 +234,7 @@ fn generator(processor: &isa::Builder, allocator: &str) -> Result<OwnedTargetIsa
         ("opt_level", "none"),
         ("regalloc_algorithm", allocator),
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("machine_code_cfg_info", "true"),
         ("unwind_info", "false"),
         ("enable_multi_ret_implicit_sret", "true"),
     ] {

@@ -5,12 +5,10 @@ use memmap2::Mmap;
 use rustc_hash::FxHashMap;
 
 use super::compile::{Compiled, Reference, refusal};
+use super::placement::LINE;
 use super::symbol::Symbol;
 use crate::Failure;
 use crate::runtime::reserve;
-
-/// Each function starts a cache line, so that its speed does not depend on its neighbours.
-const ALIGNMENT: usize = 64;
 
 /// All functions in one mapping, where each is within reach of every other's 32-bit calls.
 pub(super) struct Image {
@@ -27,8 +25,9 @@ impl Image {
     ) -> Result<Self, Failure> {
         let (mut offsets, mut length) = (FxHashMap::default(), 0);
         for function in functions {
-            offsets.insert(function.symbol, length);
-            length += function.bytes.len().next_multiple_of(ALIGNMENT);
+            // Each has cache lines of its own, so that its speed does not depend on its neighbours.
+            offsets.insert(function.symbol, length + function.lead);
+            length += (function.lead + function.bytes.len()).next_multiple_of(LINE);
         }
         let mut code = reserve(length as u64)?;
         let base = code.as_ptr().expose_provenance();

@@ -13,6 +13,7 @@ mod helpers;
 mod host;
 mod link;
 mod listing;
+mod placement;
 mod pool;
 mod stack;
 mod symbol;

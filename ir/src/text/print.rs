@@ -150,6 +150,7 @@ impl<'a> Printer<'a> {
             LoopMark::None => "",
             LoopMark::Tuned => " tuned",
             LoopMark::Fallback => " fallback",
+            LoopMark::Spare => " spare",
         };
         self.line(label + mark, Some(block), None, data.location)
     }

@@ -194,10 +194,11 @@ fn block<'a>(tokens: &mut Tokens<'a>) -> Result<Block<'a>> {
     let label = tokens.advance();
     let parameters = if tokens.eat("(") { list(tokens, ")", parameter)? } else { Vec::new() };
     tokens.expect(":")?;
-    let mark = [("tuned", LoopMark::Tuned), ("fallback", LoopMark::Fallback)]
-        .into_iter()
-        .find(|(word, _)| tokens.eat(word))
-        .map_or(LoopMark::None, |(_, mark)| mark);
+    let mark =
+        [("tuned", LoopMark::Tuned), ("fallback", LoopMark::Fallback), ("spare", LoopMark::Spare)]
+            .into_iter()
+            .find(|(word, _)| tokens.eat(word))
+            .map_or(LoopMark::None, |(_, mark)| mark);
     let location = location(tokens)?;
     let (mut phis, mut instructions) = (Vec::new(), Vec::new());
     loop {

@@ -8,6 +8,7 @@ use loupec_ir::{Access, Block, DominatorTree, Function, Value};
 
 use super::Globals;
 use super::aliases::{accessed_type, element_count};
+use super::wrapping_sum::WrappingSum;
 
 /// How many instructions back a check is looked for.
 const FURTHEST: usize = 200;
@@ -56,9 +57,7 @@ pub(crate) fn is_covered_by(
     };
     let came_with_base = |low, high| {
         let given = in_elements(low).zip(in_elements(high));
-        given.is_some_and(|(low, high)| {
-            function.parameters().windows(3).any(|three| three == [access.base(), low, high])
-        })
+        given.is_some_and(|(low, high)| are_bounds_of(function, globals, value, [low, high]))
     };
     !accessed_type(function, value).is_vector()
         && is_covered(access.first(), rows, &came_with_base)
@@ -66,6 +65,24 @@ pub(crate) fn is_covered_by(
             let is_own = |low, high| high == inner.extent && function.as_integer(low) == Some(0);
             is_covered(Some(inner.index), function.as_integer(inner.extent), &is_own)
         })
+}
+
+/// Whether the elements from `low` up to `high`, counted from the base of a load or store, lie in its
+/// array. The bounds of `&a[k]` are those of `a`, less `k`.
+fn are_bounds_of(function: &Function, globals: &Globals, user: Value, ends: [Value; 2]) -> bool {
+    let mut base = function.access(user).expect("it is a load or store").base();
+    let mut ends = ends.map(|end| WrappingSum::of(function, end));
+    while function.opcode(base) == Some(Element(accessed_type(function, user).scalar)) {
+        let element = function.access(base).expect("`element` has subscripts");
+        let offset = WrappingSum::offset(function, element);
+        (base, ends) = (element.base(), ends.map(|end| end.plus(1, &offset)));
+    }
+    match (element_count(function, globals, base), ends.each_ref().map(WrappingSum::as_constant)) {
+        (Some(count), [Some(low), Some(high)]) => (0..=high).contains(&low) && high as u64 <= count,
+        _ => function.parameters().windows(3).any(|three| {
+            three[0] == base && ends == [1, 2].map(|at| WrappingSum::of(function, three[at]))
+        }),
+    }
 }
 
 /// Whether the access would be in bounds at the end of `block`, by the checks on the way there.

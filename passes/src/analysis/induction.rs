@@ -219,3 +219,11 @@ impl ExitTest {
         ) || self.passes(function).is_some()
     }
 }
+
+/// A subscript as it was before it was made 64 bits wide.
+pub(crate) fn unextended(function: &Function, value: Value) -> Value {
+    match function.operation(value) {
+        Some((Opcode::SignExtend | Opcode::ZeroExtend, &[narrow])) => narrow,
+        _ => value,
+    }
+}

@@ -15,6 +15,7 @@ mod scoped;
 mod tables;
 mod uses;
 mod wording;
+mod wrapping_sum;
 
 pub use aliases::{Alias, Aliases, Object};
 pub(crate) use aliases::{
@@ -42,3 +43,4 @@ pub type Interval = ValueRange;
 
 /// The globals of a module, which a pass can look at while it changes a function.
 pub(crate) type Globals = cranelift_entity::PrimaryMap<loupec_ir::GlobalId, loupec_ir::Global>;
+pub(crate) use self::induction::unextended;

@@ -204,6 +204,10 @@ impl<'a> Wording<'a> {
             let text = format!("{prefix}{}", base.trim_start_matches('&'));
             return Some(Spelled::atom(text + &indices.collect::<String>()));
         }
+        // C has no such operator. The front end uses it to count the elements of an array.
+        if opcode == UnsignedMultiplyHigh && self.is_original {
+            self.note_made_up_name();
+        }
         Some(match opcode {
             _ if self.is_silent(opcode) => self.spell(self.unconverted(operands[0]), depth),
             Call(callee) if let Some(source) = self.source.filter(|_| self.is_original) => {

@@ -1,11 +1,12 @@
 //! Division by a value that is fixed during a loop. See `invariant-division.md`.
 //!
 //! The sequences are figures 4.1 and 5.2 of Granlund and Montgomery, "Division by Invariant
-//! Integers using Multiplication" (1994).
+//! Integers using Multiplication" (1994). A remainder alone takes the shorter way of Barrett,
+//! "Implementing the Rivest Shamir and Adleman Public Key Encryption Algorithm" (1986).
 
 use loupec_ir::Opcode::*;
 use loupec_ir::{Block, Builder, Function, LoopMark, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Induction, Loop, LoopForest, has_loop};
 use crate::edit::{Outcome, Scope, add_preheaders, each_function, rewrite};
@@ -33,6 +34,9 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let mut verdicts = FxHashMap::default();
     let mut prepared = FxHashMap::default();
     let mut reciprocals = FxHashMap::default();
+    let quotients =
+        function.instructions().filter(|&it| function.opcode(it) == Some(UnsignedDivide));
+    let has_quotient: FxHashSet<_> = quotients.map(|it| function.operands(it)[1]).collect();
     for block in function.layout.clone() {
         for value in function[block].instructions.clone() {
             let Some(divisor) = divisor(function, value) else { continue };
@@ -53,6 +57,9 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
                         let ty = builder.function.type_of(divisor);
                         let one = builder.float(ty, 1.0);
                         Reciprocal::Float(builder.flagged(FloatDivide, flags, ty, &[one, divisor]))
+                    }
+                    Some(UnsignedRemainder) if !has_quotient.contains(&divisor) => {
+                        Reciprocal::rounded_down(&mut builder, divisor)
                     }
                     _ => Reciprocal::new(&mut builder, divisor, is_signed),
                 });
@@ -92,7 +99,10 @@ fn choose_loop(
     let loops: Vec<_> =
         forest.around(block).take_while(|&id| induction.is_invariant(id, divisor)).collect();
     let outermost = *loops.last()?;
-    if loops.iter().any(|&id| function[forest[id].header].mark == LoopMark::Fallback) {
+    if loops
+        .iter()
+        .any(|&id| matches!(function[forest[id].header].mark, LoopMark::Fallback | LoopMark::Spare))
+    {
         return None;
     }
     // A loop with a counter is taken to be long unless it is known not to be. Any other may well be
@@ -140,8 +150,18 @@ fn choose_loop(
 #[derive(Clone, Copy)]
 pub(super) enum Reciprocal {
     Float(Value),
-    Unsigned { multiplier: Value, first_shift: Value, second_shift: Value },
-    Signed { multiplier: Value, shift: Value, sign: Value },
+    /// It gives the quotient or one less, which will do for an unsigned remainder.
+    RoundedDown(Value),
+    Unsigned {
+        multiplier: Value,
+        first_shift: Value,
+        second_shift: Value,
+    },
+    Signed {
+        multiplier: Value,
+        shift: Value,
+        sign: Value,
+    },
 }
 
 impl Reciprocal {
@@ -178,6 +198,14 @@ impl Reciprocal {
         }
     }
 
+    pub fn rounded_down(builder: &mut Builder, divisor: Value) -> Self {
+        let greatest = builder.integer(builder.function.type_of(divisor), -1);
+        let nonzero = builder.binary_with(UnsignedMaximum, divisor, 1);
+        let multiplier = builder.binary(UnsignedDivide, greatest, nonzero);
+        builder.function.rename(multiplier, "magic");
+        Self::RoundedDown(multiplier)
+    }
+
     /// Builds the replacement of the division or remainder `value`.
     pub fn divide(self, builder: &mut Builder, value: Value) -> Value {
         let function = &*builder.function;
@@ -189,6 +217,7 @@ impl Reciprocal {
             Self::Float(reciprocal) => {
                 builder.flagged(FloatMultiply, function.flags(value), ty, &[x, reciprocal])
             }
+            Self::RoundedDown(multiplier) => builder.binary(UnsignedMultiplyHigh, x, multiplier),
             Self::Unsigned { multiplier, first_shift, second_shift } => {
                 let high = builder.binary(UnsignedMultiplyHigh, x, multiplier);
                 let gap = builder.binary(Subtract, x, high);
@@ -211,7 +240,11 @@ impl Reciprocal {
             return quotient;
         }
         let product = builder.binary(Multiply, quotient, divisor);
-        builder.binary(Subtract, x, product)
+        let rest = builder.binary(Subtract, x, product);
+        let Self::RoundedDown(_) = self else { return rest };
+        let is_reduced = builder.compare(UnsignedLess, rest, divisor);
+        let less = builder.binary(Subtract, rest, divisor);
+        builder.select(is_reduced, rest, less)
     }
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod liberties;
 mod magic;
 pub(crate) mod narrow;
 pub(crate) mod ranges;
+pub(crate) mod slp;
 pub(crate) mod strength;
 pub(crate) mod widen;
 

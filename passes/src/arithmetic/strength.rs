@@ -3,7 +3,9 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::meaning::evaluate;
-use loupec_ir::{Builder, Constant, ControlFlowGraph, DominatorTree, Function, Scalar, Value};
+use loupec_ir::{
+    Builder, Constant, ControlFlowGraph, DominatorTree, Function, Scalar, Terminator, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::division::{divide, is_multiple, multiply};
@@ -22,17 +24,26 @@ pub(crate) static PASS: Pass = Pass {
 fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let only_tested = remainders_only_tested(function);
     let beside_quotient = remainders_beside_quotients(function);
+    let exact = exact_halvings(function);
     rewrite(function, |builder, value| {
         let Some((opcode, &[x, y])) = builder.function.operation(value) else { return None.into() };
         let constants = (builder.function.as_constant(x), builder.function.as_constant(y));
         let result = match (opcode, constants) {
             (Multiply, (_, Some(factor))) => product(builder, value, x, factor, scope),
             (Multiply, (Some(factor), _)) => product(builder, value, y, factor, scope),
+            (FloatMultiply, (_, Some(factor))) => doubled(builder, value, x, factor, scope),
+            (FloatMultiply, (Some(factor), _)) => doubled(builder, value, y, factor, scope),
             (FloatDivide, (_, Some(divisor))) => float_quotient(builder, value, x, divisor, scope),
             (Equal | NotEqual, _) if only_tested.contains(x) => {
                 divisibility(builder, value, opcode, x, scope)
             }
             _ if !opcode.is_division() || only_tested.contains(value) => None,
+            (_, (_, Some(divisor))) if exact.contains(value) => {
+                scope.applied(builder.function, value, |words| {
+                    format!("`{}` leaves no remainder, and became a shift", words.expression(value))
+                });
+                Some(builder.binary_with(SignedShiftRight, x, divisor.bits().ilog2().into()))
+            }
             (_, (_, Some(divisor))) => (divisor.bits() != 0).then(|| {
                 let (result, method) = divide(builder, opcode, x, divisor);
                 scope.applied(builder.function, value, |words| {
@@ -84,6 +95,22 @@ fn product(
     found.map(|(product, _)| product)
 }
 
+/// Both round the same exact result.
+fn doubled(
+    builder: &mut Builder,
+    value: Value,
+    x: Value,
+    factor: Constant,
+    scope: &mut Scope,
+) -> Option<Value> {
+    (factor == Constant::float(factor.ty(), 2.0)).then(|| {
+        scope.applied(builder.function, value, |words| {
+            format!("`{}` became an addition", words.expression(value))
+        });
+        builder.binary(FloatAdd, x, x)
+    })
+}
+
 /// The remainders by a constant whose only use is a comparison with zero.
 fn remainders_only_tested(function: &Function) -> EntitySet<Value> {
     let mut uses = None;
@@ -97,6 +124,39 @@ fn remainders_only_tested(function: &Function) -> EntitySet<Value> {
             && uses.get_or_insert_with(|| use_counts(function))[x] == 1
         {
             found.insert(x);
+        }
+    }
+    found
+}
+
+/// The signed divisions by a power of two that come straight after a test has found no remainder.
+fn exact_halvings(function: &Function) -> EntitySet<Value> {
+    let (mut graph, mut found) = (None, EntitySet::new());
+    for &block in &function.layout {
+        let Terminator::Branch { condition, edges, .. } = &function[block].terminator else {
+            continue;
+        };
+        let Some((test @ (Equal | NotEqual), &[rest, zero])) = function.operation(*condition)
+        else {
+            continue;
+        };
+        let (x, divisor) = match function.operation(rest) {
+            _ if function.as_integer(zero) != Some(0) => continue,
+            Some((SignedRemainder, &[x, divisor])) => (x, function.as_integer(divisor)),
+            Some((And, &[x, mask])) => (x, function.as_integer(mask).map(|it| it.wrapping_add(1))),
+            _ => continue,
+        };
+        let [arm, other] =
+            [test == NotEqual, test == Equal].map(|at| edges[usize::from(at)].target);
+        let is_exact = |&value: &Value| {
+            matches!(function.operation(value), Some((SignedDivide, &[dividend, by]))
+                if dividend == x && function.as_integer(by) == divisor)
+        };
+        if divisor.is_some_and(|it| it > 1 && it.count_ones() == 1) && arm != other {
+            let graph = graph.get_or_insert_with(|| ControlFlowGraph::new(function));
+            if graph.predecessors(arm) == [block] {
+                found.extend(function[arm].instructions.iter().copied().filter(is_exact));
+            }
         }
     }
     found

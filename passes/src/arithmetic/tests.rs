@@ -163,13 +163,21 @@ fn every_multiplication_at_8_bits() {
 
 #[test]
 fn run_time_divisors_at_the_boundaries() {
-    for (ty, opcode) in
-        [Type::I32, Type::I64].into_iter().flat_map(|ty| DIVISIONS.map(|opcode| (ty, opcode)))
+    let ways =
+        DIVISIONS.map(|opcode| (opcode, false)).into_iter().chain([(UnsignedRemainder, true)]);
+    for (ty, (opcode, is_alone)) in ways.flat_map(|way| [Type::I32, Type::I64].map(|ty| (ty, way)))
     {
         let sequence = Sequence::new(ty, |builder, [x, divisor]| {
             let original = builder.binary(opcode, x, divisor);
-            Reciprocal::new(builder, divisor, matches!(opcode, SignedDivide | SignedRemainder))
-                .divide(builder, original)
+            let reciprocal = match is_alone {
+                true => Reciprocal::rounded_down(builder, divisor),
+                false => Reciprocal::new(
+                    builder,
+                    divisor,
+                    matches!(opcode, SignedDivide | SignedRemainder),
+                ),
+            };
+            reciprocal.divide(builder, original)
         });
         for divisor in awkward_numbers(ty).into_iter().map(|bits| Constant::from_bits(ty, bits)) {
             for x in boundaries(divisor).into_iter().map(|bits| Constant::from_bits(ty, bits)) {

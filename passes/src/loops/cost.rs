@@ -1,11 +1,15 @@
 //! The cost model: how often a loop goes round, what a statement costs, and how much memory it
 //! touches.
 
+use std::ops::RangeInclusive;
+
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{Opcode, Scalar, Shape, Target, Type};
 
 use crate::loops::math::{Affine, Formula, Interval, LoopId, Symbol};
-use crate::loops::model::{ArrayCell, ExpressionId, Kind, Nest, Place, StatementId, Subscript};
+use crate::loops::model::{
+    ArrayCell, ExpressionId, Kind, Memory, Nest, Place, Statement, StatementId, Subscript,
+};
 use crate::loops::schedule::LoopNode;
 
 /// The least work that is worth handing to another thread.
@@ -18,6 +22,16 @@ pub(crate) const CACHE_LINE: f64 = 64.0;
 
 /// The cost table has latencies. In a loop, about this many operations are under way at once.
 const OVERLAP: f64 = 5.0;
+
+/// The latencies from which one operation, or those of a whole statement, are worth a branch.
+const COSTLY_OPERATION: u32 = 10;
+const COSTLY_STATEMENT: u32 = 48;
+
+/// A compressed store of one register.
+const PACKING_CYCLES: f64 = 5.0;
+
+/// The strides at which lanes are loaded as whole vectors, and sorted out by shuffles.
+pub(crate) const INTERLEAVED: RangeInclusive<i64> = 2..=8;
 
 /// How a cell moves from one iteration of a loop to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +57,54 @@ pub(crate) fn stride(nest: &Nest, cell: &ArrayCell, along: impl Into<Symbol> + C
         };
     }
     Stride::Along(last_step.abs())
+}
+
+/// By how many elements a cell moves along a loop, if that is few enough for wide loads and shuffles.
+pub(crate) fn interleaving(nest: &Nest, cell: &ArrayCell, along: Symbol) -> Option<i64> {
+    let steps = cell.forms()?.into_iter().map(|form| form.coefficient(along));
+    nest.arrays[cell.array]
+        .elements_across(steps)
+        .map(i64::abs)
+        .filter(|step| INTERLEAVED.contains(step))
+}
+
+/// Whether a statement and its neighbours store to each of `count` cells that lie side by side.
+fn stores_whole_group(nest: &Nest, id: StatementId, count: i64) -> bool {
+    let statement = &nest.statements[id];
+    let offset = |other: &Statement| {
+        let [mine, its] = [statement, other].map(|it| it.target.cell());
+        let (mine, its) =
+            mine.zip(its).filter(|(x, y)| x.array == y.array && other.loops == statement.loops)?;
+        let gaps = mine.forms()?.into_iter().zip(its.forms()?).map(|(x, y)| y.offset_from(x));
+        nest.arrays[mine.array].elements_across(gaps.collect::<Option<Vec<_>>>()?)
+    };
+    let offsets: Vec<_> = nest.statements.values().filter_map(offset).collect();
+    (1 - count..=0).any(|first| (first..first + count).all(|wanted| offsets.contains(&wanted)))
+}
+
+/// Whether a statement has a condition, and is too costly to run in vain.
+pub(crate) fn is_costly_branch(nest: &Nest, id: StatementId) -> bool {
+    let Statement { condition: Some(condition), value, .. } = nest.statements[id] else {
+        return false;
+    };
+    let (pool, tested) = (&nest.expressions, nest.expressions.parts(&[condition]));
+    let latency = |part: ExpressionId| match pool[part].operation() {
+        Some((opcode, &[_, divisor]))
+            if opcode.is_division() && matches!(pool[divisor].kind, Kind::Constant(_)) =>
+        {
+            9
+        }
+        Some((opcode, _)) => opcode.cycles(pool[part].ty),
+        None => 0,
+    };
+    let latencies: Vec<_> = pool
+        .parts(&[value])
+        .into_iter()
+        .filter(|part| !tested.contains(part))
+        .map(latency)
+        .collect();
+    latencies.iter().any(|&cycles| cycles >= COSTLY_OPERATION)
+        || latencies.iter().sum::<u32>() >= COSTLY_STATEMENT
 }
 
 pub(crate) fn moves(nest: &Nest, cell: &ArrayCell, along: Option<LoopId>) -> bool {
@@ -84,7 +146,22 @@ pub(crate) fn known_trips(nest: &Nest, statement: StatementId, along: LoopId) ->
 }
 
 pub(crate) fn trips(nest: &Nest, statement: StatementId, along: LoopId) -> f64 {
-    known_trips(nest, statement, along).map_or(UNKNOWN_TRIPS, |trips| trips.max(1) as f64)
+    let guess = || room_in_rows(nest, statement, along).fold(UNKNOWN_TRIPS, f64::min);
+    known_trips(nest, statement, along).map_or_else(guess, |trips| trips as f64).max(1.0)
+}
+
+/// The steps along a loop that fit into each row of known length which a statement moves through.
+fn room_in_rows(nest: &Nest, statement: StatementId, along: LoopId) -> impl Iterator<Item = f64> {
+    cells(nest, statement).flat_map(move |cell| {
+        let extents = match &nest.arrays[cell.array].memory {
+            Memory::Given { inner_extents, .. } => &inner_extents[..],
+            _ => &[],
+        };
+        cell.subscripts.iter().skip(1).zip(extents).filter_map(move |(subscript, extent)| {
+            let step = subscript.affine()?.coefficient(along).abs();
+            Some(extent.as_constant()?.checked_div(step)? as f64)
+        })
+    })
 }
 
 /// The source loops that `level` and the loops inside it go through for a statement.
@@ -158,14 +235,35 @@ pub(crate) fn cycles(
 ) -> f64 {
     let (statement, each) = (&nest.statements[id], f64::from(lanes));
     let registers = |ty: Type| f64::from(target.registers_for(ty.with_lanes(lanes)));
-    let access = |place: &Place, once| match place.cell().map(|cell| stride(nest, cell, along)) {
-        None => 0.0,
-        Some(Stride::Along(0)) => once,
-        Some(Stride::Along(1)) => once * registers(nest.element_type(place)),
-        Some(_) => (once + 0.3) * each,
+    let access = |place: &Place, is_store: bool| {
+        let Some(cell) = place.cell() else { return 0.0 };
+        let (once, ty) = (if is_store { 1.0 } else { 0.5 }, nest.element_type(place));
+        match stride(nest, cell, along) {
+            Stride::Along(0) => once,
+            Stride::Along(1) => once * registers(ty),
+            _ => match interleaving(nest, cell, along) {
+                Some(step) if !is_store || stores_whole_group(nest, id, step) => {
+                    (once + 0.3 * step as f64) * registers(ty)
+                }
+                // Lanes store at a cursor by packing, or not at all.
+                _ if lanes > 1
+                    && is_store
+                    && statement.condition.is_some()
+                    && is_at_cursor(nest, cell)
+                    && ty.bytes() >= 4 =>
+                {
+                    PACKING_CYCLES * registers(ty)
+                }
+                // The machine gathers no narrow lanes, so each subscript must leave its vector.
+                _ if lanes > 1 && cell.forms().is_none() => {
+                    (once + if is_store || ty.bytes() < 4 { 3.0 } else { 1.0 }) * each
+                }
+                _ => (once + 0.3) * each,
+            },
+        }
     };
     let mut varying = Vec::new();
-    let mut total = access(&statement.target, 1.0) + f64::from(statement.condition.is_some());
+    let mut total = access(&statement.target, true) + f64::from(statement.condition.is_some());
     for id in nest.expressions.parts(&statement.roots()) {
         let part = &nest.expressions[id];
         let varies = match &part.kind {
@@ -175,7 +273,7 @@ pub(crate) fn cycles(
         };
         varying.extend(varies.then_some(id));
         total += match part.kind {
-            Kind::Read(ref place) => access(place, 0.5),
+            Kind::Read(ref place) => access(place, false),
             Kind::Counter(_) if varies => 0.3 * registers(part.ty),
             Kind::Operation(opcode, _, ref operands) => {
                 let (from, last) = (nest.expressions[operands[0]].ty, operands[operands.len() - 1]);
@@ -183,7 +281,10 @@ pub(crate) fn cycles(
                 let latency =
                     if opcode.is_division() && by_constant { 9 } else { opcode.cycles(from) };
                 let once = (f64::from(latency) / OVERLAP).max(0.3);
-                match has_vector_form(opcode, from.scalar, part.ty.scalar, varying.contains(&last))
+                let halves = matches!(nest.expressions[last].kind,
+                    Kind::Constant(divisor) if divisor.bits().is_power_of_two() && opcode.is_division());
+                match halves && from.scalar != Scalar::I64
+                    || has_vector_form(opcode, from.scalar, part.ty.scalar, varying.contains(&last))
                 {
                     _ if !varies || lanes == 1 => once,
                     true => once * registers(part.ty).max(registers(from)),
@@ -194,6 +295,16 @@ pub(crate) fn cycles(
         };
     }
     total
+}
+
+/// Whether only scalars move a cell that is not affine, as in `kept[count]`.
+fn is_at_cursor(nest: &Nest, cell: &ArrayCell) -> bool {
+    let subscripts = Vec::from_iter(cell.subscripts.iter().filter_map(Subscript::computed));
+    let is_scalar = |part: ExpressionId| match &nest.expressions[part].kind {
+        Kind::Read(place) => place.cell().is_none(),
+        kind => !matches!(kind, Kind::Counter(_)),
+    };
+    !subscripts.is_empty() && nest.expressions.parts(&subscripts).into_iter().all(is_scalar)
 }
 
 /// The cycles, for each register, in which a remainder's quotients are multiplied back. In lanes of

@@ -28,6 +28,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use crate::loops::math::{Affine, DependenceVector, Interval, LoopId, Polyhedron, Search, Symbol};
+use crate::loops::model::guard::Guard;
 use crate::loops::model::{Nest, Place, Reduction, Speller, StatementId};
 
 /// An access, by its place in the order of the source.
@@ -112,7 +113,7 @@ pub(crate) fn dependences(nest: &Nest) -> Dependences {
                 nest.statements[from.statement].common_loops(&nest.statements[to.statement]);
             let answer = answers.entry((from.meetings(to, nest), loops, from_id < to_id));
             let parts = answer.or_insert_with_key(|(pairs, loops, is_in_source_order)| {
-                split_by_carrier(pairs.clone(), loops, *is_in_source_order)
+                split_by_carrier(pairs.clone(), loops, *is_in_source_order, &nest.guard)
             });
             for (pairs, vector) in parts.iter().cloned() {
                 found.push(Dependence {
@@ -137,10 +138,14 @@ fn split_by_carrier(
     mut pairs: Polyhedron,
     loops: &[LoopId],
     is_in_source_order: bool,
+    guard: &Guard,
 ) -> Vec<(Polyhedron, DependenceVector)> {
     // The distances that are known without an elimination.
     let mut known: Vec<_> = loops.iter().map(|&id| forced_distance(&pairs, id)).collect();
-    let part = |pairs, known: &[_]| vector_of(&pairs, loops, known).map(|vector| (pairs, vector));
+    let part = |pairs, known: &[_]| {
+        let pairs = guard.narrowed(pairs);
+        vector_of(&pairs, loops, known).map(|vector| (pairs, vector))
+    };
     let mut parts = Vec::new();
     for (depth, &id) in loops.iter().enumerate() {
         // Either this loop carries the dependence, or both instances are in one iteration of it.

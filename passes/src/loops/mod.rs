@@ -38,6 +38,7 @@ pub(crate) mod request;
 
 mod describe;
 
+pub(crate) use self::cost::INTERLEAVED;
 pub use self::dependence::DependenceKind;
 pub use self::describe::{
     Bounds, Constraints, DependenceReport, Instances, NestReport, Pairs, Parallelism,

@@ -6,7 +6,7 @@ use loupec_ir::Target;
 
 use crate::loops::dependence::{Dependence, Dependences, dependences};
 use crate::loops::model::{Nest, Place, Speller, VariableId};
-use crate::loops::reason::Reason;
+use crate::loops::reason::{Reason, require};
 use crate::loops::scan::{Ast, print, scan, scan_literally};
 use crate::loops::schedule::legality::{Effort, violations};
 use crate::loops::schedule::{LoopKind, Schedule, Unsatisfied};
@@ -111,6 +111,10 @@ impl Plan {
         let has_strips = schedule.loops().iter().any(|(_, level)| level.kind.is_strip_mined());
         let nest = &expanded.as_ref().unwrap_or(self).nest;
         let ast = has_strips.then(|| scan(nest, &schedule)).transpose()?;
+        require(
+            !nest.is_search() || ast.as_ref().is_some_and(Ast::is_one_vector_loop),
+            "it may leave early",
+        )?;
         if let Some(expanded) = expanded {
             *self = expanded;
         }

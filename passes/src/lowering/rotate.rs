@@ -1,9 +1,11 @@
 //! Loop rotation: the test moves from the top of a loop to its bottom. See `rotate.md`.
 
-use loupec_ir::{Block, Function, Location, LoopMark, Terminator, Value};
+use loupec_ir::{Block, Builder, Function, Location, LoopMark, Opcode, Terminator, Value};
 
 use crate::analysis::{Loop, LoopForest, has_loop};
-use crate::edit::{Copier, Scope, add_preheaders, each_function, repair_uses, split_edge};
+use crate::edit::{
+    Copier, Scope, add_preheaders, each_function, repair_uses, replace_uses, split_edge,
+};
 use crate::remark::Reworking;
 use crate::scalar::simplify_cfg::{drop_redundant_parameters, merge_blocks};
 use crate::{Action, Level, Pass, Verdict};
@@ -39,7 +41,8 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
         chosen.iter().map(|&(header, _)| preheader(header).expect("it was just added")).collect();
     let mut copies = Vec::new();
     for ((header, side), preheader) in chosen.into_iter().zip(preheaders) {
-        copies.extend(rotate(function, preheader, header, side));
+        let id = forest.headed_by(header).expect("it still is one");
+        copies.extend(rotate(function, preheader, &forest[id].blocks, side));
     }
     repair_uses(function, &copies);
     drop_redundant_parameters(function);
@@ -80,10 +83,12 @@ fn way_in(function: &Function, forest: &LoopForest, id: Loop, scope: &mut Scope)
 fn rotate(
     function: &mut Function,
     preheader: Block,
-    header: Block,
+    blocks: &[Block],
     side: usize,
 ) -> Vec<(Value, Value)> {
+    let header = blocks[0];
     let top = split_edge(function, header, side, "loop");
+    truncate_again(function, header, top, &blocks[1..]);
     function[top].location = std::mem::replace(&mut function[header].location, Location::UNKNOWN);
     function[top].mark = std::mem::take(&mut function[header].mark);
     let mut copier = Copier::default();
@@ -92,4 +97,18 @@ fn rotate(
         edge.target = guard;
     }
     copier.copies
+}
+
+/// What the header computes for the body would now go round the loop in a register of its own. A
+/// truncation costs nothing, so the body makes its own at its `top`.
+fn truncate_again(function: &mut Function, header: Block, top: Block, body: &[Block]) {
+    for narrow in function[header].instructions.clone() {
+        let Some((Opcode::Truncate, &[wide])) = function.operation(narrow) else { continue };
+        let (ty, location) = (function.type_of(narrow), function[narrow].location);
+        let again =
+            Builder { function, block: top, location }.instruction(Opcode::Truncate, ty, &[wide]);
+        for &block in body {
+            replace_uses(function, block, |value| if value == narrow { again } else { value });
+        }
+    }
 }

@@ -25,32 +25,13 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     let mut changed = false;
     for (id, function) in &mut module.functions {
         let Some(&first) = own_calls(function, id).first() else { continue };
-        let (size, at) = (size_of(function, &function.layout), function[first].location);
-        if !function.slots.is_empty() || function.may_leave_allocations() {
-            context.remarks.missed(function, at, || {
-                "the function is not inlined into itself: each copy would keep its own local \
-                 memory until the outermost returns"
-                    .into()
-            });
-            continue;
-        } else if size > LARGEST_BODY {
-            context.remarks.missed(function, at, || {
-                format!(
-                    "the function is not inlined into itself: its size is {size}, and the limit \
-                     is {LARGEST_BODY}"
-                )
-            });
+        let at = function[first].location;
+        if let Some(why) = obstacle(function) {
+            let message = || format!("the function is not inlined into itself: {why}");
+            context.remarks.missed(function, at, message);
             continue;
         }
-        let body = function.clone();
-        let mut levels = 0;
-        while let calls = own_calls(function, id)
-            && levels < MOST_LEVELS
-            && size_of(function, &function.layout) + calls.len() * size <= LARGEST_RESULT
-        {
-            inline_calls(function, &calls, |_| &body, None);
-            levels += 1;
-        }
+        let levels = inline_into_itself(function, id);
         if levels > 0 {
             context.remarks.applied(function, at, || {
                 format!(
@@ -64,6 +45,31 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
         }
     }
     changed
+}
+
+/// Why the function is better not inlined into itself.
+pub(super) fn obstacle(function: &Function) -> Option<String> {
+    if !function.slots.is_empty() || function.may_leave_allocations() {
+        return Some(
+            "each copy would keep its own local memory until the outermost returns".into(),
+        );
+    }
+    let size = size_of(function, &function.layout);
+    (size > LARGEST_BODY).then(|| format!("its size is {size}, and the limit is {LARGEST_BODY}"))
+}
+
+/// Inlines as many levels as there is room for, and says how many.
+pub(super) fn inline_into_itself(function: &mut Function, id: FunctionId) -> usize {
+    let (body, size) = (function.clone(), size_of(function, &function.layout));
+    let mut levels = 0;
+    while let calls = own_calls(function, id)
+        && levels < MOST_LEVELS
+        && size_of(function, &function.layout) + calls.len() * size <= LARGEST_RESULT
+    {
+        inline_calls(function, &calls, |_| &body, None);
+        levels += 1;
+    }
+    levels
 }
 
 /// The calls of `id` in its own body, in layout order.

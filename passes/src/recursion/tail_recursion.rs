@@ -8,6 +8,7 @@ use loupec_ir::{
 use super::tail_call::{Obstacle, TailCall};
 use crate::analysis::{CallGraph, Effects, c_syntax};
 use crate::edit::{Scope, clear_slots, copy_parameters};
+use crate::scalar::simplify_cfg::drop_redundant_parameters;
 use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -36,7 +37,11 @@ pub(super) fn make_loops(
     for id in recursive {
         let mut calls = find_calls(&module.functions[id], id, &effects, &mut scope);
         if !calls.is_empty() {
-            make_loop(&mut module.functions[id], &mut calls);
+            let function = &mut module.functions[id];
+            make_loop(function, &mut calls);
+            // An argument that is only passed on stays a parameter, where `specialize` can see it.
+            function.normalize();
+            drop_redundant_parameters(function);
             changed = true;
         }
     }

@@ -306,10 +306,11 @@ impl Remarks {
     }
 }
 
-/// The values of the loops that run only when a guard fails, or for iterations that are left over.
+/// The values of the loops that run only in place of a generated nest, or for iterations that are left over.
 pub(crate) fn fallback_values(function: &Function) -> EntitySet<Value> {
     let mut values = EntitySet::new();
-    let is_marked = |block: Block| function[block].mark == LoopMark::Fallback;
+    let is_marked =
+        |block: Block| matches!(function[block].mark, LoopMark::Fallback | LoopMark::Spare);
     if function.layout.iter().copied().any(is_marked) {
         let forest = LoopForest::of(function);
         for id in forest.loops().filter(|&id| is_marked(forest[id].header)) {

@@ -14,4 +14,5 @@ pub(crate) mod simplify_cfg;
 pub(crate) mod specialize;
 pub(crate) mod ssa;
 pub(crate) mod unroll;
+pub(crate) mod unroll_rows;
 pub(crate) mod unswitch;

@@ -12,14 +12,20 @@ pub(crate) static PASS: Pass = Pass {
     summary: "Writes out each iteration of a short loop with a constant count",
     explanation: include_str!("unroll.md"),
     level: Some(Level::O1),
-    action: Action::Transform(|module, context| each_function(module, context, run)),
+    action: Action::Transform(|module, context| {
+        each_function(module, context, |function, scope| run(function, scope, |_, _, _| true))
+    }),
 };
 
 /// The most iterations that are written out, and the size that they may have together.
-const MOST_ITERATIONS: u64 = 8;
+const MOST_ITERATIONS: u64 = 16;
 const LARGEST_RESULT: u64 = 128;
 
-fn run(function: &mut Function, scope: &mut Scope) -> bool {
+pub(super) fn run(
+    function: &mut Function,
+    scope: &mut Scope,
+    is_wanted: fn(&Function, &Induction, Loop) -> bool,
+) -> bool {
     if !has_loop(function) {
         return false;
     }
@@ -27,6 +33,7 @@ fn run(function: &mut Function, scope: &mut Scope) -> bool {
     let forest = &induction.forest;
     let chosen: Vec<_> = forest
         .loops()
+        .filter(|&id| is_wanted(function, &induction, id))
         .filter_map(|id| Some((id, iterations(function, &induction, id, scope)?)))
         .collect();
     let mut copies = Vec::new();

@@ -10,6 +10,7 @@ mod deep_recursion;
 mod expressions;
 mod functions;
 mod identities;
+mod idioms;
 mod idle_nests;
 mod loops;
 mod nests;
@@ -154,6 +155,7 @@ impl Generator {
         let deep_call = self.chance(6).then(|| self.deep_recursion());
         let idle_call = self.chance(6).then(|| self.idle_nest());
         let crowded_call = self.chance(15).then(|| self.crowded_loop());
+        let idiom_call = self.chance(45).then(|| self.idiom());
         let globals = self.scope.clone();
         self.block("int main(void)", |this| {
             this.prologue();
@@ -162,7 +164,8 @@ impl Generator {
                     this.call_statement(index);
                 }
             }
-            deep_call.into_iter().chain(idle_call).for_each(|call| this.line(INT.print(&call)));
+            let calls = [deep_call, idle_call, idiom_call].into_iter().flatten();
+            calls.for_each(|call| this.line(INT.print(&call)));
             crowded_call.into_iter().for_each(|(call, kind)| this.line(kind.print(&call)));
             this.callees.truncate(first_kernel);
             let count = this.between(0, if has_nests { 2 } else { 8 });

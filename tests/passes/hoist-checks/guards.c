@@ -8,7 +8,7 @@ void known(void) {
     for (int i = 0; i < 100; i++) a[i] = i * 7 % 10; // applied hoist-checks: proved to pass
 }
 
-// ir has: %guard // ir has: fallback
+// ir has: %guard
 void copy(int n, int to[], int from[]) {
     for (int i = 0; i < n; i++) to[i] = from[i]; // applied hoist-checks: apart(from, to)
 }
@@ -29,7 +29,7 @@ int search(int n) {
 
 int wraps(void) {
     int sum = 0;
-    for (unsigned char i = 250; i != 4; i++) sum += a[i % 100]; // no hoist-checks
+    for (unsigned char i = 250; i != 4; i++) sum += a[i % 101]; // no hoist-checks
     return sum;
 }
 

@@ -4,12 +4,12 @@
 unsigned char a[512], b[512], out[512];
 signed char s[512];
 
-// ir has: add i16x32 // ir lacks: add i32x32
+// ir has: uavg i8x32 // ir lacks: add i32x32
 void average(void) {
     for (int i = 0; i < 512; i++) out[i] = (a[i] + b[i] + 1) / 2; // applied narrow: [0, 255]
 }
 
-// ir has: abs i16x32 // ir lacks: i32x32
+// ir has: sub i16x32 // ir lacks: i32x32
 void edges(void) {
     for (int i = 0; i < 512; i++) {
         int change = abs(3 * s[i] - a[i]) - (s[i] >> 2) % 5;
@@ -17,10 +17,10 @@ void edges(void) {
     }
 }
 
-// The product of two bytes can exceed 32767.
+// The product of three bytes can exceed 65535.
 // ir has: mul i32x32
 void scaled(void) {
-    for (int i = 0; i < 512; i++) out[i] = a[i] * b[i] / 256; // no narrow
+    for (int i = 0; i < 512; i++) out[i] = a[i] * b[i] * a[i] / 65536; // no narrow
 }
 
 // A count is taken modulo the width.

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#define SIDE 700
+#define SIDE 800
 unsigned a[SIDE][SIDE], b[SIDE][SIDE], v[SIDE + 1], histogram[64];
 
 // ir has: parallel @

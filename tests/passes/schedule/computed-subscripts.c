@@ -3,7 +3,7 @@ int order[512];
 
 void same_plane_throughout(void) {
     for (int t = 0; t < 20; t++) // missed schedule: touches 0.25 new cache lines
-        for (int j = 0; j < 512; j++) planes[(t + 1) % 2][7][j] = planes[t % 2][7][j] + 1;
+        for (int j = 0; j < 4; j++) planes[(t + 1) % 2][7][j] = planes[t % 2][7][j] + 1;
 }
 
 void another_row_each_time(void) {

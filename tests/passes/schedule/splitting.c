@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 int n = 8;
-unsigned a[14][14], b[9][13][13];
+unsigned a[14][140], b[9][130][130];
 
 // Once `i` is inside the first copy of `j`, cutting that copy at j == i would reorder its stores.
 void pivot_is_outside_one_copy_only(void) {

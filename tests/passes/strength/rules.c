@@ -49,3 +49,17 @@ float allowed(float g) {
 #pragma loupec fp(reciprocal)
     return g / 100.0f;
 }
+
+// ir has: fadd f64 %g, %g
+double twice(double g) { return 2 * g; } // applied strength: an addition
+
+// ir lacks: fadd
+double thrice(double g) { return 3 * g; } // no strength
+
+void even(int x) { if (x % 2 == 0) putchar(x / 2); } // applied strength: leaves no remainder
+
+// ir has: ushr
+void odd(int x) { if (x % 2 != 0) putchar(x / 2); }
+
+// ir has: ushr
+void half_of_even(int x) { if (x % 2 == 0) putchar(x / 4); }

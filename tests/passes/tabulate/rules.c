@@ -1,7 +1,7 @@
 // options: -O1
 int calls, blocked[41][41];
 
-long fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } // applied tabulate: 262144 entries in 3328 KiB
+long fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } // applied tabulate: 262144 entries in 6144 KiB
 double real_fib(double n) { return n < 2 ? n : real_fib(n - 1) + real_fib(n - 2); } // applied tabulate: by `n`
 long choose(int n, int k) { return k == 0 || k == n ? 1 : choose(n - 1, k - 1) + choose(n - 1, k); } // applied tabulate: `n, k`
 

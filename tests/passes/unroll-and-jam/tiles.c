@@ -19,7 +19,7 @@ void triangle(int n, int m, double x[][SIDE], double y[][SIDE]) {
         }
 }
 
-void recurrence(int n, double x[][SIDE]) {
+void recurrence(int n, int side, double x[][side]) {
     for (int i = 1; i < n; i++) // applied unroll-and-jam: waits
         for (int j = 1; j < n; j++) x[i][j] = (x[i][j - 1] + x[i - 1][j]) / 2.5;
 }
@@ -40,7 +40,7 @@ int main(void) {
     for (int n = 0; n <= SIDE; n += 11) {
         product(n, SIDE - n / 2);
         triangle(n, SIDE - n / 3, a, c);
-        recurrence(n, b);
+        recurrence(n, SIDE, b);
         ahead_in_the_row_above(n, c);
         nothing_shared(n, b, a);
         double check = 0;

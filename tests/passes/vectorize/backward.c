@@ -18,7 +18,7 @@ void behind(int row) {
 }
 
 void either_way(int offset) {
-    for (int i = 299; i >= 100; i--) a[i] += a[i - offset]; // missed vectorize: flow dependence
+    for (int i = 299; i >= 100; i--) a[i] += a[i - offset]; // applied disambiguate: the guard // applied vectorize: 16 lanes
 }
 
 int main(void) {

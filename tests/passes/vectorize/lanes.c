@@ -53,7 +53,7 @@ void parted(int n) {
 }
 
 void refused(int n) {
-    for (int i = 0; i < n; i++) b[i] += a[bytes[i] % SIZE]; // missed vectorize: not affine
+    for (int i = 0; i < n; i++) b[i] += a[bytes[i] % SIZE]; // missed vectorize: by the cost table
     for (int i = 0; i < n; i++) // no vectorize
         if (bytes[i]) b[i] /= bytes[i];
 }

@@ -38,7 +38,8 @@ fn nests_of_kernel(program: &Program) -> Vec<NestReport> {
 fn deps_and_explain_agree_on_what_is_modelled_and_what_is_parallel() {
     let mut options = Options::default();
     // With these left out, remarks are about the loops in the order that they were written.
-    (options.disabled, options.wants_remarks) = (vec!["schedule".into(), "tile".into()], true);
+    (options.disabled, options.wants_remarks) =
+        (["schedule", "tile", "unroll-rows"].map(String::from).into(), true);
     let mut tally = BTreeMap::new();
     for mut random in cases(300) {
         let source = disguised(&mut random);
@@ -64,7 +65,8 @@ fn deps_and_explain_agree_on_what_is_modelled_and_what_is_parallel() {
             remarks.retain(|remark| remark.location == nest.location);
             let says = |text: &str| remarks.iter().any(|remark| remark.message.contains(text));
             let refusal = nest.obstacle.as_deref().unwrap_or_default();
-            let is_refused = says(&format!("cannot model this nest: {refusal}"));
+            let is_refused =
+                says(&format!("cannot model this nest: {refusal}")) || says("as a search");
             assert_eq!(is_refused, nest.obstacle.is_some(), "{source}");
             *tally.entry(if is_refused { "refused" } else { "modelled" }).or_insert(0) += 1;
             for (name, &is_parallel) in nest.loops.iter().zip(&nest.parallel) {

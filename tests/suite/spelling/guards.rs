@@ -178,11 +178,14 @@ fn driver(actions: impl Iterator<Item = String>) -> String {
     format!("int main(void) {{ {} }}", String::from_iter(each))
 }
 
-/// The same IR, in which a function only prints whether its guard holds.
+/// The same IR, in which a function only prints whether its guard holds, in short runs too.
 fn with_bare_guards(ir: &str) -> String {
     let line = |line: &str| match line.trim_start().strip_prefix("branch %guard, ") {
         Some(_) => {
             "%passes = select i32 %guard, 49, 48\n%printed = putchar %passes\nreturn\n".into()
+        }
+        None if let Some((_, rest)) = line.split_once(", nest.long") => {
+            format!("jump nest.long{}\n", &rest[..rest.find(',').unwrap()])
         }
         None => format!("{line}\n"),
     };
@@ -224,7 +227,13 @@ fn examine(batch: &[Case]) -> usize {
 
     for (&(number, guard), (tested, said)) in guarded.iter().zip(tested.lines().zip(said.lines())) {
         let (case, answers) = (&batch[number], tested.split(' ').zip(said.split(' ')));
-        for ((sizes, is_in_bounds, runs), (tested, said)) in case.truths().zip(answers) {
+        let code = ir.split_once(&format!("function @nest{number}(")).unwrap().1;
+        let tests_length = code.split_once("\n}").unwrap().0.contains("nest.long");
+        // An empty run does not get past the test of its length, and the guard counts on that.
+        let is_asked = |((_, _, runs), _): &((_, _, bool), _)| *runs || !tests_length;
+        for ((sizes, is_in_bounds, runs), (tested, said)) in
+            case.truths().zip(answers).filter(is_asked)
+        {
             let truth = if is_in_bounds { "1" } else { "0" };
             let is_said = said == truth || !runs || case.has_parameters;
             assert!(

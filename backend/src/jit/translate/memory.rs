@@ -5,7 +5,7 @@
 //! write, because Cranelift folds a load only into the instruction just after it.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
-use loupec_ir::{Definition, Opcode, Scalar, Value};
+use loupec_ir::{Definition, Opcode, Scalar, Type, Value};
 
 use super::Translator;
 use super::frame::Home;
@@ -21,7 +21,7 @@ const LARGEST_INLINE_ZERO: u64 = 256;
 pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// A register plus a constant, which leaves room for the offsets of a vector's parts.
-type Address = (clif::Value, i32);
+pub(super) type Address = (clif::Value, i32);
 
 impl Translator<'_> {
     pub(super) fn memory(&mut self, value: Value, opcode: Opcode, operands: &[Value]) -> Parts {
@@ -76,10 +76,36 @@ impl Translator<'_> {
         }
     }
 
+    /// The extension of a load that is still waiting, in one instruction. Left to itself, Cranelift
+    /// joins the two only if the result has one user, and a subscript has its check as well.
+    pub(super) fn extending_load(
+        &mut self,
+        opcode: Opcode,
+        to: Type,
+        load: Value,
+    ) -> Option<clif::Value> {
+        let (from, wide) = (self.type_of(load).scalar, scalar_type(to.scalar));
+        let is_waiting = |&delayed: &Value| delayed == load && self.values[load].is_empty();
+        let extends =
+            matches!(opcode, Opcode::SignExtend | Opcode::ZeroExtend) && from.is_integer();
+        let position = extends.then(|| self.delayed_loads.iter().rposition(is_waiting))??;
+        self.delayed_loads.remove(position);
+        let (base, offset) = self.address(load, from);
+        Some(match (from, opcode == Opcode::SignExtend) {
+            (Scalar::I8, true) => self.ins().sload8(wide, FLAGS, base, offset),
+            (Scalar::I8, false) => self.ins().uload8(wide, FLAGS, base, offset),
+            (Scalar::I16, true) => self.ins().sload16(wide, FLAGS, base, offset),
+            (Scalar::I16, false) => self.ins().uload16(wide, FLAGS, base, offset),
+            (_, true) => self.ins().sload32(FLAGS, base, offset),
+            (_, false) => self.ins().uload32(FLAGS, base, offset),
+        })
+    }
+
     fn load(&mut self, value: Value) -> Parts {
         let ty = self.type_of(value);
         let (lane, (base, offset)) = (scalar_type(ty.scalar), self.address(value, ty.scalar));
         if !ty.is_vector() {
+            self.recent_load = Some((value, (base, offset)));
             return Parts::from_elem(self.ins().load(lane, FLAGS, base, offset), 1);
         }
         let (part, bits) = (register_of(lane), u32::from(ty.lanes) * lane.bits());
@@ -111,7 +137,15 @@ impl Translator<'_> {
 
     fn store(&mut self, value: Value, stored: Value) {
         let ty = self.type_of(stored);
-        let (base, offset) = self.address(value, ty.scalar);
+        // Cranelift updates a cell in one instruction only if it sees one address.
+        let is_same = |&(load, _): &(Value, Address)| {
+            let updates = self.function.operands(stored).contains(&load);
+            updates
+                && self.type_of(load) == ty
+                && self.function.access(load) == self.function.access(value)
+        };
+        let known = self.recent_load.filter(is_same).map(|(_, address)| address);
+        let (base, offset) = known.unwrap_or_else(|| self.address(value, ty.scalar));
         let parts = match ty.scalar {
             Scalar::Bool if ty.is_vector() => {
                 self.mask(stored, 8).iter().map(|&part| self.ins().ineg(part)).collect()

@@ -9,6 +9,7 @@ mod calls;
 mod checks;
 mod conversions;
 mod frame;
+mod live_ranges;
 mod memory;
 mod scalar;
 mod values;
@@ -17,10 +18,14 @@ mod vector;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, SourceLoc};
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use loupec_ir::{Block, Edge, Function, FunctionId, Opcode, Shape, Terminator, Type, Value};
+use loupec_ir::{
+    Block, ControlFlowGraph, Edge, Function, FunctionId, Opcode, Shape, Terminator, Type, Value,
+};
 use rustc_hash::FxHashMap;
 
 use self::frame::Home;
+use self::live_ranges::SplitLoops;
+use self::memory::Address;
 use self::values::{Invariant, Parts, part_types};
 use super::compile::Compiler;
 use super::helpers::Helper;
@@ -48,7 +53,9 @@ pub(super) fn translate(compiler: &Compiler, symbol: Symbol, code: &mut clif::Fu
         preheaders: function.block_table(),
         values: function.value_table(),
         invariants: FxHashMap::default(),
+        split_loops: SplitLoops::default(),
         recent_globals: None,
+        recent_load: None,
         delayed_loads: Vec::new(),
         homes: FxHashMap::default(),
         array_frame: None,
@@ -98,8 +105,11 @@ struct Translator<'a> {
     values: SecondaryMap<Value, Parts>,
     /// The constants that have been put into the preheader of a loop.
     invariants: FxHashMap<(Block, Invariant), clif::Value>,
-    /// Outside loops, the address of the globals if it was needed since the last call in the block.
+    split_loops: SplitLoops,
+    /// Outside loops, the address of the globals if it was needed since the last call or join.
     recent_globals: Option<clif::Value>,
+    /// The last scalar load in the block, and its address.
+    recent_load: Option<(Value, Address)>,
     /// The loads that wait for their users.
     delayed_loads: Vec<Value>,
     homes: FxHashMap<Value, Home>,
@@ -125,7 +135,12 @@ impl<'a> Translator<'a> {
                 self.preheaders[block] = Some(self.block_like(block));
             }
         }
+        let (graph, mut inherited) = (ControlFlowGraph::new(function), function.block_table());
+        if !self.is_hasty {
+            self.split_loops = SplitLoops::of(function, &self.plan, &graph);
+        }
         for &block in &function.layout {
+            self.recent_globals = inherited[block];
             self.start_block(block);
             for &value in &function[block].instructions {
                 self.builder.set_srcloc(Origin::Instruction(value).encode());
@@ -134,6 +149,10 @@ impl<'a> Translator<'a> {
             self.builder.set_srcloc(Origin::Terminator(block).encode());
             self.emit_delayed_loads();
             self.terminator(&function[block].terminator);
+            for next in function[block].terminator.successors() {
+                inherited[next] =
+                    self.recent_globals.filter(|_| graph.predecessors(next).len() == 1);
+            }
         }
     }
 
@@ -150,12 +169,12 @@ impl<'a> Translator<'a> {
 
     fn start_block(&mut self, block: Block) {
         let (function, start) = (self.function, self.blocks[block].expect("it was created"));
-        (self.block, self.recent_globals) = (block, None);
+        (self.block, self.recent_load) = (block, None);
         self.builder.set_srcloc(Origin::Terminator(block).encode());
         if let Some(preheader) = self.preheaders[block] {
             self.builder.switch_to_block(preheader);
-            let passed: Vec<_> =
-                self.builder.block_params(preheader).iter().map(|&part| part.into()).collect();
+            let given = self.builder.block_params(preheader).to_vec();
+            let passed = self.carried_into(block, &given);
             self.ins().jump(start, &passed);
         }
         self.builder.switch_to_block(start);
@@ -188,6 +207,9 @@ impl<'a> Translator<'a> {
             Shape::Call | Shape::InputOutput => self.call(value, opcode, operands),
             Shape::Shuffle => self.shuffle(opcode, ty, operands),
             _ if ty.is_vector() => self.vector(value, opcode, operands),
+            Shape::Convert if let Some(wide) = self.extending_load(opcode, ty, operands[0]) => {
+                Parts::from_elem(wide, 1)
+            }
             _ => Parts::from_elem(self.scalar(value, opcode, operands), 1),
         };
     }
@@ -201,10 +223,14 @@ impl<'a> Translator<'a> {
             Terminator::Branch { condition, edges, .. } => {
                 // Cranelift places the second target next, and jumps to the first.
                 let falls_if_true = self.appeal(&edges[0]) >= self.appeal(&edges[1]);
-                let (taken, taken_arguments) = self.edge(&edges[usize::from(falls_if_true)]);
-                let (next, next_arguments) = self.edge(&edges[usize::from(!falls_if_true)]);
+                let mut exits = Vec::new();
+                let [(taken, taken_arguments), (next, next_arguments)] =
+                    [falls_if_true, !falls_if_true].map(|position| {
+                        self.branch_edge(&edges[usize::from(position)], &mut exits)
+                    });
                 let test = self.test(*condition, !falls_if_true);
                 self.ins().brif(test, taken, &taken_arguments, next, &next_arguments);
+                exits.into_iter().for_each(|exit| self.leave_loop(exit));
             }
             Terminator::Return(result) => {
                 let results = self.passed(result.as_slice());

@@ -66,6 +66,7 @@ impl Translator<'_> {
             Definition::Constant(constant) => return self.constant(constant),
             Definition::Text(text) => self.word(text.as_u32().into()),
             Definition::Global(_) | Definition::Slot { .. } => self.address_value(value),
+            _ if let Some(copy) = self.copy_after_loop(value) => return copy,
             _ => {
                 self.emit_if_delayed(value);
                 return self.values[value].clone();

@@ -58,9 +58,17 @@ impl Selector<'_> {
         // If no two sources give from the same position, they can be merged before they are permuted.
         let is_apart = choices.iter().all(|x| choices.iter().all(|y| x.1 != y.1 || x.0 == y.0));
         let permuted = |this: &mut Self, whole: Operand| {
-            let order = this.pooled(Scalar::I32, |lane| choices[lane].1 as i64);
-            let is_in_order = (0..8).all(|lane| choices[lane].1 == lane);
-            if is_in_order { whole } else { this.compute(Vpermd, DOUBLEWORDS, &[order, whole]) }
+            let position = |lane: usize| choices[lane].1;
+            if (0..8).all(|lane| position(lane) == lane) {
+                whole
+            } else if (0..4).all(|lane| position(lane + 4) == position(lane) + 4) {
+                // It is quicker to stay within each half.
+                let order = (0..4).map(|lane| position(lane) << (2 * lane)).sum::<usize>();
+                this.compute(Vshufps, DOUBLEWORDS, &[whole, whole, Immediate(order as i64)])
+            } else {
+                let order = this.pooled(Scalar::I32, |lane| position(lane) as i64);
+                this.compute(Vpermd, DOUBLEWORDS, &[order, whole])
+            }
         };
         let mut merged = None;
         for source in needed {

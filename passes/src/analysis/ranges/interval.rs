@@ -3,7 +3,7 @@
 use std::fmt;
 
 use loupec_ir::Opcode::{self, *};
-use loupec_ir::Scalar;
+use loupec_ir::{Function, Scalar, Shape, Value};
 
 /// The integers `low..=high`. A `bool` is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +73,28 @@ impl ValueRange {
             ShiftLeft => x.corners(scalar, y.as_count(scalar), |x, y| x << y),
             _ => None,
         }
+    }
+
+    /// Where an integer lies wherever it is computed, by its type and its last `depth` operations.
+    pub(crate) fn evident(function: &Function, value: Value, depth: u32) -> Self {
+        let scalar = |value| function.type_of(value).scalar;
+        let of = |operand| Self::evident(function, operand, depth - 1);
+        let known = match function.operation(value) {
+            None => function.as_integer(value).map(Self::point),
+            Some((_, operands))
+                if depth == 0 || !operands.iter().all(|&x| scalar(x).is_integer()) =>
+            {
+                None
+            }
+            Some((opcode @ (SignExtend | ZeroExtend | Truncate), &[x])) => {
+                Self::unary(opcode, scalar(x), scalar(value), of(x))
+            }
+            Some((opcode, &[x, y])) if opcode.shape() == Shape::Binary => {
+                Self::binary(opcode, scalar(value), of(x), of(y))
+            }
+            Some(_) => None,
+        };
+        known.unwrap_or(Self::of_type(scalar(value)))
     }
 
     /// The results of a binary operation on integers, if anything is known of them.

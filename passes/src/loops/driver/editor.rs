@@ -81,7 +81,7 @@ impl<'a> PlanEditor<'a> {
     }
 
     pub(crate) fn speller(&self) -> Speller<'_> {
-        Speller::new(self.module, self.function, &self.plan.nest)
+        Speller::new(self.module, self.function, &self.plan.nest).for_prose()
     }
 
     /// The name of a loop, as remarks show it.

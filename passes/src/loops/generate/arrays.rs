@@ -5,10 +5,11 @@
 
 use cranelift_entity::PrimaryMap;
 use loupec_ir::Opcode::{self, *};
-use loupec_ir::{Operands, Scalar, Type, Value};
+use loupec_ir::{Operands, Type, Value};
 
 use super::builder::NestBuilder;
 use super::enclosing::{Enclosing, shifted};
+use super::interleaving::InterleavedGroup;
 use crate::loops::math::{Affine, CounterId};
 use crate::loops::model::{Array, ArrayId, Memory};
 
@@ -39,7 +40,10 @@ impl Address {
         };
         let are_apart = |(a, b): (&Affine, &Affine)| {
             let overlap = [reach(b).min(0) - reach(a).max(0), reach(b).max(0) - reach(a).min(0)];
-            enclosing.lies_outside(a.clone() - b.clone(), overlap)
+            // `a[2 * i]` and `a[2 * i + 1]` take turns.
+            let stride = enclosing.vector().map_or(0, |strip| a.coefficient(strip.level.counter));
+            a.offset_from(b).is_some_and(|gap| stride != 0 && gap % stride != 0)
+                || enclosing.lies_outside(a.clone() - b.clone(), overlap)
         };
         self.array == other.array && !self.subscripts.iter().zip(&other.subscripts).any(are_apart)
     }
@@ -49,9 +53,9 @@ impl Address {
     }
 }
 
-struct Layout {
+pub(super) struct Layout {
+    pub(super) array: Array,
     base: Value,
-    element: Scalar,
     inner_extents: Vec<Value>,
     /// The first subscript of each dimension, where that is not zero.
     origins: Vec<Value>,
@@ -67,8 +71,12 @@ struct Cached {
 
 #[derive(Default)]
 pub(super) struct Arrays {
-    layouts: PrimaryMap<ArrayId, Layout>,
+    pub(super) layouts: PrimaryMap<ArrayId, Layout>,
     cache: Vec<Cached>,
+    /// The cells that every iteration of the present loop touches.
+    pub(super) neighbours: Vec<Address>,
+    /// The arrays that other tasks may be writing.
+    pub(super) shared: Vec<ArrayId>,
 }
 
 impl Arrays {
@@ -89,7 +97,7 @@ impl Arrays {
                 (base, extents[1..].to_vec(), ranges.iter().map(|&[first, _]| first).collect())
             }
         };
-        self.layouts.push(Layout { base, element: array.element, inner_extents, origins });
+        self.layouts.push(Layout { array: array.clone(), base, inner_extents, origins });
         base
     }
 
@@ -103,7 +111,7 @@ impl Arrays {
         let layout = &self.layouts[array];
         let elements =
             layout.inner_extents.iter().fold(row, |x, &y| builder.binary(Multiply, x, y));
-        let bytes = builder.binary_with(Multiply, elements, layout.element.bytes().into());
+        let bytes = builder.binary_with(Multiply, elements, layout.array.element.bytes().into());
         let base = builder.instruction(Opcode::Address, Type::I64, &[layout.base]);
         builder.binary(Add, base, bytes)
     }
@@ -149,12 +157,22 @@ impl Arrays {
         at: &Enclosing,
         test: impl Fn(&Address) -> bool,
     ) {
-        let mut cache = std::mem::take(&mut self.cache);
-        for cached in cache.iter_mut().filter(|cached| cached.is_dirty && test(&cached.address)) {
-            self.store(builder, at, &cached.address, cached.value);
-            cached.is_dirty = false;
+        while let Some(cached) = self.cache.iter().find(|it| it.is_dirty && test(&it.address)) {
+            let waiting = self.cache.iter().filter(|other| other.is_dirty);
+            let group = self.group(at, &cached.address, waiting.map(|other| &other.address));
+            let stored = match group.filter(InterleavedGroup::is_whole) {
+                Some(group) => {
+                    let value = |member| self.cached(member).expect("it is waiting");
+                    self.store_group(builder, &group, &Vec::from_iter(group.cells().map(value)));
+                    group.cells().cloned().collect()
+                }
+                None => {
+                    self.store(builder, at, &cached.address, cached.value);
+                    vec![cached.address.clone()]
+                }
+            };
+            self.cache.iter_mut().for_each(|it| it.is_dirty &= !stored.contains(&it.address));
         }
-        self.cache = cache;
     }
 
     /// Stores and drops the cells that `test` accepts.
@@ -175,7 +193,10 @@ impl Arrays {
         at: &Enclosing,
         address: &Address,
     ) -> Value {
-        let ty = Type::of(self.layouts[address.array].element).with_lanes(address.lanes(at));
+        let ty = Type::of(self.layouts[address.array].array.element).with_lanes(address.lanes(at));
+        if let Some(value) = self.load_from_group(builder, at, address, ty) {
+            return value;
+        }
         let (accesses, is_backward) = self.lane_accesses(builder, at, address);
         if let [access] = &accesses[..] {
             let value = builder.load(ty, access);

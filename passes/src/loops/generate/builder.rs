@@ -201,6 +201,21 @@ impl<'a> NestBuilder<'a> {
         }
     }
 
+    /// The vector whose each lane is that of `vectors`, laid end to end, which `source` gives for it.
+    pub(super) fn shuffle(&mut self, vectors: &[Value], source: impl Fn(i64) -> i64) -> Value {
+        let ty = self.type_of(vectors[0]);
+        let lanes: Vec<_> = (0..ty.lanes).map(|lane| self.long(source(lane.into()))).collect();
+        self.instruction(Shuffle, ty, &[vectors, &lanes].concat())
+    }
+
+    /// Whether a condition holds in any of its lanes, of which it may have just one.
+    pub(super) fn any(&mut self, condition: Value) -> Value {
+        match self.type_of(condition).is_vector() {
+            true => self.instruction(Any, Type::BOOL, &[condition]),
+            false => condition,
+        }
+    }
+
     pub(super) fn lane(&mut self, vector: Value, lane: u8) -> Value {
         let (ty, lane) = (self.type_of(vector), self.long(lane.into()));
         self.instruction(Extract, ty.with_lanes(1), &[vector, lane])

@@ -46,7 +46,7 @@ impl Generator<'_> {
     }
 
     /// Emits a loop that runs at least once, in which `counter` goes from `first` to at most `last`.
-    /// `changed` lists the registers that an iteration may leave changed.
+    /// `changed` lists the registers that an iteration may leave changed. Returns where it has stopped.
     pub(super) fn repeat(
         &mut self,
         counter: CounterId,
@@ -54,32 +54,47 @@ impl Generator<'_> {
         step: i64,
         changed: &[Register],
         emit: impl FnOnce(&mut Self),
-    ) {
+    ) -> Value {
+        self.cycle(counter, first, changed, |this, index| {
+            this.once(counter, index, emit);
+            this.builder.location = this.location_of(counter);
+            let next = this.builder.binary_with(Opcode::Add, index, step);
+            this.builder.function.inherit_name(next, index);
+            (next, this.builder.compare(Opcode::SignedLessOrEqual, next, last))
+        })
+    }
+
+    /// The same for any steps. `emit` is given the index, and returns the next and whether to go on.
+    pub(super) fn cycle(
+        &mut self,
+        counter: CounterId,
+        first: Value,
+        changed: &[Register],
+        emit: impl FnOnce(&mut Self, Value) -> (Value, Value),
+    ) -> Value {
         self.settle();
         let (name, location) = (&self.ast.counters[counter].name, self.location_of(counter));
         let function = &mut *self.builder.function;
         let header = function.add_block(&format!("{name}.loop"));
         (function[header].location, function[header].mark) = (location, self.enclosing.mark());
         let index = function.add_parameter(header, Type::I64, Some(name));
-        let edge_to_header = |this: &Self, index: Value| {
-            let registers = changed.iter().map(|register| this.registers[register]);
-            Edge { target: header, arguments: [index].into_iter().chain(registers).collect() }
-        };
-        let entry = edge_to_header(self, first);
+        let entry = self.edge_to(header, first, changed);
         self.builder.jump(header, &entry.arguments);
         changed.iter().for_each(|register| self.merge(header, register.clone()));
 
         self.builder.block = header;
-        self.once(counter, index, emit);
-
-        self.builder.location = location;
-        let next = self.builder.binary_with(Opcode::Add, index, step);
-        self.builder.function.inherit_name(next, index);
-        let goes_on = self.builder.compare(Opcode::SignedLessOrEqual, next, last);
-        let (again, exit) =
-            (edge_to_header(self, next), self.builder.function.add_block(&format!("{name}.done")));
+        let (next, goes_on) = emit(self, index);
+        let again = self.edge_to(header, next, changed);
+        let exit = self.builder.function.add_block(&format!("{name}.done"));
         self.builder.branch(goes_on, again, Edge::new(exit, &[]));
         self.builder.block = exit;
+        next
+    }
+
+    /// The edge that passes `index`, and then what `registers` hold now.
+    pub(super) fn edge_to(&self, target: Block, index: Value, registers: &[Register]) -> Edge {
+        let values = registers.iter().map(|register| self.registers[register]);
+        Edge { target, arguments: [index].into_iter().chain(values).collect() }
     }
 
     /// Emits one iteration of a loop, in which `counter` is `index`.
@@ -98,9 +113,14 @@ impl Generator<'_> {
     }
 
     /// Makes a new parameter of `block` the value of `register`.
-    fn merge(&mut self, block: Block, register: Register) {
+    pub(super) fn merge(&mut self, block: Block, register: Register) {
         let name = match &register {
-            Register::Variable(variable, _) => &self.nest.variables[*variable].name,
+            Register::Variable(variable, _) | Register::Handed(variable) => {
+                &self.nest.variables[*variable].name
+            }
+            Register::LastStrip(_) => "strip",
+            Register::Progress => "progress",
+            Register::Stretch => "stretch",
             Register::Promoted(cell) | Register::Carried(cell) => {
                 &self.nest.arrays[cell.array].name
             }

@@ -85,6 +85,7 @@ impl<'a> Enclosing<'a> {
         self.lanes(|level| {
             let mut accumulated = level.accumulators.iter().map(|accumulator| &accumulator.place);
             level.privates.contains(&variable)
+                || level.handed().any(|handed| handed == variable)
                 || accumulated.any(|place| *place == Place::Variable(variable))
         })
     }

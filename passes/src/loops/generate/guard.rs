@@ -8,8 +8,13 @@ use super::builder::NestBuilder;
 use crate::loops::math::{Affine, Symbol};
 use crate::loops::model::guard::{Clause, Floor, LARGEST_PARAMETER, Need, Span, Sum, Term};
 
-/// Whether the clause holds.
-pub(super) fn test(builder: &mut NestBuilder, arrays: &Arrays, clause: &Clause) -> Value {
+/// Whether the clause holds, where `known` is at least zero.
+pub(super) fn test(
+    builder: &mut NestBuilder,
+    arrays: &Arrays,
+    clause: &Clause,
+    known: Option<&Sum>,
+) -> Value {
     match *clause {
         Clause::Modest(value) => {
             let (value, width) = (builder.invariant(value), builder.long(2 * LARGEST_PARAMETER));
@@ -27,7 +32,7 @@ pub(super) fn test(builder: &mut NestBuilder, arrays: &Arrays, clause: &Clause) 
             let is_open = |premise: &&Sum| {
                 let settles =
                     |need: &Need| need.iter().any(|x| premise.follows_from(&x.opposite()));
-                !needs.iter().all(settles)
+                !needs.iter().all(settles) && !known.is_some_and(|it| premise.follows_from(it))
             };
             provided(builder, premises.iter().filter(is_open), all_met)
         }

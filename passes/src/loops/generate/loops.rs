@@ -28,10 +28,14 @@ impl<'a> Generator<'a> {
             !matches!(register, Register::Variable(variable, _) if level.privates.contains(variable))
         });
         let emit = |this: &mut Self| {
+            this.note_neighbours(level);
             let promoted @ [_, written] = &this.promote(level);
             match level.kind {
                 LoopKind::Jammed(_) if this.enclosing.is_remainder => {
                     this.one_by_one(level, ends, written)
+                }
+                LoopKind::Vector(_) if level.may_give_up() => {
+                    this.speculating(level, ends, written)
                 }
                 LoopKind::Jammed(_) | LoopKind::Vector(_) => {
                     this.in_strips(level, ends, length, written)
@@ -43,6 +47,9 @@ impl<'a> Generator<'a> {
         match length {
             Some(..=0) => {}
             Some(_) if is_always_busy => self.assuming(&level.facts, emit),
+            None if is_always_busy && self.nest.long_range() == Some(&level.bounds) => {
+                self.assuming(&level.facts, emit)
+            }
             _ => self.when_ordered(busy, |this| this.assuming(&level.facts, emit)),
         }
     }
@@ -70,14 +77,27 @@ impl<'a> Generator<'a> {
     }
 
     /// `cells` are the promoted ones that the loop writes.
-    fn one_by_one(&mut self, level: &'a For, ends: [Value; 2], cells: &[Register]) {
-        let carried = self.start_carrying(level, ends[0]);
-        let mut changed = self.changed(level, cells);
-        changed.extend(carried.iter().cloned().map(Register::Carried));
-        self.repeat(level.counter, ends, 1, &changed, |this| {
+    pub(super) fn one_by_one(&mut self, level: &'a For, ends: [Value; 2], cells: &[Register]) {
+        let changed = self.changed(level, cells);
+        self.in_steps(level, ends, 1, &changed, |this| this.sequence(&level.body));
+    }
+
+    /// A loop of `level`, which keeps in registers the cells that each step passes to the next.
+    fn in_steps(
+        &mut self,
+        level: &'a For,
+        ends: [Value; 2],
+        step: i64,
+        changed: &[Register],
+        body: impl FnOnce(&mut Self),
+    ) {
+        let carried = self.start_carrying(level, ends[0], step);
+        let registers = carried.iter().cloned().map(Register::Carried);
+        let changed = Vec::from_iter(changed.iter().cloned().chain(registers));
+        self.repeat(level.counter, ends, step, &changed, |this| {
             this.receive_carried(&carried);
-            this.sequence(&level.body);
-            this.pass_on_carried(&carried, level.counter);
+            body(this);
+            this.pass_on_carried(&carried, level.counter, step);
         });
         self.registers.retain(|register, _| !matches!(register, Register::Carried(_)));
     }
@@ -98,7 +118,7 @@ impl<'a> Generator<'a> {
         };
         self.when_ordered(starts, |this| {
             this.in_strip(Strip { level, width }, cells, |this, changed| {
-                this.repeat(level.counter, starts, width, changed, body)
+                this.in_steps(level, starts, width, changed, body)
             })
         });
         if self.has_half_strip(level) && length.is_none_or(|length| length % width >= width / 2) {
@@ -144,7 +164,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Emits code for strips, which is given the registers that it may change.
-    fn in_strip(
+    pub(super) fn in_strip(
         &mut self,
         strip: Strip<'a>,
         cells: &[Register],
@@ -156,9 +176,14 @@ impl<'a> Generator<'a> {
         } else {
             Vec::new()
         };
-        let changed = self.changed(strip.level, cells);
-        self.inside(self.enclosing.in_strip(strip), |this| emit(this, &changed));
+        let mut changed = self.changed(strip.level, cells);
+        changed.extend(self.take_up_roles(strip));
+        self.inside(self.enclosing.in_strip(strip), |this| {
+            this.note_neighbours(strip.level);
+            emit(this, &changed)
+        });
         self.combine_lanes(totals);
+        self.finish_roles(strip);
     }
 
     /// Runs the jammed iterations together over the range of `child` that all of them have, and
@@ -198,7 +223,7 @@ impl<'a> Generator<'a> {
     }
 
     /// The registers that outlive an iteration of the loop and that it may change, `cells` first.
-    fn changed(&mut self, level: &For, cells: &[Register]) -> Vec<Register> {
+    pub(super) fn changed(&mut self, level: &For, cells: &[Register]) -> Vec<Register> {
         let (mut changed, copies) = (cells.to_vec(), self.enclosing.copies());
         let targets =
             Code::instances(&level.body).map(|run| &self.nest.statements[run.statement].target);
@@ -247,6 +272,12 @@ impl<'a> Generator<'a> {
     fn combine_lanes(&mut self, totals: Vec<Total>) {
         for (register, mut total, combiner) in totals {
             let mut partials = self.registers[&register];
+            if combiner == Combiner::Operation(Opcode::Add) {
+                let ty = self.builder.type_of(total);
+                let sum = self.builder.instruction(Opcode::Sum, ty, &[partials]);
+                self.registers.insert(register, self.builder.binary(Opcode::Add, total, sum));
+                continue;
+            }
             // Each half that is folded onto the other saves taking out that many lanes.
             while let (Combiner::Operation(opcode), ty) = (combiner, self.builder.type_of(partials))
                 && Target::BASELINE.registers_for(ty) > 1

@@ -11,14 +11,19 @@ mod control;
 mod enclosing;
 mod entry;
 mod guard;
+mod interleaving;
+mod irregular;
 mod loops;
+mod roles;
 mod scalar_replacement;
+mod search;
+mod speculation;
 mod statements;
 mod threads;
 
 use std::collections::BTreeMap;
 
-use loupec_ir::{Target, Value};
+use loupec_ir::{Edge, Target, Value};
 
 use self::arrays::{Address, Arrays};
 use self::builder::NestBuilder;
@@ -26,7 +31,7 @@ use self::enclosing::Enclosing;
 pub(crate) use self::entry::install;
 pub(crate) use self::threads::Tasks;
 use crate::loops::math::Affine;
-use crate::loops::model::{Nest, VariableId};
+use crate::loops::model::{Nest, StatementId, VariableId};
 use crate::loops::scan::{Ast, Code};
 
 /// Something whose current value the generator keeps.
@@ -38,6 +43,14 @@ enum Register {
     Promoted(Address),
     /// A cell that the previous iteration wrote.
     Carried(Address),
+    /// What the lanes of this strip hand on in a variable, until their assignment is reached.
+    Handed(VariableId),
+    /// The last strip in which a statement had work.
+    LastStrip(StatementId),
+    /// The first iteration that a loop which speculates has not done.
+    Progress,
+    /// How many iterations that loop ran one by one, when its lanes last gave up.
+    Stretch,
 }
 
 struct Generator<'a> {
@@ -48,6 +61,8 @@ struct Generator<'a> {
     enclosing: Enclosing<'a>,
     arrays: Arrays,
     registers: BTreeMap<Register, Value>,
+    /// The way that lanes take to give up their strip.
+    escape: Option<Edge>,
     tasks: &'a mut Tasks,
 }
 

@@ -51,8 +51,7 @@ impl Generator<'_> {
         for code in body.iter().filter(|_| is_innermost) {
             for instance in Code::instances(std::slice::from_ref(code)) {
                 let statement = &self.nest.statements[instance.statement];
-                let always_may_run = statement.condition.is_none() || statement.is_speculatable;
-                let is_reached = matches!(code, Code::Run(_)) && always_may_run;
+                let is_reached = matches!(code, Code::Run(_)) && statement.may_always_run();
                 for (position, place) in self.nest.places(instance.statement).enumerate() {
                     let Some(cell) = place.cell() else { continue };
                     let is_proved = statement.is_target_proved && *place == statement.target;
@@ -70,6 +69,12 @@ impl Generator<'_> {
             }
         }
         uses
+    }
+
+    /// Tells the arrays which cells the lanes in an innermost loop may load together with others.
+    pub(super) fn note_neighbours(&mut self, level: &For) {
+        let uses = if self.enclosing.vector().is_some() { self.uses(level) } else { Vec::new() };
+        self.arrays.neighbours = certain(&uses, |_| true).cloned().collect();
     }
 
     /// Loads the cells that an innermost loop does not move. Returns all, and those that it writes.
@@ -107,19 +112,22 @@ impl Generator<'_> {
             );
         }
         self.registers.retain(|register, _| !all.contains(register));
+        self.arrays.neighbours.clear();
     }
 
-    /// Loads, for the iteration `first`, the cells that each iteration reads and the one before wrote.
-    pub(super) fn start_carrying(&mut self, level: &For, first: Value) -> Vec<Address> {
+    /// Loads, for the iteration `first`, the cells that each `step` reads and the one before wrote.
+    pub(super) fn start_carrying(&mut self, level: &For, first: Value, step: i64) -> Vec<Address> {
         let always_runs = |id: StatementId| self.nest.statements[id].condition.is_none();
         let is_straight =
             |code: &Code| matches!(code, Code::Run(run) if always_runs(run.statement));
-        let is_apt = level.body.iter().all(is_straight) && !self.enclosing.is_remainder;
+        let is_jammed = step > 1 && !level.kind.is_vector();
+        let is_apt =
+            level.body.iter().all(is_straight) && !self.enclosing.is_remainder && !is_jammed;
         let (uses, mut carried) = (if is_apt { self.uses(level) } else { Vec::new() }, Vec::new());
         self.settle();
         let outer = self.builder.counters[level.counter].replace(first);
         for address in certain(&uses, |used| !used.is_write) {
-            let next = address.ahead(level.counter, 1);
+            let next = address.ahead(level.counter, step);
             let is_handed_on = certain(&uses, |used| used.is_write).any(|written| *written == next);
             if next != *address && is_handed_on && !carried.contains(address) {
                 let value = self.arrays.load(&mut self.builder, &self.enclosing, address);
@@ -139,9 +147,9 @@ impl Generator<'_> {
         }
     }
 
-    pub(super) fn pass_on_carried(&mut self, carried: &[Address], counter: CounterId) {
+    pub(super) fn pass_on_carried(&mut self, carried: &[Address], counter: CounterId, step: i64) {
         for address in carried {
-            let value = self.read_cell(address.ahead(counter, 1));
+            let value = self.read_cell(address.ahead(counter, step));
             self.registers.insert(Register::Carried(address.clone()), value);
         }
     }

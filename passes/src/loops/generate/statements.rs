@@ -1,14 +1,14 @@
 //! Statements and their expressions. In a vector loop a value is a vector only if it differs from
 //! lane to lane.
 
-use loupec_ir::{Flags, Opcode, Operands, Type, Value};
+use loupec_ir::{Flags, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::arrays::Address;
 use super::enclosing::{Offsets, shifted};
 use super::{Generator, Register};
 use crate::loops::math::{Affine, CounterId, LoopId};
-use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Statement, Subscript, VariableId};
+use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Statement, VariableId};
 use crate::loops::scan::Instance;
 
 /// One copy of one statement, while it is emitted.
@@ -37,6 +37,13 @@ impl<'a> Emission<'a> {
 
 impl Generator<'_> {
     pub(super) fn statement(&mut self, instance: &Instance, copy: &Offsets) {
+        match self.enclosing.vector().filter(|strip| !strip.level.roles.is_empty()) {
+            Some(strip) => self.play_role(strip, instance),
+            None => self.assignment(instance, copy),
+        }
+    }
+
+    pub(super) fn assignment(&mut self, instance: &Instance, copy: &[(CounterId, i64)]) {
         let Statement { condition, ref target, value, location, .. } =
             self.nest.statements[instance.statement];
         let here = &mut Emission::new(&instance.iterations, copy);
@@ -89,7 +96,7 @@ impl Generator<'_> {
         value
     }
 
-    fn counter(&mut self, form: &Affine, ty: Type) -> Value {
+    pub(super) fn counter(&mut self, form: &Affine, ty: Type) -> Value {
         let (wide, builder) = (self.builder.form(form), &mut self.builder);
         let first =
             if ty == Type::I64 { wide } else { builder.instruction(Opcode::Truncate, ty, &[wide]) };
@@ -121,12 +128,7 @@ impl Generator<'_> {
             Place::Cell(ref cell) if let Some(address) = here.address(cell) => {
                 self.read_cell(address)
             }
-            Place::Cell(ref cell) => {
-                let access = self.computed_access(cell, here);
-                self.arrays
-                    .flush(&mut self.builder, &self.enclosing, |other| other.array == cell.array);
-                self.builder.load(self.nest.element_type(place), &access)
-            }
+            Place::Cell(ref cell) => self.read_computed(cell, here),
         }
     }
 
@@ -140,21 +142,7 @@ impl Generator<'_> {
             Place::Cell(ref cell) if let Some(address) = here.address(cell) => {
                 self.write_cell(address, value)
             }
-            Place::Cell(ref cell) => {
-                let access = self.computed_access(cell, here);
-                self.arrays
-                    .forget(&mut self.builder, &self.enclosing, |other| other.array == cell.array);
-                self.builder.store(value, &access);
-            }
+            Place::Cell(ref cell) => self.write_computed(cell, value, here),
         }
-    }
-
-    fn computed_access(&mut self, cell: &ArrayCell, here: &mut Emission) -> Operands {
-        let index = |subscript: &Subscript| match subscript {
-            Subscript::Affine(form) => self.builder.form(&here.form(form)),
-            Subscript::Computed(index) => self.expression(*index, here),
-        };
-        let subscripts: Vec<_> = cell.subscripts.iter().map(index).collect();
-        self.arrays.access(&mut self.builder, cell.array, &subscripts)
     }
 }

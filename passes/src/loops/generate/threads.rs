@@ -112,8 +112,11 @@ impl<'a> Generator<'a> {
             self.registers
                 .insert(register.clone(), builder.function.constant(combiner.identity(*ty)));
         }
+        let targets = self.nest.statements.values().filter_map(|statement| statement.target.cell());
+        self.arrays.shared = targets.map(|cell| cell.array).collect();
         self.sequence(&threads.body);
         self.settle();
+        self.arrays.shared.clear();
         for Partials { register, array, .. } in partials {
             self.builder.store(self.registers[register], &[*array, task]);
         }

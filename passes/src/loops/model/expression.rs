@@ -91,6 +91,17 @@ impl ExpressionPool {
         self.add(Kind::Operation(opcode, Flags::default(), operands.into()), Type::BOOL, location)
     }
 
+    /// The condition that holds exactly when `condition` does not.
+    pub(crate) fn negation(&mut self, condition: ExpressionId) -> ExpressionId {
+        match self[condition].operation() {
+            Some((Opcode::Not, &[opposite])) => opposite,
+            Some((opcode, &[x, y])) if let Some(negated) = opcode.negated() => {
+                self.compare(negated, [x, y])
+            }
+            _ => self.apply(Opcode::Not, &[condition]),
+        }
+    }
+
     /// `condition ? chosen : otherwise`, as a minimum, maximum, `&&` or `||` if that is what it is.
     pub(crate) fn select(
         &mut self,

@@ -9,6 +9,7 @@ mod last_values;
 mod pieces;
 mod place;
 mod reduction;
+mod role;
 mod storage;
 mod text;
 
@@ -22,10 +23,11 @@ pub(crate) use place::{
     Array, ArrayCell, ArrayId, Memory, Place, ScalarVariable, Start, Subscript, VariableId,
 };
 pub(crate) use reduction::{Accumulator, Combiner, Reduction};
+pub(crate) use role::{Role, Roles};
 pub(crate) use text::Speller;
 
 use self::guard::Guard;
-use crate::loops::math::{Affine, LoopId, Polyhedron};
+use crate::loops::math::{Affine, Formula, LoopId, Polyhedron};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct StatementId(u32);
@@ -46,6 +48,9 @@ pub(crate) struct Nest {
     pub(crate) pieces: Pieces,
     /// What must hold for all of this to describe the program.
     pub(crate) guard: Guard,
+    /// The first and last iterations of some loops. If all of those are [short](Self::least_trips), the
+    /// original nest runs, without even the guard.
+    pub(crate) open_ranges: Vec<[Formula; 2]>,
     /// The names of the scalars that were replaced by their values.
     pub(crate) forwarded: Vec<String>,
     /// The names of the scalars that count along with the loops, and were replaced by formulas.
@@ -55,6 +60,9 @@ pub(crate) struct Nest {
     pub(crate) final_counts: Vec<FinalCount>,
     /// The values that the nest leaves for the code after it.
     pub(crate) results: Vec<(Value, ExpressionId)>,
+    /// If the nest is a *search*, a lone loop that may leave early, the parameters of its header. New
+    /// code only skips ahead: it passes these to the original loop, which finds the way out.
+    pub(crate) resumption: Option<Vec<ExpressionId>>,
     /// The block that leads to the nest.
     pub(crate) preheader: Block,
     /// The instructions of the nest whose results never change. New code computes them ahead.
@@ -100,6 +108,10 @@ pub(crate) struct Statement {
     pub(crate) after_checks: Vec<Place>,
     /// Whether it could be evaluated, and its target read, even where its condition is false.
     pub(crate) is_speculatable: bool,
+    /// Whether it could be, once the checks ahead of it have passed there too.
+    pub(crate) is_safe_once_checked: bool,
+    /// Whether it is a check that stands for a way out of a search.
+    pub(crate) leaves: bool,
     /// Whether the guard alone proves that its target exists.
     pub(crate) is_target_proved: bool,
     /// The reduction that it is an update of, once the pass `reductions` has found that.
@@ -128,6 +140,11 @@ impl Statement {
         self.condition.into_iter().chain(subscripts).chain([self.value]).collect()
     }
 
+    /// Whether it cannot fault where its condition is false.
+    pub(crate) fn may_always_run(&self) -> bool {
+        self.condition.is_none() || self.is_speculatable
+    }
+
     pub(crate) fn never_runs(&self) -> bool {
         self.domain.is_plainly_empty()
     }
@@ -146,12 +163,32 @@ impl Statement {
 }
 
 impl Nest {
+    /// The iterations in which a guard, lanes and tiles have paid. Where checks stay, there is
+    /// seldom more than a guard to pay for.
+    pub(crate) fn least_trips(&self) -> i64 {
+        if self.statements.keys().any(|statement| self.is_check(statement)) { 4 } else { 8 }
+    }
+
+    /// A range that is not empty wherever new code runs.
+    pub(crate) fn long_range(&self) -> Option<&[Formula; 2]> {
+        if let [only] = &self.open_ranges[..] { Some(only) } else { None }
+    }
+
+    /// Whether the original nest may well be what runs, though the program is free of faults.
+    pub(crate) fn keeps_original(&self) -> bool {
+        !self.open_ranges.is_empty() || !self.guard.exclusions.is_empty()
+    }
+
     pub(crate) fn outermost(&self) -> &SourceLoop {
         &self.loops[LoopId::OUTERMOST]
     }
 
     pub(crate) fn location(&self) -> Location {
         self.outermost().location
+    }
+
+    pub(crate) fn is_search(&self) -> bool {
+        self.resumption.is_some()
     }
 
     /// Takes away an outermost loop that only holds the statements together. It stays the first of the
@@ -184,6 +221,12 @@ impl Nest {
     pub(crate) fn users_of(&self, variable: VariableId) -> Vec<StatementId> {
         let is_variable = |place: &Place| *place == Place::Variable(variable);
         self.statements.keys().filter(|&id| self.places(id).any(is_variable)).collect()
+    }
+
+    /// Whether an expression reads the variable, or the array, of `place`.
+    pub(crate) fn depends_on(&self, expression: ExpressionId, place: &Place) -> bool {
+        let parts = self.expressions.parts(&[expression]).into_iter();
+        parts.filter_map(|part| self.expressions[part].place()).any(|it| it.shares_storage(place))
     }
 
     /// The loops around every statement, outermost first.

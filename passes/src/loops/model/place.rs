@@ -69,6 +69,25 @@ pub(crate) enum Start {
     Memory(Value),
 }
 
+impl Array {
+    pub(crate) fn is_given(&self) -> bool {
+        matches!(self.memory, Memory::Given { .. })
+    }
+
+    /// How many elements apart two cells are whose subscripts differ by `gaps`, if that is a constant.
+    pub(crate) fn elements_across(&self, gaps: impl IntoIterator<Item = i64>) -> Option<i64> {
+        let mut elements = 0_i64;
+        for (dimension, gap) in gaps.into_iter().enumerate() {
+            if elements != 0 {
+                let Memory::Given { inner_extents, .. } = &self.memory else { return None };
+                elements = elements.checked_mul(inner_extents[dimension - 1].as_constant()?)?;
+            }
+            elements = elements.checked_add(gap)?;
+        }
+        Some(elements)
+    }
+}
+
 impl Place {
     pub(crate) fn cell(&self) -> Option<&ArrayCell> {
         if let Self::Cell(cell) = self { Some(cell) } else { None }

@@ -75,7 +75,7 @@ impl DomainFinder<'_, '_> {
         refuse(function[shape.header].location, reason)
     }
 
-    fn constant_step(&self, id: LoopId, parameter: Value) -> Option<i64> {
+    pub(super) fn constant_step(&self, id: LoopId, parameter: Value) -> Option<i64> {
         let region = self.region;
         region.around.induction.constant_step(region.function, region.loops[id].natural, parameter)
     }
@@ -129,7 +129,7 @@ impl DomainFinder<'_, '_> {
     }
 
     /// Records where the loop ends and how many trips it makes, if its start and test are affine.
-    fn note_extent(&mut self, id: LoopId, affine: Option<(&[Affine], &AffineTest)>) {
+    pub(super) fn note_extent(&mut self, id: LoopId, affine: Option<(&[Affine], &AffineTest)>) {
         let extent = affine.map(|(firsts, test)| {
             let lasts = test.constraints.iter().map(|form| Formula::bound_on(id.into(), form));
             [
@@ -146,13 +146,13 @@ impl DomainFinder<'_, '_> {
         self.found.ends.push(extent.map(Formula::greatest));
     }
 
-    fn feeds(&self, source: Value, value: Value, depth: u32) -> bool {
+    pub(super) fn feeds(&self, source: Value, value: Value, depth: u32) -> bool {
         let mut operands = self.region.function.operands(value).iter();
         value == source || depth > 0 && operands.any(|&x| self.feeds(source, x, depth - 1))
     }
 
     /// The counter's offset, and forms of which the greatest is its first iteration.
-    fn start(
+    pub(super) fn start(
         &mut self,
         id: LoopId,
         counter: Value,
@@ -184,7 +184,7 @@ impl DomainFinder<'_, '_> {
     }
 
     /// Finds the formulas of the loop's other counters, which have made `trips` steps.
-    fn add_followers(&mut self, id: LoopId, trips: Affine, outside: &Domain) {
+    pub(super) fn add_followers(&mut self, id: LoopId, trips: Affine, outside: &Domain) {
         for &parameter in &self.region.function[self.region.loops[id].header].parameters {
             if !self.forms.counters.contains_key(&parameter)
                 && let Some(formula) = self.follower(id, parameter, &trips, outside)
@@ -230,6 +230,6 @@ impl DomainFinder<'_, '_> {
     }
 }
 
-fn lower_bounds(id: LoopId, firsts: &[Affine]) -> Vec<Affine> {
+pub(super) fn lower_bounds(id: LoopId, firsts: &[Affine]) -> Vec<Affine> {
     firsts.iter().map(|first| Affine::from(id) - first.clone()).collect()
 }

@@ -92,6 +92,8 @@ impl Domain {
             value,
             after_checks: Vec::new(),
             is_speculatable: false,
+            is_safe_once_checked: false,
+            leaves: false,
             is_target_proved: false,
             reduction: None,
             piece_of: None,
@@ -125,6 +127,8 @@ pub(super) struct Domains {
     /// A header has the domain of its loop's body.
     pub(super) of_block: FxHashMap<Block, Domain>,
     pub(super) of_edge: FxHashMap<EdgeId, Domain>,
+    /// The blocks whose ways out of a search are among its bounds.
+    pub(super) bounding: Vec<Block>,
 }
 
 impl Domains {
@@ -136,7 +140,10 @@ impl Domains {
         let (region, (found, affine)) = (forms.region, Default::default());
         let mut finder = DomainFinder { region, forms, guard, running, found, affine };
         let outside = Domain::outside(region.loops[LoopId::OUTERMOST].preheader);
-        finder.add_loop(LoopId::OUTERMOST, outside)?;
+        match region.is_search {
+            true => finder.add_search(outside)?,
+            false => finder.add_loop(LoopId::OUTERMOST, outside)?,
+        }
         Ok(finder.found)
     }
 }
@@ -204,11 +211,18 @@ impl DomainFinder<'_, '_> {
     }
 
     /// Adds a block that lies directly in the loop whose body has the domain `top`.
-    fn add_block(&mut self, block: Block, top: &Domain) -> Result<(), Refusal> {
+    pub(super) fn add_block(&mut self, block: Block, top: &Domain) -> Result<(), Refusal> {
         let edges = self.region.edges_into(block);
-        let paths = merged(edges.iter().flat_map(|edge| &self.found.of_edge[edge].paths));
+        let paths = match block == top.block {
+            true => top.paths.clone(),
+            false => merged(edges.iter().flat_map(|edge| &self.found.of_edge[edge].paths)),
+        };
         let domain = self.domain(block, paths, top);
         match self.region.function[block].terminator {
+            // The model of a search is of the iterations that stay in it.
+            _ if self.region.way_out(block).is_some() => {
+                self.found.of_edge.extend([0, 1].map(|side| ((block, side), domain.clone())));
+            }
             Terminator::Branch { location, .. } if domain.paths.len() > MOST_PATHS => {
                 return refuse(
                     location,
@@ -217,7 +231,9 @@ impl DomainFinder<'_, '_> {
             }
             Terminator::Branch { condition, .. } => {
                 for (position, outcome) in [(0, (condition, true)), (1, (condition, false))] {
-                    if let Some(constraints) = self.as_constraints(outcome, top) {
+                    if !self.region.is_search
+                        && let Some(constraints) = self.as_constraints(outcome, top)
+                    {
                         self.affine.insert((top.block, outcome), constraints);
                     }
                     let paths = domain.paths.iter().map(|path| [&path[..], &[outcome]].concat());

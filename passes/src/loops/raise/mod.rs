@@ -10,18 +10,21 @@
 //!    be forwarded and [`values`] for the right-hand sides.
 
 mod cases;
+mod choice;
 mod counters;
 mod delinearization;
 mod division;
 mod domains;
 mod forms;
 mod irregularity;
+mod lessons;
 mod memory;
 mod own_checks;
 mod piecewise_loops;
 mod quoted;
 mod region;
 mod running;
+mod search;
 mod statements;
 mod values;
 mod variables;
@@ -123,9 +126,9 @@ impl<'a> Surroundings<'a> {
                 forest.headed_by(block).is_some()
                     && Some(self.function[block].location.line) == line
             };
-            if header.mark != LoopMark::None {
-                continue;
-            } else if let Some(1..) = forest[root].blocks.iter().copied().position(is_wanted) {
+            let has_wanted_loop =
+                matches!(forest[root].blocks.iter().copied().position(is_wanted), Some(1..));
+            if header.mark != LoopMark::None || has_wanted_loop {
                 pending.extend(forest[root].children.iter().rev());
                 continue;
             } else if *budget == 0 {
@@ -134,7 +137,14 @@ impl<'a> Surroundings<'a> {
                 continue;
             }
             *budget -= 1;
-            found.push(self.raise(root).or_else(|Refusal { location, mut reason }| {
+            let raised = self.raise(root).and_then(|nest| match self.is_better_in_parts(&nest) {
+                true => refuse(
+                    Location::UNKNOWN,
+                    "a subscript is affine only in the loops inside it, so those are taken alone",
+                ),
+                false => Ok(nest),
+            });
+            found.push(raised.or_else(|Refusal { location, mut reason }| {
                 pending.extend(forest[root].children.iter().rev());
                 if location.is_known() && location.line != header.location.line {
                     reason += &format!(" (line {})", location.line);
@@ -145,8 +155,16 @@ impl<'a> Surroundings<'a> {
         found
     }
 
-    fn raise(&self, root: Loop) -> Result<Nest, Refusal> {
-        let region = Region::new(self, root)?;
+    /// The model of a tree of counted loops or, failing that, of a [`search`].
+    pub(crate) fn raise(&self, root: Loop) -> Result<Nest, Refusal> {
+        self.raise_as(root, false).or_else(|refusal| {
+            let may_search = !self.is_precise() && self.induction.forest[root].children.is_empty();
+            may_search.then(|| self.raise_as(root, true).ok()).flatten().ok_or(refusal)
+        })
+    }
+
+    fn raise_as(&self, root: Loop, is_search: bool) -> Result<Nest, Refusal> {
+        let region = Region::new(self, root, is_search)?;
         let find_domains = |steps: &Steps| {
             let (mut forms, mut guard) = (Forms::new(&region), Guard::default());
             let domains = Domains::new(&mut forms, &mut guard, steps)?;

@@ -8,7 +8,7 @@ use loupec_ir::{
 use rustc_hash::FxHashSet;
 
 use super::{Refusal, Surroundings, refuse};
-use crate::analysis::{Induction, Loop, LoopData, Wording, object_of, root_pointer};
+use crate::analysis::{Induction, Loop, LoopData, ValueRange, Wording, object_of, root_pointer};
 use crate::loops::math::LoopId;
 
 /// The budget of one nest. The work of analysis grows faster than any of these.
@@ -45,6 +45,8 @@ pub(super) struct Region<'a> {
     pub(super) around: &'a Surroundings<'a>,
     pub(super) function: &'a Function,
     root: Loop,
+    /// Whether it is taken as a [search](super::search).
+    pub(super) is_search: bool,
     /// In source order.
     pub(super) loops: PrimaryMap<LoopId, LoopShape>,
     /// The instructions whose results are the same in every iteration, operands first.
@@ -53,9 +55,14 @@ pub(super) struct Region<'a> {
 }
 
 impl<'a> Region<'a> {
-    pub(super) fn new(around: &'a Surroundings<'a>, root: Loop) -> Result<Self, Refusal> {
+    pub(super) fn new(
+        around: &'a Surroundings<'a>,
+        root: Loop,
+        is_search: bool,
+    ) -> Result<Self, Refusal> {
         let (function, (loops, invariants, is_invariant)) = (around.function, Default::default());
-        let mut region = Self { around, function, root, loops, invariants, is_invariant };
+        let mut region =
+            Self { around, function, root, is_search, loops, invariants, is_invariant };
         let blocks = &around.induction.forest[root].blocks;
         if blocks.len() > MOST_BLOCKS || region.instructions().count() > MOST_INSTRUCTIONS {
             return refuse(Location::UNKNOWN, "it is larger than the loop optimizer's budget");
@@ -83,7 +90,9 @@ impl<'a> Region<'a> {
             return refuse(at, "a loop never ends");
         };
         let test = (condition, edges[1].target == to);
-        if exits.len() > 1 {
+        if self.is_search {
+            // Any block may leave it.
+        } else if exits.len() > 1 {
             let test = self.words().name(condition);
             return refuse(location, format!("a loop has a second way out, on `{test}`"));
         } else if from != header || forest[natural].latches.contains(&header) {
@@ -140,12 +149,22 @@ impl<'a> Region<'a> {
             Some((Opcode::Store, &[_, base, ..])) => Some(root_pointer(function, base)),
             _ => None,
         };
+        // That is how the rows of an array of run-time size are counted.
+        let has_positive_divisor = |value| match function.operation(value) {
+            Some((opcode, &[_, divisor])) if opcode.is_division() => {
+                ValueRange::evident(function, divisor, 2).low > 0
+            }
+            _ => false,
+        };
         let written: FxHashSet<_> = self.instructions().filter_map(written).collect();
         for value in self.instructions() {
             let mut operands = function.operands(value).iter();
             let is_invariant = match function.operation(value) {
                 Some((Opcode::Load, &[base])) => self.is_named(base) && !written.contains(&base),
-                _ => function.is_speculatable(value) && operands.all(|&x| self.is_invariant(x)),
+                _ => {
+                    (function.is_speculatable(value) || has_positive_divisor(value))
+                        && operands.all(|&x| self.is_invariant(x))
+                }
             };
             if is_invariant {
                 self.invariants.push(value);
@@ -192,9 +211,20 @@ impl<'a> Region<'a> {
         self.loops.keys().find(|&id| self.loops[id].header == block)
     }
 
-    /// The loop of the nest in whose header `value` is defined.
+    /// The loop of the nest in whose header `value` is defined. The instructions in the header of a
+    /// search count as part of its body.
     pub(super) fn header_defining(&self, value: Value) -> Option<LoopId> {
-        self.headed_by(self.block_of(value)?)
+        let is_in_body = self.is_search && self.function.instruction(value).is_some();
+        self.headed_by(self.block_of(value).filter(|_| !is_in_body)?)
+    }
+
+    /// If `block` may leave a search, its test and the outcome that stays.
+    pub(super) fn way_out(&self, block: Block) -> Option<(Value, bool)> {
+        let Terminator::Branch { condition, edges, .. } = &self.function[block].terminator else {
+            return None;
+        };
+        let stays = |edge: &Edge| self.around.induction.forest.contains(self.root, edge.target);
+        (self.is_search && !edges.iter().all(stays)).then(|| (*condition, stays(&edges[0])))
     }
 
     pub(super) fn edges_into(&self, block: Block) -> Vec<EdgeId> {

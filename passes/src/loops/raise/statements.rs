@@ -3,15 +3,15 @@
 //! A store, a check that stays, and an assignment to a carried scalar are each a statement. Every
 //! other value is *forwarded*: written out in full wherever it is used (forward substitution). That
 //! moves its loads down to the user, which is wrong if something in between overwrites what they
-//! read. So the cut is made hopefully, then examined, and made again with a private copy of each
-//! such value.
+//! read. So the cut is made hopefully, and again with the [`lessons`](super::lessons) of that attempt.
 
 use cranelift_entity::PrimaryMap;
-use loupec_ir::{Location, Opcode, Shape, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use loupec_ir::{Block, Location, Opcode, Shape, Type, Value};
+use rustc_hash::FxHashMap;
 
 use super::domains::{Domain, Domains};
 use super::forms::Forms;
+use super::lessons::{Holding, Lessons, Reliance, Version};
 use super::memory::Accesses;
 use super::region::{EdgeId, Region};
 use super::values::Evaluation;
@@ -20,48 +20,14 @@ use super::{ONLY_COUNTS, Refusal, refuse};
 use crate::loops::math::LoopId;
 use crate::loops::model::guard::Guard;
 use crate::loops::model::{
-    ExpressionId, ExpressionPool, Nest, Pieces, Place, ScalarVariable, Start, Statement, VariableId,
+    ExpressionId, ExpressionPool, Kind, Nest, Pieces, Place, ScalarVariable, Start, Statement,
+    VariableId,
 };
 
 /// Dependence analysis compares every statement with every other.
 const MOST_STATEMENTS: usize = 32;
 
 const NEVER_RUNS: &str = "its bounds and conditions let none of its statements run";
-
-/// A value, and whether it is wanted after the end of the loop whose header defines it.
-pub(super) type Version = (Value, bool);
-
-/// What earlier attempts have learned.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Lessons {
-    /// The values that need a private copy.
-    pub(super) copied: FxHashSet<Version>,
-    /// The merges whose arms must not both be computed.
-    pub(super) assigned: FxHashSet<Value>,
-}
-
-/// Where a value is to be had, and since when.
-#[derive(Clone, Copy)]
-pub(super) struct Holding {
-    /// None for a load, whose value is in its own cell.
-    pub(super) variable: Option<VariableId>,
-    /// The number of statements before the definition.
-    since: usize,
-    /// The number of loops around the definition.
-    depth: usize,
-}
-
-/// A read that counts on nothing having overwritten `place` since the value was defined.
-pub(super) struct Reliance<'a> {
-    pub(super) version: Version,
-    pub(super) place: Place,
-    pub(super) holding: Holding,
-    /// The number of statements before the read.
-    pub(super) until: usize,
-    pub(super) domain: &'a Domain,
-    /// Whether the read happens only where all of the domain's tests hold.
-    pub(super) is_tested: bool,
-}
 
 /// What one attempt makes.
 #[derive(Default)]
@@ -75,6 +41,7 @@ pub(super) struct Cut<'a> {
     pub(super) pieces: Pieces,
     /// A counter that is used after a loop whose end has no formula.
     pub(super) unknown_end: Option<Value>,
+    resumption: Option<Vec<ExpressionId>>,
     pub(super) learned: Lessons,
     has_dead_statement: bool,
     pub(super) is_faulty: bool,
@@ -97,16 +64,19 @@ pub(super) struct Cutter<'a> {
 
 pub(super) fn cut(raised: Raised, guard: Guard) -> Result<Nest, Refusal> {
     let (region, root) = (raised.forms.region, &raised.forms.region.loops[LoopId::OUTERMOST]);
-    let (after, mut known) = (&raised.domains.of_edge[&root.exit()], Lessons::default());
+    let mut known = Lessons::default();
     let reason = loop {
         let scalars = Scalars::new(raised, &known.assigned);
         let pieces = raised.accesses.pieces.clone();
         let cut = Cut { scalars, pieces, learned: known.clone(), ..Cut::default() };
         let mut cutter = Cutter { region, raised, known: &known, cut };
         cutter.add_loop(LoopId::OUTERMOST);
-        let escaping =
-            region.defined_in(root.header).filter(|&x| region.around.escaping.contains(x));
-        let results = escaping.map(|x| (x, Evaluation::new(&mut cutter, after).value(x))).collect();
+        let escaping = region
+            .defined_in(root.header)
+            .filter(|&x| region.around.escaping.contains(x) && !region.is_search);
+        let result =
+            |x| (x, Evaluation::new(&mut cutter, &raised.domains.of_edge[&root.exit()]).value(x));
+        let results = escaping.map(result).collect();
         if cutter.cut.statements.len() > MOST_STATEMENTS {
             break "it has more statements than the loop optimizer's budget".into();
         } else if let Some(counter) = cutter.cut.unknown_end {
@@ -121,6 +91,9 @@ pub(super) fn cut(raised: Raised, guard: Guard) -> Result<Nest, Refusal> {
             false => return Ok(cutter.finish(results, guard)),
             true if cutter.cut.learned == known => break "a value that could fault would have to be computed where the program does not compute it".into(),
             true => known = cutter.cut.learned,
+        }
+        if !region.around.is_precise() {
+            known.defer_assignments(region);
         }
     };
     refuse(Location::UNKNOWN, reason)
@@ -143,19 +116,60 @@ impl<'a> Cutter<'a> {
             );
         }
         self.hold_all(&carried, false, inside);
+        if region.is_search {
+            self.note_resumption(shape.header, inside);
+            self.add_block(
+                shape.header,
+                region.function[shape.header].instructions.iter().copied(),
+            );
+        }
         for &block in &shape.body {
             match region.headed_by(block) {
                 Some(inner) => self.add_loop(inner),
-                None => region
-                    .defined_in(block)
-                    .for_each(|x| self.add_value(x, &domains.of_block[&block])),
+                None => self.add_block(block, region.defined_in(block)),
             }
         }
         let end = if let [only] = &shape.back_edges[..] { &domains.of_edge[only] } else { inside };
-        for &(parameter, variable) in &carried {
+        let mut in_order = carried.clone();
+        let new_value = |parameter| region.argument(shape.back_edges[0], parameter);
+        in_order.sort_by_key(|&(parameter, _)| self.known.deferred.contains(&new_value(parameter)));
+        for (parameter, variable) in in_order {
             self.assign_merged(variable, parameter, &shape.back_edges, end);
         }
-        self.hold_all(&carried, true, &domains.of_edge[&shape.exit()]);
+        if !region.is_search {
+            self.hold_all(&carried, true, &domains.of_edge[&shape.exit()]);
+        }
+    }
+
+    /// Notes where the parameters of a search's `header` are to be had at the start of an iteration.
+    fn note_resumption(&mut self, header: Block, inside: &'a Domain) {
+        let parameters = &self.region.function[header].parameters;
+        let state = |&parameter: &Value| match self.cut.scalars.of_value.get(&parameter) {
+            Some(&variable) => {
+                let (read, ty) =
+                    (Kind::Read(Place::Variable(variable)), self.cut.scalars.all[variable].ty);
+                self.cut.expressions.add(read, ty, Location::UNKNOWN)
+            }
+            None => Evaluation::new(self, inside).value(parameter),
+        };
+        self.cut.resumption = Some(parameters.iter().map(state).collect());
+    }
+
+    fn add_block(&mut self, block: Block, values: impl Iterator<Item = Value>) {
+        let domains = self.raised.domains;
+        let domain = &domains.of_block[&block];
+        values.for_each(|value| self.add_value(value, domain));
+        if let Some(outcome) =
+            self.region.way_out(block).filter(|_| !domains.bounding.contains(&block))
+        {
+            let (name, private_to) = ("stays".into(), domain.loops.clone());
+            let stays = ScalarVariable { name, ty: Type::VOID, private_to, start: Start::Nothing };
+            let (stays, earlier) = (self.cut.scalars.all.push(stays), self.cut.statements.len());
+            self.add_statement(domain, outcome.0, |sides| {
+                (Place::Variable(stays), sides.way_out(outcome))
+            });
+            self.cut.statements[earlier..].iter_mut().for_each(|(new, _)| new.leaves = true);
+        }
     }
 
     fn hold_all(&mut self, carried: &[(Value, VariableId)], is_after: bool, domain: &'a Domain) {
@@ -191,7 +205,7 @@ impl<'a> Cutter<'a> {
                 if matches!(operation, Some((Opcode::Load, _))) {
                     self.hold((value, false), None, domain);
                 }
-                if let Some(variable) = variable {
+                if let Some(variable) = variable.filter(|_| !self.known.deferred.contains(&value)) {
                     self.assign(variable, value, domain);
                     self.hold((value, false), Some(variable), domain);
                 }
@@ -271,6 +285,7 @@ impl<'a> Cutter<'a> {
         }
         let condition = evaluation.condition();
         let (is_speculatable, is_target_proved) = (evaluation.is_safe, evaluation.is_target_proved);
+        let is_safe_once_checked = evaluation.is_safe_once_checked;
         let extreme =
             condition.and_then(|test| self.cut.expressions.as_extreme_update(test, value, &target));
         let innermost = &self.raised.domains.loops[domain.loops[domain.loops.len() - 1]];
@@ -284,6 +299,7 @@ impl<'a> Cutter<'a> {
                 self.cut.checks_ahead_of(domain)
             },
             is_speculatable,
+            is_safe_once_checked,
             is_target_proved,
             ..domain.statement(target, extreme.unwrap_or(value), location)
         };
@@ -294,7 +310,8 @@ impl<'a> Cutter<'a> {
     }
 
     fn finish(self, results: Vec<(Value, ExpressionId)>, guard: Guard) -> Nest {
-        let Cut { scalars, expressions, statements, mut forwarded, pieces, .. } = self.cut;
+        let Cut { scalars, expressions, statements, mut forwarded, pieces, resumption, .. } =
+            self.cut;
         forwarded.retain(|name| scalars.all.values().all(|variable| variable.name != *name));
         forwarded
             .retain(|name| self.raised.domains.loops.values().all(|source| source.name != *name));
@@ -306,10 +323,13 @@ impl<'a> Cutter<'a> {
             pieces,
             forwarded,
             results,
+            resumption,
             ..bare_nest(self.raised, guard)
         };
         nest.forwarded.retain(|name| !nest.induction_variables.contains(name));
-        nest.keep_only_last_values();
+        if !nest.is_search() {
+            nest.keep_only_last_values();
+        }
         nest
     }
 }
@@ -336,11 +356,13 @@ pub(super) fn bare_nest(Raised { forms, domains, accesses }: Raised, guard: Guar
         expressions: ExpressionPool::default(),
         pieces: accesses.pieces.clone(),
         guard,
+        open_ranges: Vec::new(),
         forwarded: Vec::new(),
         induction_variables,
         last_values: Vec::new(),
         final_counts: Vec::new(),
         results: Vec::new(),
+        resumption: None,
         preheader: region.loops[LoopId::OUTERMOST].preheader,
         invariants: region.invariants.clone(),
         guarded_checks: accesses.guarded.len(),
@@ -354,22 +376,5 @@ impl Cut<'_> {
         let checks = earlier.filter(|statement| self.expressions[statement.value].ty == Type::VOID);
         let ahead = checks.filter(|check| domain.loops.starts_with(&check.loops));
         ahead.map(|check| check.target.clone()).collect()
-    }
-
-    /// Learns which values are overwritten before they are read.
-    fn examine(&mut self) {
-        for Reliance { version, place, holding, until, domain, is_tested } in &self.reliances {
-            // In a loop around the read but not the definition, any write may come first.
-            let repeating = domain.loops.get(holding.depth);
-            for (position, (writer, its_domain)) in self.statements.iter().enumerate() {
-                let is_between = (holding.since..*until).contains(&position)
-                    && !(*is_tested && its_domain.excludes(domain));
-                let repeats = repeating.is_some_and(|id| writer.loops.contains(id));
-                if (is_between || repeats) && !writer.target.differs_from(place) {
-                    self.learned.copied.insert(*version);
-                    self.is_faulty = true;
-                }
-            }
-        }
     }
 }

@@ -7,8 +7,9 @@ use loupec_ir::{Constant, Flags, Location, Shape, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::domains::Domain;
+use super::lessons::{Holding, Reliance, Version};
 use super::region::Region;
-use super::statements::{Cut, Cutter, Holding, Raised, Reliance, Version};
+use super::statements::{Cut, Cutter, Raised};
 use crate::loops::math::{Affine, Formula, LoopId, Polynomial};
 use crate::loops::model::Outcomes;
 use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Subscript};
@@ -36,6 +37,8 @@ pub(super) struct Evaluation<'a, 'b> {
     speculation: Option<Speculation>,
     /// Whether nothing so far can fault, wherever the domain's constraints hold.
     pub(super) is_safe: bool,
+    /// The same, given that the checks in the nest pass there too.
+    pub(super) is_safe_once_checked: bool,
     pub(super) is_target_proved: bool,
     done: FxHashMap<Value, ExpressionId>,
 }
@@ -53,6 +56,7 @@ impl<'a, 'b> Evaluation<'a, 'b> {
             is_tested,
             speculation,
             is_safe,
+            is_safe_once_checked: true,
             is_target_proved,
             done,
         }
@@ -69,6 +73,7 @@ impl<'a, 'b> Evaluation<'a, 'b> {
     pub(super) fn target(&mut self, store: Value) -> Place {
         self.is_target_proved = self.raised.accesses.cells[&store].is_proved;
         self.is_safe &= self.is_target_proved;
+        self.is_safe_once_checked &= self.raised.accesses.cells[&store].is_checked;
         self.place(store)
     }
 
@@ -126,6 +131,27 @@ impl<'a, 'b> Evaluation<'a, 'b> {
         !function.flags(division).no_overflow && self.raised.accesses.guarded.iter().any(tests_it)
     }
 
+    /// Whether `operation` is a check, or has checks of its own.
+    fn is_checked(&self, operation: Value) -> bool {
+        match self.region.function.operation(operation) {
+            Some((Load, _)) => self.raised.accesses.cells[&operation].is_checked,
+            Some((opcode, &[_, divisor])) if opcode.is_division() => {
+                !self.region.checks_of(CheckDivisor, divisor, operation).is_empty()
+            }
+            _ => true,
+        }
+    }
+
+    /// A check that `test` has the outcome `stays`. Its message is the opposite.
+    pub(super) fn way_out(&mut self, (test, stays): (Value, bool)) -> ExpressionId {
+        let holds = self.value(test);
+        let fails = self.cut.expressions.negation(holds);
+        let sides = if stays { vec![holds, fails] } else { vec![fails, holds] };
+        let location = self.region.function[test].location;
+        let check = Kind::Operation(CheckAssert, Flags::default(), sides);
+        self.cut.expressions.add(check, Type::VOID, location)
+    }
+
     /// Sees to it that `operation` does not run in vain, unless that is both safe and cheap.
     fn note_risk(&mut self, operation: Value, is_proved: bool, is_costly: bool) {
         let block = self.region.block_of(operation).expect("it is not invariant");
@@ -135,9 +161,11 @@ impl<'a, 'b> Evaluation<'a, 'b> {
             true => self.region.dominates(block, self.domain.block),
             false => is_covered && its_domain.is_affine(),
         };
+        let is_checked = !is_proved && self.is_checked(operation);
         let (is_risky, Cut { learned, is_faulty, .. }) =
             (!(is_proved && is_covered), &mut *self.cut);
         self.is_safe &= !is_risky;
+        self.is_safe_once_checked &= !is_risky || is_covered && is_checked;
         match self.speculation {
             _ if runs_anyway => return,
             Some(Speculation::Merge(merge)) if is_risky || is_costly => {

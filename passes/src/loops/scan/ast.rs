@@ -3,7 +3,7 @@
 use cranelift_entity::PrimaryMap;
 
 use crate::loops::math::{Affine, CounterId, Formula, LoopId};
-use crate::loops::model::{Accumulator, StatementId, VariableId};
+use crate::loops::model::{Accumulator, Role, Roles, StatementId, VariableId};
 use crate::loops::schedule::LoopKind;
 
 /// The code for a whole nest. Its forms are in parameters and `Symbol::Generated`.
@@ -45,6 +45,8 @@ pub(crate) struct For {
     /// The variables that are new in each iteration.
     pub(crate) privates: Vec<VariableId>,
     pub(crate) accumulators: Vec<Accumulator>,
+    /// If there are any, the body is a list of statements.
+    pub(crate) roles: Roles,
     pub(crate) body: Vec<Code>,
 }
 
@@ -74,6 +76,12 @@ pub(crate) struct Threads {
 pub(crate) struct Instance {
     pub(crate) statement: StatementId,
     pub(crate) iterations: Vec<(LoopId, Affine)>,
+}
+
+impl Ast {
+    pub(crate) fn is_one_vector_loop(&self) -> bool {
+        matches!(&self.body[..], [Code::For(only)] if only.kind.is_vector() && only.may_give_up())
+    }
 }
 
 impl Code {
@@ -120,6 +128,24 @@ impl Code {
 }
 
 impl For {
+    /// The variables that hand a value from each lane to the next.
+    pub(crate) fn handed(&self) -> impl Iterator<Item = VariableId> + '_ {
+        self.roles.values().filter_map(|role| match *role {
+            Role::HandsOn { variable, .. } => Some(variable),
+            _ => None,
+        })
+    }
+
+    /// The statements that have roles, in order.
+    pub(crate) fn cast(&self) -> impl Iterator<Item = (&Instance, Role)> {
+        Code::instances(&self.body).filter_map(|run| Some((run, *self.roles.get(&run.statement)?)))
+    }
+
+    /// Whether a strip may have to be redone by scalar code.
+    pub(crate) fn may_give_up(&self) -> bool {
+        self.roles.values().any(|role| role.may_give_up())
+    }
+
     /// The loop that is the whole body, if its bounds are all that depends on this loop's counter.
     /// Neighbouring iterations can then run together in the part of it that they have in common.
     pub(crate) fn ragged_child(&self) -> Option<&For> {

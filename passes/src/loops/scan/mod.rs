@@ -259,8 +259,12 @@ impl<'a> Scanner<'a> {
         let kind = if level.kind.is_point_loop() { level.kind } else { LoopKind::Sequential };
         let (privates, accumulators) = (self.privates(level), level.accumulators.clone());
         let busy_ranges = self.busy_ranges(level, images, outside, &facts);
+        let mut roles = level.roles.clone();
+        roles.retain(|&id, _| images.iter().any(|image| image.instance.statement == id));
+        let is_alone = kind.is_vector() && !outside.is_in_strip();
+        require(roles.is_empty() || is_alone, "its lanes do more than run side by side")?;
         let mut new =
-            For { counter, bounds, kind, facts, busy_ranges, privates, accumulators, body };
+            For { counter, bounds, kind, facts, busy_ranges, privates, accumulators, roles, body };
         if let Some(LoopKind::Wavefront(_)) = outside.kinds.last() {
             // The tiles of one diagonal are shared out.
             let diagonal =
@@ -285,7 +289,9 @@ impl<'a> Scanner<'a> {
         // A cell that lanes accumulate into is loaded ahead of the loop, so no `if` may guard it.
         let guarded = new.body.iter().flat_map(|code| Code::instances(code.body()));
         let mut targets = guarded.map(|instance| &self.nest.statements[instance.statement].target);
+        let is_straight = new.body.iter().all(|code| matches!(code, Code::Run(_)));
         (is_ragged || Code::ignores(&new.body, new.counter))
+            && (new.roles.is_empty() || is_straight)
             && !targets.any(|place| place.cell().is_some() && level.accumulates(place))
     }
 

@@ -62,11 +62,12 @@ impl Scanner<'_> {
                 return None;
             }
         }
-        // A cut through a loop of strips would leave more remainders, unless it only peels an end off.
+        // A cut through a jammed loop would leave more remainders, unless it only peels an end off.
         let is_range =
             |code: &&Code| matches!(code, Code::For(range) if range.counter == self.counter(level));
         let ranges = Code::all(&code).into_iter().filter(is_range).count();
-        (!level.kind.is_strip_mined() || slope == 0 || ranges <= 1).then_some(code)
+        let is_jammed = level.kind.is_strip_mined() && !level.is_innermost();
+        (!is_jammed || slope == 0 || ranges <= 1).then_some(code)
     }
 
     /// The images without the counter of `level`, if the `facts` of its bounds allow it one value.

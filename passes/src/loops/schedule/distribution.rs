@@ -4,7 +4,7 @@
 //! strongly connected components of the dependence graph. See Allen and Kennedy, "Optimizing
 //! Compilers for Modern Architectures" (2001), section 2.4.2.
 
-use super::{LoopNode, Node, Path, Schedule, Unsatisfied, sibling};
+use super::{LoopKind, LoopNode, Node, Path, Schedule, Unsatisfied, sibling};
 use crate::loops::model::StatementId;
 
 impl Node {
@@ -17,7 +17,13 @@ impl Node {
         let body: Vec<_> = level.body.iter().filter_map(|node| node.restricted(keep)).collect();
         let (mut rows, accumulators) = (level.rows.clone(), level.accumulators.clone());
         rows.retain(|&statement, _| keep(statement));
-        let part = LoopNode { alias: level.alias.clone(), rows, accumulators, body, ..*level };
+        let (alias, roles) = (level.alias.clone(), level.roles.clone());
+        let mut part = LoopNode { alias, rows, accumulators, roles, body, ..*level };
+        // Roles hold only for the statements that they were handed out among.
+        if !part.roles.is_empty() && part.rows.len() < level.rows.len() {
+            (part.kind, part.roles, part.accumulators) =
+                (LoopKind::Sequential, [].into(), Vec::new());
+        }
         (!part.body.is_empty()).then_some(Self::Loop(part))
     }
 }

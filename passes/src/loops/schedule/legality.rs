@@ -7,7 +7,8 @@
 //! - each statement may have rows of its own, as after a shift or a fusion;
 //! - what is unsatisfied at the end must be in order by the places of the statements;
 //! - a loop on threads allows no positive distance either;
-//! - two updates of a reduction may run in either order, but only at once on separate accumulators.
+//! - two updates of a reduction may run in either order, but only at once on separate accumulators;
+//! - lanes keep the order of the accesses to a place whose writer has a [role](Role) that sees to it.
 
 use std::cmp::Ordering;
 
@@ -18,6 +19,7 @@ use crate::loops::dependence::{
 use crate::loops::math::{
     Affine, DependenceVector, Interval, LoopId, Matrix, Point, Polyhedron, Search, unimodular,
 };
+use crate::loops::model::Role;
 
 /// A dependence that a schedule may reverse.
 #[derive(Clone, Debug)]
@@ -82,7 +84,7 @@ impl<'a> Meeting<'a> {
 
     fn is_like(&self, other: &Self, dependence: &Dependence) -> bool {
         let is_alike = |(new, old): (&&LoopNode, &&LoopNode)| {
-            (new.kind, &new.accumulators) == (old.kind, &old.accumulators)
+            (new.kind, &new.accumulators, &new.roles) == (old.kind, &old.accumulators, &old.roles)
                 && dependence.statements().iter().all(|id| new.rows[id] == old.rows[id])
         };
         (self.order, self.levels.len()) == (other.order, other.levels.len())
@@ -124,7 +126,7 @@ impl<'a> Meeting<'a> {
         }
         let is_anti = dependence.kind() == DependenceKind::Anti;
         match (self.order, in_later_lane) {
-            _ if dependence.is_reorderable() => {}
+            _ if dependence.is_reorderable() || self.is_kept_by_role(dependence) => {}
             (Ordering::Greater, _) => suspects.push((rest.pairs(), None)),
             // All the lanes of a statement read before any of them writes.
             (Ordering::Equal, Some((level, later))) if !is_anti => {
@@ -133,6 +135,12 @@ impl<'a> Meeting<'a> {
             _ => {}
         }
         suspects
+    }
+
+    fn is_kept_by_role(&self, Dependence { from, to, .. }: &Dependence) -> bool {
+        let writer = if from.is_write { from } else { to };
+        let role = self.levels.last().and_then(|level| level.roles.get(&writer.statement));
+        role.copied().is_some_and(Role::keeps_order)
     }
 
     /// The distances that an unsatisfied pair may have in the loop at `depth`.
@@ -144,7 +152,9 @@ impl<'a> Meeting<'a> {
         match level.kind {
             _ if is_reorderable && level.accumulates(&dependence.from.place) => Interval::ANY,
             LoopKind::Threads => Interval::ZERO,
-            LoopKind::Vector(_) if is_reorderable => Interval::ZERO,
+            LoopKind::Vector(_) if is_reorderable && !self.is_kept_by_role(dependence) => {
+                Interval::ZERO
+            }
             _ if is_reorderable && !is_wavefront => Interval::ANY,
             _ => Interval { low: Some(0), high: None },
         }

@@ -19,7 +19,7 @@ pub(crate) use distribution::components;
 pub(crate) use unsatisfied::Unsatisfied;
 
 use crate::loops::math::{Affine, LoopId, Symbol};
-use crate::loops::model::{Accumulator, Nest, Place, StatementId};
+use crate::loops::model::{Accumulator, Nest, Place, Roles, StatementId};
 
 /// Nodes that run one after the other.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +51,8 @@ pub(crate) struct LoopNode {
     pub(crate) rows: Rows,
     pub(crate) kind: LoopKind,
     pub(crate) accumulators: Vec<Accumulator>,
+    /// In an innermost vector loop, the statements that lanes run in a way of their own.
+    pub(crate) roles: Roles,
     pub(crate) body: Vec<Node>,
 }
 
@@ -99,7 +101,8 @@ impl LoopKind {
 
 impl LoopNode {
     pub(crate) fn new(origin: LoopId, rows: Rows, kind: LoopKind) -> Self {
-        Self { origin, alias: None, rows, kind, accumulators: Vec::new(), body: Vec::new() }
+        let (accumulators, roles, body) = Default::default();
+        Self { origin, alias: None, rows, kind, accumulators, roles, body }
     }
 
     pub(crate) fn statements(&self) -> impl Iterator<Item = StatementId> + Clone + '_ {

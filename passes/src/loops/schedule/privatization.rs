@@ -80,7 +80,8 @@ impl LoopNode {
             };
             let only_updates = self.statements().all(|id| {
                 let other = &nest.statements[id];
-                let is_at_hand = other.after_checks.is_empty() || place.cell().is_none();
+                let is_at_hand = other.after_checks.is_empty() && other.may_always_run()
+                    || place.cell().is_none();
                 let is_update = other.target == *place && other.reduction == Some(reduction);
                 let mut touched = nest.places(id).filter(|touched| touched.shares_storage(place));
                 touched.all(|touched| touched == place && is_update && is_at_hand)

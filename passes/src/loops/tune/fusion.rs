@@ -3,6 +3,7 @@
 //! If the second needs what the first makes a few iterations later, it is shifted by that many. See
 //! Manjikian and Abdelrahman, "Fusion of Loops for Parallelism and Locality" (1997).
 
+use crate::CacheSizes;
 use crate::loops::cost;
 use crate::loops::driver::PlanEditor;
 use crate::loops::model::{ArrayCell, Nest};
@@ -19,16 +20,25 @@ pub(super) fn fuse_all(editor: &mut PlanEditor) {
     while inner_loops(editor.plan).iter().any(|path| fuse_with_next(editor, path)) {}
 }
 
+/// The next loop after the one at `path`, and the bytes that they share, if fusion would help.
+pub(super) fn partner<'a>(
+    plan: &'a Plan,
+    path: &[usize],
+    caches: CacheSizes,
+) -> Option<(&'a LoopNode, f64)> {
+    let (first, (position, outer)) = (plan.schedule.at(path), path.split_last()?);
+    let second = plan.schedule.at(outer).body[position + 1..].iter().find_map(Node::as_loop)?;
+    let shared = shared_bytes(&plan.nest, first, second);
+    let is_alike = first.origin != second.origin && first.is_innermost() == second.is_innermost();
+    (is_alike && shared > caches.second as f64).then_some((second, shared))
+}
+
 /// Says whether the loop at `path` has been fused.
 fn fuse_with_next(editor: &mut PlanEditor, path: &[usize]) -> bool {
-    let (first, (position, outer)) = (editor.at(path), path.split_last().expect("it is a path"));
-    let Some(Node::Loop(second)) = editor.at(outer).body.get(position + 1) else { return false };
-    let shared = shared_bytes(&editor.plan.nest, first, second);
-    let is_alike = first.origin != second.origin && first.is_innermost() == second.is_innermost();
-    if !is_alike || shared <= editor.options.caches.second as f64 {
+    let Some((second, shared)) = partner(editor.plan, path, editor.options.caches) else {
         return false;
-    }
-    let names = format!("{} and {}", editor.name(first), editor.name(second));
+    };
+    let names = format!("{} and {}", editor.name(editor.at(path)), editor.name(second));
     let (shared, outcome) = (cost::size_text(shared), fuse(editor.plan, path));
     match &outcome {
         Ok(shift) => editor.applied(|_| {
@@ -55,8 +65,13 @@ fn shared_bytes(nest: &Nest, first: &LoopNode, second: &LoopNode) -> f64 {
 }
 
 /// Fuses the loop at `path` with the next, and returns the shift of that one.
-fn fuse(plan: &mut Plan, path: &[usize]) -> Result<i64, Rejection> {
-    let (next, mut schedule, mut shift) = (sibling(path, 1), plan.schedule.clone(), 0);
+pub(super) fn fuse(plan: &mut Plan, first: &[usize]) -> Result<i64, Rejection> {
+    // The statements between the two, such as the start of a sum, go ahead of both.
+    let (mut schedule, mut shift) = (plan.schedule.clone(), 0);
+    let (sequence, position) = schedule.sequence_of(first);
+    let between = sequence[position + 1..].iter().take_while(|it| it.as_loop().is_none()).count();
+    sequence[position..=position + between].rotate_left(1);
+    let (path, next) = (&sibling(first, between), sibling(first, between + 1));
     let delayed = schedule.node(&next).statements();
     schedule.fuse(path);
     for rest in schedule.unsatisfied(path, &plan.dependences) {
@@ -68,7 +83,7 @@ fn fuse(plan: &mut Plan, path: &[usize]) -> Result<i64, Rejection> {
         }
     }
     schedule.shift(path, &delayed, shift);
-    let was_parallel = plan.is_parallel(path) || plan.is_parallel(&next);
+    let was_parallel = plan.is_parallel(first) || plan.is_parallel(&next);
     let is_parallel = schedule.is_parallel(path, &plan.dependences);
     require(is_parallel || !was_parallel, "the fused loop would not be parallel")?;
 
@@ -79,7 +94,7 @@ fn fuse(plan: &mut Plan, path: &[usize]) -> Result<i64, Rejection> {
         scan_literally(&plan.nest, &plan.schedule)
             .map(|ast| Code::all(&ast.body).into_iter().filter(is_test).count())
     };
-    let is_cheap = !plan.schedule.at(path).is_innermost() || tests(&fused)? <= tests(plan)?;
+    let is_cheap = !plan.schedule.at(first).is_innermost() || tests(&fused)? <= tests(plan)?;
     require(is_cheap, "it would need a test inside an innermost loop")?;
     *plan = fused;
     Ok(shift)

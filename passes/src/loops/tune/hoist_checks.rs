@@ -2,6 +2,7 @@
 
 use crate::loops::cost;
 use crate::loops::driver::PlanEditor;
+use crate::loops::math::{Affine, Formula};
 use crate::loops::plan::Status;
 use crate::{Action, Level, Pass};
 
@@ -16,11 +17,30 @@ pub(crate) static PASS: Pass = Pass {
 /// A nest that does less than this is over before its guard has paid for itself.
 const LEAST_CYCLES: f64 = 40.0;
 
+/// A shorter nest that keeps some checks is better left to `unroll` and `ranges`.
+const LEAST_INSTANCES: f64 = 16.0;
+
+/// A nest that does this much for each iteration of its open loops pays for a guard in any case.
+const LITTLE_CYCLES: f64 = 400.0;
+
 fn hoist(editor: &mut PlanEditor) {
+    if editor.plan.nest.is_search() {
+        let why = "the loop has a second way out, so only `vectorize` takes it, as a search";
+        return editor.missed(|_| format!("the checks stay: {why}"));
+    }
+    if !editor.plan.nest.guard.clauses.is_empty() {
+        editor.plan.nest.open_ranges = open_ranges(editor).unwrap_or_default();
+    }
     let nest = &editor.plan.nest;
     let kept = nest.statements.keys().filter(|&statement| nest.is_check(statement)).count();
     let (hoisted, has_guard) = (nest.guarded_checks, !nest.guard.clauses.is_empty());
-    let is_short = cost::loop_cycles(nest, editor.at(&[0])) < LEAST_CYCLES;
+    let (root, heaviest) = (editor.at(&[0]), cost::heaviest(nest, editor.at(&[0])));
+    let trips = |&along: &_| cost::trips(nest, heaviest, along);
+    let instances: f64 = nest.statements[heaviest].loops.iter().map(trips).product();
+    let is_short = match kept {
+        0 => has_guard && cost::loop_cycles(nest, root) < LEAST_CYCLES,
+        _ => instances < LEAST_INSTANCES,
+    };
     if kept > 0 {
         let why = "no guard can vouch for every iteration";
         editor.missed(|_| format!("{} left in the nest: {why}", count(kept)));
@@ -28,7 +48,7 @@ fn hoist(editor: &mut PlanEditor) {
     if hoisted == 0 || editor.plan.status != Status::Original {
         return;
     }
-    if is_short && has_guard {
+    if is_short {
         editor.missed(|_| "the nest is too short to pay for a guard".into());
     // New code has no guarded checks, whatever its schedule.
     } else if editor.propose(|_| {}).is_ok() {
@@ -40,6 +60,31 @@ fn hoist(editor: &mut PlanEditor) {
             ),
         });
     }
+}
+
+/// The ranges of the nest's heaviest statement that are known only at run time, if it would do
+/// little were those short.
+fn open_ranges(editor: &PlanEditor) -> Option<Vec<[Formula; 2]>> {
+    let (nest, mut ranges) = (&editor.plan.nest, Vec::new());
+    let heaviest = cost::heaviest(nest, editor.at(&[0]));
+    let (statement, mut cycles) =
+        (&nest.statements[heaviest], cost::instance_cycles(nest, heaviest));
+    // Outer loops that move no cell only repeat the rest, which is no longer for that.
+    let moves = |&id: &_| {
+        let mut cells = nest.statements.keys().flat_map(|other| cost::cells(nest, other));
+        cells.any(|cell| cost::moves(nest, cell, Some(id)))
+    };
+    let repeating = statement.loops.iter().position(moves).unwrap_or(0);
+    for iteration in statement.loops[repeating..].iter().copied().map(Affine::from) {
+        let first = Formula::floor_of(&iteration, &statement.domain)?;
+        let last = Formula::ceiling_of(&iteration, &statement.domain)?;
+        match last.offset_from(&first) {
+            Some(span) => cycles *= span as f64 + 1.0,
+            None if ranges.contains(&[first.clone(), last.clone()]) => {}
+            None => ranges.push([first, last]),
+        }
+    }
+    (cycles < LITTLE_CYCLES).then_some(ranges)
 }
 
 fn count(checks: usize) -> String {

@@ -2,6 +2,8 @@
 //! and [a plan adopts](crate::loops::plan::Plan::adopt) only the legal ones, so a poor estimate can
 //! cost time but never a result.
 
+pub(crate) mod adjoin;
+pub(crate) mod disambiguate;
 mod fusion;
 pub(crate) mod hoist_checks;
 pub(crate) mod order;

@@ -54,11 +54,7 @@ fn share_below(editor: &mut PlanEditor, outer: &[usize]) -> bool {
                     _ => format!("{name} stays on one thread: {}", editor.reason(rejection)),
                 });
             }
-            if outcome.is_ok()
-                || by_diagonals(editor, path, editor.plan.schedule.clone()).is_ok()
-                || share_below(editor, path)
-                || in_new_tiles(editor, path).is_ok()
-            {
+            if outcome.is_ok() || share_otherwise(editor, path) {
                 editor.not_done.truncate(earlier_misses);
                 is_any_shared = true;
             }
@@ -70,6 +66,24 @@ fn share_below(editor: &mut PlanEditor, outer: &[usize]) -> bool {
         }
     }
     is_any_shared
+}
+
+/// Finds threads for a loop that carries a dependence. A parallel loop inside it is the best source.
+/// But if it takes a wavefront, that goes outermost, where it starts threads least often.
+fn share_otherwise(editor: &mut PlanEditor, path: &[usize]) -> bool {
+    if by_diagonals(editor, path, editor.plan.schedule.clone()).is_ok() {
+        return true;
+    }
+    let is_parallel = |inner: &[usize], level: &LoopNode| {
+        inner.starts_with(path)
+            && inner != path
+            && cost::loop_cycles(&editor.plan.nest, level) >= LEAST_TASKS * LEAST_TASK_CYCLES
+            && thread_loop(editor.plan, inner).is_ok()
+    };
+    match editor.plan.schedule.paths(is_parallel).is_empty() {
+        true => in_new_tiles(editor, path).is_ok() || share_below(editor, path),
+        false => share_below(editor, path) || in_new_tiles(editor, path).is_ok(),
+    }
 }
 
 /// The work of a loop. A lone loop of unknown length may be as long as its arrays allow; the number

@@ -225,8 +225,11 @@ fn for_reuse(
     tiles.sort_by(|(left, _), (right, _)| price(left).total_cmp(&price(right)));
 
     // The copies give the machine enough to do, so each makes do with narrower vectors.
-    let per_register = |place| target.vector_bits / 8 / nest.element_type(place).scalar.bytes();
-    let lanes = nest.places(id).map(per_register).fold(1, u32::max).min(level.kind.width() as u32);
+    // A check's place has no size.
+    let per_register =
+        |place| (target.vector_bits / 8).checked_div(nest.element_type(place).scalar.bytes());
+    let lanes =
+        nest.places(id).filter_map(per_register).fold(1, u32::max).min(level.kind.width() as u32);
     let is_narrower = i64::from(lanes) < level.kind.width();
     let narrowing = format!("\nto make room, {} has {lanes} lanes after all", editor.name(level));
     let narrowing = if is_narrower { &narrowing } else { "" };

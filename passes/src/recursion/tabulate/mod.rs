@@ -2,6 +2,7 @@
 //!
 //! Read more in Bird, "Tabulation Techniques for Recursive Programs" (1980).
 
+mod functions;
 mod overlap;
 mod table;
 
@@ -54,11 +55,11 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
                         function.name,
                         list.join(", "),
                         table::MOST_ENTRIES,
-                        table::bytes(function, &keys) >> 10,
+                        table::EntryLayout::new(function, &keys).bytes() >> 10,
                     )
                 });
                 context.remarks.note_replaced(function, function.location);
-                table::install(module, id, &keys, &mut names);
+                functions::install(module, id, &keys, &mut names);
                 changed = true;
             }
             Err(why) => context.remarks.missed(function, function.location, || {

@@ -1,98 +1,158 @@
 //! The code that keeps a table of results.
 //!
-//! The function becomes a stub that owns the table and calls a worker, which has the old body
-//! between a look-up and a store. The table is a direct-mapped cache: an entry holds its whole key,
-//! and a collision only costs a recomputation. Just a prefix is in use, so that a small call clears
-//! and touches little. When that is half full it is cleared, and four times as much is used.
+//! The table is a direct-mapped cache: an entry holds its whole key, and a collision only costs a
+//! recomputation. Just a prefix is in use, so that a small call clears and touches little. When that
+//! is half full it is cleared, and four times as much is used.
 
 use loupec_ir::Opcode::*;
-use loupec_ir::{Builder, Edge, Function, FunctionId, Module, Scalar, Terminator, Type, Value};
-
-use crate::edit::{FreshNames, emptied, rewrite};
+use loupec_ir::{Block, Builder, Edge, Function, Scalar, Terminator, Type, Value};
 
 pub(super) const MOST_ENTRIES: u64 = 1 << 18;
-const FIRST_ENTRIES: i64 = 16;
+const FIRST_ENTRIES: i64 = 4;
+/// After this many misses in a row, and again at each doubling of them, the table takes a rest.
+const PATIENCE: i64 = 64;
+/// The calls that a rest lasts, for each of those misses. No key misses twice while it is in the
+/// table, so rests multiply the number of calls by a constant at most.
+const REST_PER_MISS: i64 = 32;
 /// 2^64 divided by the golden ratio, which spreads keys well (Knuth, volume 3, section 6.4).
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// The arrays of a table, as the stub's slots or as the worker's parameters.
-struct MemoTable<'a> {
-    /// The number of entries in use less one, then the number that have been stored.
-    state: Value,
-    is_filled: Value,
-    results: Value,
-    keys: &'a [Value],
+/// The cells that come before the entries.
+#[derive(Clone, Copy)]
+enum State {
+    /// The number of entries in use, less one.
+    Mask,
+    /// How many results have been stored since the last clearing.
+    Count,
+    /// The misses since the last hit, less the credit that the hit gave.
+    Misses,
+    /// How many more calls ignore the table.
+    Rest,
 }
+const STATE_CELLS: i64 = 4;
 
-impl<'a> MemoTable<'a> {
-    fn new(arrays: &'a [Value]) -> Self {
-        Self { state: arrays[0], is_filled: arrays[1], results: arrays[2], keys: &arrays[3..] }
+/// Where the fields of an entry lie. All integers share one array, and floats one for each type, so
+/// that a call passes few pointers and touches few cache lines.
+pub(super) struct EntryLayout {
+    /// The element of each array, and how many of them an entry takes.
+    arrays: Vec<(Scalar, i64)>,
+    /// The array and the position in it of whether the entry is filled, the result, and each key.
+    fields: Vec<(usize, i64)>,
+}
+const IS_FILLED: usize = 0;
+const RESULT: usize = 1;
+const FIRST_KEY: usize = 2;
+
+impl EntryLayout {
+    pub(super) fn new(function: &Function, keys: &[usize]) -> Self {
+        let mut layout = Self { arrays: Vec::new(), fields: Vec::new() };
+        let keys = keys.iter().map(|&key| function.type_of(function.parameters()[key]));
+        for ty in [Type::I64, function.result].into_iter().chain(keys) {
+            let element = if ty.scalar.is_float() { ty.scalar } else { Scalar::I64 };
+            let array = layout.arrays.iter().position(|it| it.0 == element).unwrap_or_else(|| {
+                layout.arrays.push((element, 0));
+                layout.arrays.len() - 1
+            });
+            layout.fields.push((array, layout.arrays[array].1));
+            layout.arrays[array].1 += 1;
+        }
+        layout
     }
 
     /// The name, element and length of each array.
-    fn layout(function: &Function, keys: &[usize]) -> Vec<(&'static str, Scalar, u64)> {
-        let keys = keys.iter().map(|&key| {
-            ("table.keys", function.type_of(function.parameters()[key]).scalar, MOST_ENTRIES)
-        });
-        let results = ("table.results", function.result.scalar, MOST_ENTRIES);
-        [("table.state", Scalar::I64, 2), ("table.filled", Scalar::Bool, MOST_ENTRIES), results]
-            .into_iter()
-            .chain(keys)
-            .collect()
+    pub(super) fn arrays(&self) -> impl Iterator<Item = (&'static str, Scalar, u64)> {
+        self.arrays.iter().map(|&(element, width)| {
+            let name = if element.is_float() { "table.floats" } else { "table.integers" };
+            (name, element, STATE_CELLS as u64 + width as u64 * MOST_ENTRIES)
+        })
     }
 
-    /// Builds the start of a table with this many entries.
-    fn clear(&self, builder: &mut Builder, entries: Value) {
-        builder.effect(Zero(Scalar::Bool), &[self.is_filled, entries]);
-        let (mask, zero, one) = (
-            builder.binary_with(Add, entries, -1),
-            builder.integer(Type::I64, 0),
-            builder.integer(Type::I64, 1),
-        );
-        builder.store(mask, &[self.state, zero]);
-        builder.store(zero, &[self.state, one]);
+    /// The most memory that the table takes.
+    pub(super) fn bytes(&self) -> u64 {
+        self.arrays().map(|(_, element, count)| u64::from(element.bytes()) * count).sum()
+    }
+}
+
+/// A table in the slots of its owner, or in the parameters of its user.
+pub(super) struct MemoTable<'a> {
+    pub(super) layout: &'a EntryLayout,
+    pub(super) arrays: &'a [Value],
+}
+
+impl MemoTable<'_> {
+    /// Builds the start of an empty table. It begins with a rest, which a small call never outlasts.
+    pub(super) fn start(&self, builder: &mut Builder) {
+        let [zero, entries, rest] =
+            [0, FIRST_ENTRIES, PATIENCE].map(|number| builder.integer(Type::I64, number));
+        self.clear(builder, entries, zero, rest);
     }
 
-    fn mask(&self, builder: &mut Builder) -> Value {
-        let zero = builder.integer(Type::I64, 0);
-        builder.load(Type::I64, &[self.state, zero])
-    }
+    /// Ends the builder's block with a search, which returns on a hit. Otherwise it jumps to `body`,
+    /// and passes whether the result is to be recorded.
+    pub(super) fn look_up(&self, builder: &mut Builder, keys: &[Value], body: Block) {
+        let [rest, search, compare, hit, miss] =
+            ["table.rest", "table.search", "table.compare", "table.hit", "table.miss"]
+                .map(|stem| builder.function.add_block(stem));
+        let (left, zero) = (self.get(builder, State::Rest), builder.integer(Type::I64, 0));
+        let is_resting = builder.compare(NotEqual, left, zero);
+        builder.branch(is_resting, Edge::new(rest, &[]), Edge::new(search, &[]));
 
-    /// Ends the builder's block with a search, which returns on a hit and takes `miss` otherwise.
-    fn look_up(&self, builder: &mut Builder, hash: Value, keys: &[Value], miss: Edge) {
-        let [compare, hit] =
-            ["table.compare", "table.hit"].map(|stem| builder.function.add_block(stem));
-        let mask = self.mask(builder);
-        let entry = builder.binary(And, hash, mask);
-        let is_filled = builder.load(Type::BOOL, &[self.is_filled, entry]);
-        builder.branch(is_filled, Edge::new(compare, &[]), miss.clone());
+        builder.block = rest;
+        let (left, no) = (builder.binary_with(Add, left, -1), builder.boolean(false));
+        self.set(builder, State::Rest, left);
+        builder.jump(body, &[no]);
+
+        builder.block = search;
+        let entry = self.entry(builder, keys);
+        let is_filled = self.read(builder, entry, IS_FILLED, Type::BOOL);
+        builder.branch(is_filled, Edge::new(compare, &[]), Edge::new(miss, &[]));
 
         builder.block = compare;
         let mut is_hit = builder.boolean(true);
-        for (&key, &array) in keys.iter().zip(self.keys) {
-            let stored = builder.load(builder.function.type_of(key), &[array, entry]);
+        for (field, &key) in (FIRST_KEY..).zip(keys) {
+            let stored = self.read(builder, entry, field, builder.function.type_of(key));
             let is_same = is_same(builder, key, stored);
             is_hit = builder.binary(And, is_same, is_hit);
         }
-        builder.branch(is_hit, Edge::new(hit, &[]), miss);
+        builder.branch(is_hit, Edge::new(hit, &[]), Edge::new(miss, &[]));
 
+        // A table that hits may miss as often as it has entries before it is doubted again.
         builder.block = hit;
-        let result = builder.load(builder.function.result, &[self.results, entry]);
+        let mask = self.get(builder, State::Mask);
+        let credit = builder.binary(Subtract, zero, mask);
+        self.set(builder, State::Misses, credit);
+        let result = self.read(builder, entry, RESULT, builder.function.result);
         builder.terminate(Terminator::Return(Some(result)));
+
+        builder.block = miss;
+        self.count_miss(builder);
+        let yes = builder.boolean(true);
+        builder.jump(body, &[yes]);
     }
 
-    /// Ends the builder's block by storing `result`, growing first if need be, and returning it.
-    fn record(&self, builder: &mut Builder, hash: Value, keys: &[Value], result: Value) {
+    fn count_miss(&self, builder: &mut Builder) {
+        let [zero, patience] = [0, PATIENCE].map(|number| builder.integer(Type::I64, number));
+        let before = self.get(builder, State::Misses);
+        let misses = builder.binary_with(Add, before, 1);
+        self.set(builder, State::Misses, misses);
+        let shared_bits = builder.binary(And, misses, before);
+        let is_power_of_two = builder.compare(Equal, shared_bits, zero);
+        let is_many = builder.compare(SignedGreaterOrEqual, misses, patience);
+        let gives_up = builder.binary(And, is_power_of_two, is_many);
+        let length = builder.binary_with(Multiply, misses, REST_PER_MISS);
+        let rest = builder.select(gives_up, length, zero);
+        self.set(builder, State::Rest, rest);
+    }
+
+    /// Builds the storing of `result`, which grows the table first if need be.
+    pub(super) fn record(&self, builder: &mut Builder, keys: &[Value], result: Value) {
         let [grow, store] =
             ["table.grow", "table.store"].map(|stem| builder.function.add_block(stem));
-        let (mask, one) = (self.mask(builder), builder.integer(Type::I64, 1));
-        let count = builder.load(Type::I64, &[self.state, one]);
+        let [one, last] = [1, MOST_ENTRIES as i64 - 1].map(|it| builder.integer(Type::I64, it));
+        let (mask, count) = (self.get(builder, State::Mask), self.get(builder, State::Count));
         let count = builder.binary(Add, count, one);
-        builder.store(count, &[self.state, one]);
-        let (twice, last) = (
-            builder.binary(Add, count, count),
-            builder.integer(Type::I64, MOST_ENTRIES as i64 - 1),
-        );
+        self.set(builder, State::Count, count);
+        let twice = builder.binary(Add, count, count);
         let (is_crowded, has_room) =
             (builder.compare(SignedGreater, twice, mask), builder.compare(SignedLess, mask, last));
         let grows = builder.binary(And, is_crowded, has_room);
@@ -101,86 +161,72 @@ impl<'a> MemoTable<'a> {
         builder.block = grow;
         let entries = builder.binary(Add, mask, one);
         let entries = builder.binary_with(Multiply, entries, 4);
-        self.clear(builder, entries);
+        let [misses, rest] = [State::Misses, State::Rest].map(|state| self.get(builder, state));
+        self.clear(builder, entries, misses, rest);
         builder.jump(store, &[]);
 
         builder.block = store;
-        let (mask, filled) = (self.mask(builder), builder.boolean(true));
-        let entry = builder.binary(And, hash, mask);
-        let fields = keys.iter().copied().zip(self.keys.iter().copied());
-        for (value, array) in fields.chain([(result, self.results), (filled, self.is_filled)]) {
-            builder.store(value, &[array, entry]);
-        }
-        builder.terminate(Terminator::Return(Some(result)));
-    }
-}
-
-/// The most memory that the table takes.
-pub(super) fn bytes(function: &Function, keys: &[usize]) -> u64 {
-    MemoTable::layout(function, keys)
-        .iter()
-        .map(|&(_, element, count)| u64::from(element.bytes()) * count)
-        .sum()
-}
-
-/// Splits a function into a stub and a worker. `keys` are the positions of the varying parameters.
-pub(super) fn install(module: &mut Module, id: FunctionId, keys: &[usize], names: &mut FreshNames) {
-    let (original, worker_id) = (&module.functions[id], module.functions.next_key());
-    let layout = MemoTable::layout(original, keys);
-
-    let mut worker = original.clone();
-    names.derive(&mut worker, original, "tabulated");
-    let keys: Vec<_> = keys.iter().map(|&key| worker.parameters()[key]).collect();
-    let entry = worker.entry();
-    let arrays: Vec<_> = layout
-        .iter()
-        .map(|&(stem, ..)| worker.add_parameter(entry, Type::POINTER, Some(stem)))
-        .collect();
-    rewrite(&mut worker, |builder, value| {
-        let is_own = builder.function.opcode(value) == Some(Call(id));
-        let operands = is_own.then(|| [builder.function.operands(value), &arrays].concat());
-        operands
-            .map(|operands| {
-                builder.instruction(Call(worker_id), builder.function.result, &operands)
-            })
-            .into()
-    });
-    wrap_body(&mut worker, &MemoTable::new(&arrays), &keys);
-
-    let mut stub = emptied(original);
-    let arrays: Vec<_> =
-        layout.iter().map(|&(stem, element, count)| stub.add_slot(stem, element, count)).collect();
-    // Clearing all of the entries would cost a small call more than the table saves it.
-    arrays.iter().for_each(|&array| stub[array].is_uncleared = true);
-    let operands = [stub.parameters(), &arrays].concat();
-    let mut builder = Builder { block: stub.entry(), location: stub.location, function: &mut stub };
-    let entries = builder.integer(Type::I64, FIRST_ENTRIES);
-    MemoTable::new(&arrays).clear(&mut builder, entries);
-    let result = builder.instruction(Call(worker_id), worker.result, &operands);
-    builder.terminate(Terminator::Return(Some(result)));
-
-    module.functions[id] = stub;
-    module.functions.push(worker);
-}
-
-/// Puts a look-up before the function's body, and a store after it.
-fn wrap_body(function: &mut Function, table: &MemoTable, keys: &[Value]) {
-    let entry = function.entry();
-    let [body, done] = ["table.miss", "table.record"].map(|stem| function.add_block(stem));
-    function[body].instructions = std::mem::take(&mut function[entry].instructions);
-    function[body].terminator = std::mem::take(&mut function[entry].terminator);
-    for block in function.layout.clone() {
-        if let Terminator::Return(Some(result)) = function[block].terminator {
-            function[block].terminator = Terminator::Jump(Edge::new(done, &[result]));
+        let entry = self.entry(builder, keys);
+        for (field, &value) in [one, result].iter().chain(keys).enumerate() {
+            let (cell, value) = (self.cell(builder, entry, field), as_stored(builder, value));
+            builder.store(value, &cell);
         }
     }
-    let result = function.add_parameter(done, function.result, Some("result"));
-    let mut builder = Builder { location: function.location, function, block: entry };
-    let hash = hash(&mut builder, keys);
-    table.look_up(&mut builder, hash, keys, Edge::new(body, &[]));
-    builder.block = done;
-    table.record(&mut builder, hash, keys, result);
-    function.normalize();
+
+    /// Builds the emptying of this many entries, which are then the ones in use.
+    fn clear(&self, builder: &mut Builder, entries: Value, misses: Value, rest: Value) {
+        let cells = builder.binary_with(Multiply, entries, self.layout.arrays[0].1);
+        let cells = builder.binary_with(Add, cells, STATE_CELLS);
+        builder.effect(Zero(Scalar::I64), &[self.arrays[0], cells]);
+        let mask = builder.binary_with(Add, entries, -1);
+        self.set(builder, State::Mask, mask);
+        self.set(builder, State::Misses, misses);
+        self.set(builder, State::Rest, rest);
+    }
+
+    fn get(&self, builder: &mut Builder, state: State) -> Value {
+        let index = builder.integer(Type::I64, state as i64);
+        builder.load(Type::I64, &[self.arrays[0], index])
+    }
+
+    fn set(&self, builder: &mut Builder, state: State, value: Value) {
+        let index = builder.integer(Type::I64, state as i64);
+        builder.store(value, &[self.arrays[0], index]);
+    }
+
+    fn entry(&self, builder: &mut Builder, keys: &[Value]) -> Value {
+        let (hash, mask) = (hash(builder, keys), self.get(builder, State::Mask));
+        builder.binary(And, hash, mask)
+    }
+
+    fn cell(&self, builder: &mut Builder, entry: Value, field: usize) -> [Value; 2] {
+        let (array, position) = self.layout.fields[field];
+        let start = builder.binary_with(Multiply, entry, self.layout.arrays[array].1);
+        [self.arrays[array], builder.binary_with(Add, start, STATE_CELLS + position)]
+    }
+
+    fn read(&self, builder: &mut Builder, entry: Value, field: usize, ty: Type) -> Value {
+        let cell = self.cell(builder, entry, field);
+        if is_stored_as_it_is(ty) {
+            return builder.load(ty, &cell);
+        }
+        let (stored, zero) = (builder.load(Type::I64, &cell), builder.integer(Type::I64, 0));
+        match ty {
+            Type::BOOL => builder.compare(NotEqual, stored, zero),
+            _ => builder.instruction(Truncate, ty, &[stored]),
+        }
+    }
+}
+
+fn is_stored_as_it_is(ty: Type) -> bool {
+    ty == Type::I64 || ty.scalar.is_float()
+}
+
+fn as_stored(builder: &mut Builder, value: Value) -> Value {
+    match is_stored_as_it_is(builder.function.type_of(value)) {
+        true => value,
+        false => builder.instruction(ZeroExtend, Type::I64, &[value]),
+    }
 }
 
 fn hash(builder: &mut Builder, keys: &[Value]) -> Value {

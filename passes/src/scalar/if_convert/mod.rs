@@ -8,10 +8,11 @@ mod stores;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{
-    Block, Builder, Edge, Function, Location, Opcode, Replacements, Terminator, Type, Value,
+    Block, Builder, ControlFlowGraph, DominatorTree, Edge, Function, Location, Opcode,
+    Replacements, Terminator, Type, Value,
 };
 
-use crate::analysis::{LoopForest, is_always_in_bounds};
+use crate::analysis::{LoopForest, is_always_in_bounds, is_covered_at};
 use crate::edit::{Scope, each_function};
 use crate::{Action, Level, Pass};
 
@@ -28,14 +29,17 @@ pub(crate) static PASS: Pass = Pass {
 };
 
 /// The most cycles that both arms and their selects may take: about what a branch costs that is
-/// mispredicted half of the time.
+/// often mispredicted.
 const SELECT_BUDGET: u32 = 12;
+/// The same for a test of a number's lowest bit, which no predictor guesses better than a coin.
+const PARITY_BUDGET: u32 = 20;
 /// The most cycles that the second test of `&&` or `||` may take.
 const TEST_BUDGET: u32 = 4;
 
 struct Converter<'a, 'b> {
     function: &'a mut Function,
     scope: &'a mut Scope<'b>,
+    tree: DominatorTree,
     forest: LoopForest,
     /// The blocks that are converted [whatever they cost](loop_tests).
     loop_tests: EntitySet<Block>,
@@ -59,10 +63,13 @@ fn convert(function: &mut Function, scope: &mut Scope) -> bool {
     for &block in &function.layout {
         function[block].terminator.successors().for_each(|target| entries[target] += 1);
     }
-    let (forest, layout) = (LoopForest::of(function), function.layout.clone());
+    let (graph, layout) = (ControlFlowGraph::new(function), function.layout.clone());
+    let tree = DominatorTree::new(function, &graph);
+    let forest = LoopForest::new(function, &graph, &tree);
     let (loop_tests, replacements) =
         (loop_tests::counting_tests(function, &forest), Default::default());
-    let mut converter = Converter { function, scope, forest, loop_tests, entries, replacements };
+    let mut converter =
+        Converter { function, scope, tree, forest, loop_tests, entries, replacements };
     // Later blocks first, so that an inner `if` is a select by the time its outer one is seen.
     for &block in layout.iter().rev() {
         while let Some(fork) = converter.fork(block)
@@ -73,6 +80,15 @@ fn convert(function: &mut Function, scope: &mut Scope) -> bool {
     }
     converter.replacements.apply(converter.function);
     changed
+}
+
+fn tests_parity(function: &Function, condition: Value) -> bool {
+    let Some((Opcode::Equal | Opcode::NotEqual, &[tested, _])) = function.operation(condition)
+    else {
+        return false;
+    };
+    matches!(function.operation(tested),
+        Some((Opcode::And, &[_, mask])) if function.as_integer(mask) == Some(1))
 }
 
 impl Converter<'_, '_> {
@@ -95,7 +111,7 @@ impl Converter<'_, '_> {
         let function = &*self.function;
         let instructions = function[block].instructions.iter();
         let cycles = |&value: &Value| match function.opcode(value) {
-            Some(Opcode::Load) if is_always_in_bounds(function, self.scope.globals, value) => {
+            Some(Opcode::Load) if self.is_safe_before(block, value) => {
                 Ok(Opcode::Load.cycles(function.type_of(value)))
             }
             Some(opcode) if function.is_speculatable(value) => {
@@ -105,6 +121,15 @@ impl Converter<'_, '_> {
         };
         let total = instructions.map(cycles).sum::<Result<u32, _>>()?;
         Ok(if self.loop_tests.contains(block) { 0 } else { total })
+    }
+
+    /// Whether a load in `block` stays within its array even if it runs ahead of that. A reader of
+    /// `deps` expects it to keep its condition.
+    fn is_safe_before(&self, block: Block, load: Value) -> bool {
+        let (function, globals) = (&*self.function, self.scope.globals);
+        let is_checked = |above| is_covered_at(function, globals, load, &self.tree, above);
+        is_always_in_bounds(function, globals, load)
+            || !self.scope.options.keeps_source && self.tree.parent(block).is_some_and(is_checked)
     }
 
     /// Converts a diamond or a triangle.
@@ -127,6 +152,8 @@ impl Converter<'_, '_> {
         }
         let selects = pairs().count() as u32;
         let (function, at) = (&*self.function, fork.location);
+        let budget =
+            if tests_parity(function, fork.condition) { PARITY_BUDGET } else { SELECT_BUDGET };
         match arms.iter().map(|&arm| self.cost(arm)).sum::<Result<u32, _>>() {
             Err(obstacle) if selects > 0 => self.scope.missed_at(function, at, |words| {
                 format!(
@@ -135,15 +162,13 @@ impl Converter<'_, '_> {
                 )
             }),
             Err(_) => {}
-            Ok(cycles) if cycles + selects > SELECT_BUDGET => {
-                self.scope.missed_at(function, at, |_| {
-                    let cycles = cycles + selects;
-                    format!(
-                        "the branch stays: both arms together take {cycles} cycles, and the \
-                         budget is {SELECT_BUDGET}"
-                    )
-                })
-            }
+            Ok(cycles) if cycles + selects > budget => self.scope.missed_at(function, at, |_| {
+                let cycles = cycles + selects;
+                format!(
+                    "the branch stays: both arms together take {cycles} cycles, and the \
+                         budget is {budget}"
+                )
+            }),
             Ok(_) => {
                 self.scope.applied_at(function, at, |words| {
                     format!("the branch on `{}` became a select", words.name(fork.condition))

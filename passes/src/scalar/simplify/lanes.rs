@@ -21,19 +21,21 @@ impl Site<'_, '_> {
         })
     }
 
-    /// In `c ? total + (long)x : total`, choosing between `x` and 0 takes fewer registers.
+    /// In `c ? total + x : total`, choosing between `x` and 0 is cheaper, and before `x` is extended it
+    /// takes fewer registers.
     pub(super) fn narrow_addend(&mut self, condition: Value, sum: Value, total: Value) -> Rewrite {
         let (left, right) =
             self.operands_of(Add, sum).filter(|_| self.ty.is_vector() && self.uses[sum] <= 1)?;
         let (_, addend) =
             [(left, right), (right, left)].into_iter().find(|pair| pair.0 == total)?;
-        let (extension @ (SignExtend | ZeroExtend), operands) = self.operation(addend)? else {
-            return None;
-        };
-        let narrow = Some(self.type_of(operands[0])).filter(|ty| ty.scalar.is_integer())?;
-        let zero = self.builder.integer(narrow, 0);
-        let chosen = self.builder.select(condition, operands[0], zero);
-        let addend = self.build(extension, &[chosen]);
+        let extension = self.operation(addend).filter(|(opcode, operands)| {
+            matches!(opcode, SignExtend | ZeroExtend)
+                && self.type_of(operands[0]).scalar.is_integer()
+        });
+        let narrow = extension.as_ref().map_or(addend, |(_, operands)| operands[0]);
+        let zero = self.builder.integer(self.type_of(narrow), 0);
+        let chosen = self.builder.select(condition, narrow, zero);
+        let addend = extension.map_or(chosen, |(extension, _)| self.build(extension, &[chosen]));
         Some((CANONICAL, self.build(Add, &[total, addend])))
     }
 }

@@ -28,6 +28,8 @@ const MULTIPLIED_BITS: usize = 32;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Guard {
     pub(crate) clauses: Vec<Clause>,
+    /// Pairs of forms that the clauses keep from both being at least zero, to rule out a dependence.
+    pub(crate) exclusions: Vec<[Affine; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,6 +99,24 @@ impl Guard {
         if !self.clauses.contains(&clause) {
             self.clauses.push(clause);
         }
+    }
+
+    /// Demands that one of two forms, whose parameters are modest, is negative.
+    pub(crate) fn exclude(&mut self, forms: [Affine; 2]) {
+        self.add_need(&Premises::new(), forms.iter().map(|form| form.opposite().into()).collect());
+        self.exclusions.push(forms);
+    }
+
+    /// What is left of `pairs` where the guard passes.
+    pub(crate) fn narrowed(&self, mut pairs: Polyhedron) -> Polyhedron {
+        for [first, second] in &self.exclusions {
+            for (implied, other) in [(first, second), (second, first)] {
+                if pairs.implies(implied) {
+                    pairs.require(other.opposite());
+                }
+            }
+        }
+        pairs
     }
 
     /// Demands all that `other` does.

@@ -9,7 +9,7 @@ use super::Speller;
 use super::typed::{CType, Typed};
 use crate::analysis::c_syntax::{PREFIX, PRODUCT, SUM, Spelled};
 use crate::loops::math::Affine;
-use crate::loops::model::{Array, ArrayCell, Memory, Subscript};
+use crate::loops::model::{Array, ArrayCell, ArrayId, Memory, Subscript};
 
 impl Speller<'_> {
     pub(super) fn cell(&self, cell @ ArrayCell { array, subscripts }: &ArrayCell) -> Typed {
@@ -62,6 +62,18 @@ impl Speller<'_> {
         match first.strip_suffix("[0]") {
             Some(row) => subscripted(row, &origin),
             None => subscripted(&format!("(&{first})"), &origin),
+        }
+    }
+
+    /// The name of an array, or `&a[k]` for one that starts within another.
+    pub(super) fn pointer(&self, array: ArrayId) -> String {
+        match &self.nest.arrays[array] {
+            Array { memory: Memory::Given { base, .. }, .. }
+                if self.vocabulary.function.access(*base).is_some() =>
+            {
+                format!("&{}", self.accessed_cell(*base).text)
+            }
+            Array { name, .. } => name.clone(),
         }
     }
 

@@ -83,7 +83,7 @@ impl Speller<'_> {
                 divisor.values.contains(&0).then(test)
             }
             Clause::Apart(spans) => {
-                let [first, second] = [0, 1].map(|at| &self.nest.arrays[spans[at].array].name);
+                let [first, second] = [0, 1].map(|at| self.pointer(spans[at].array));
                 Some(format!("apart({first}, {second})"))
             }
             _ => None,

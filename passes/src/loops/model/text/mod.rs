@@ -46,6 +46,8 @@ pub(crate) struct Speller<'a> {
     /// The expressions that are spelled by a name.
     pub(crate) named: Rc<FxHashMap<ExpressionId, String>>,
     pub(crate) memo: Rc<Memo>,
+    /// Whether the text is for a remark, which declares nothing, and so can use no new name.
+    pub(crate) is_prose: bool,
 }
 
 /// What a speller has found out about its nest. An access is spelt for each of its dependences.
@@ -72,7 +74,13 @@ impl<'a> Speller<'a> {
             vocabulary,
             named,
             memo: Rc::default(),
+            is_prose: false,
         }
+    }
+
+    pub(crate) fn for_prose(self) -> Self {
+        let named = Rc::new(self.named.keys().map(|&id| (id, "...".into())).collect());
+        Self { named, is_prose: true, ..self }
     }
 
     pub(crate) fn place(&self, place: &Place) -> String {
@@ -102,9 +110,12 @@ impl<'a> Speller<'a> {
     }
 
     /// The statement without its condition.
-    fn action(&self, Statement { target, value, .. }: &Statement) -> String {
+    fn action(&self, Statement { target, value, leaves, .. }: &Statement) -> String {
         let expressions = &self.nest.expressions;
         match expressions[*value].operation() {
+            Some((_, &[_, exit])) if *leaves => {
+                return format!("if ({}) break;", self.expression(exit).spelled.text);
+            }
             Some((opcode, operands)) if opcode.shape() == Shape::Check => {
                 return self.check(opcode, tested_operands(operands));
             }

@@ -73,10 +73,14 @@ impl Speller<'_> {
         if let Some(cell) = self.promoted_cell(id) {
             return cell;
         }
-        let mut name = self.unused(name);
+        let mut name = if self.is_prose { name.into() } else { self.unused(name) };
         let earlier = self.nest.variables.keys().filter(|&other| other < id);
         for other in earlier.filter(|&other| self.variable_stem(other) == self.variable_stem(id)) {
-            name = if self.is_declared(other) { name } else { self.unused(&(name + "_")) };
+            name = if self.is_prose || self.is_declared(other) {
+                name
+            } else {
+                self.unused(&(name + "_"))
+            };
         }
         // A copy of a cell has the cell's type.
         let mut statements = self.nest.statements.values();

@@ -15,7 +15,7 @@ use super::domains::{Domain, Domains};
 use super::forms::{AffineTest, Form, Forms};
 use super::region::Region;
 use super::{Refusal, refuse};
-use crate::analysis::{accessed_type, is_covered_by, root_pointer};
+use crate::analysis::{ValueRange, accessed_type, is_covered_by, root_pointer};
 use crate::loops::math::{Affine, LoopId, Polyhedron, Polynomial};
 use crate::loops::model::guard::{Clause, Guard};
 use crate::loops::model::{Array, ArrayId, Memory, Pieces, Piecewise};
@@ -34,6 +34,8 @@ pub(super) struct Located {
     pub(super) pieces: Vec<Option<Piecewise>>,
     /// Whether the guard proves that the cell exists, whatever tests lead to the access.
     pub(super) is_proved: bool,
+    /// Whether checks of its own do, be they the guard's or kept ones.
+    pub(super) is_checked: bool,
 }
 
 #[derive(Default)]
@@ -116,6 +118,7 @@ impl<'b> AccessFinder<'_, 'b> {
                 self.guard.add(Clause::NotZero(tested[0]));
                 return true;
             }
+            (CheckBounds, _) if is_evidently_in_bounds(self.function, tested) => return true,
             (_, None) => domain,
             (_, Some(_)) if is_invariant => &Domain::outside(domain.block),
             // A header runs once more than its domain says.
@@ -195,9 +198,12 @@ impl<'b> AccessFinder<'_, 'b> {
         let array = self.found.arrays.push(Array { name, element, memory });
         for (&member, subscripts) in members.iter().zip(all_subscripts) {
             let is_proved = subscripts.iter().all(Result::is_ok) && self.is_proved(member);
+            let is_checked = is_proved || self.is_covered(member, |_| true);
             let pieces =
                 subscripts.iter().map(|at| self.pieces(*at.as_ref().err()?, member)).collect();
-            self.found.cells.insert(member, Located { array, subscripts, pieces, is_proved });
+            self.found
+                .cells
+                .insert(member, Located { array, subscripts, pieces, is_proved, is_checked });
         }
         Ok(())
     }
@@ -272,18 +278,27 @@ impl<'b> AccessFinder<'_, 'b> {
 
     /// Whether the access is safe wherever the constraints of its domain hold.
     fn is_proved(&self, member: Value) -> bool {
+        self.is_covered(member, |check| self.found.guarded.contains(&check))
+    }
+
+    /// Whether it is safe there once those of its checks have passed that `counts` accepts.
+    fn is_covered(&self, member: Value, counts: impl Fn(Value) -> bool) -> bool {
         let access = self.function.access(member).expect("it is a load or store");
         if access.rank() == 0 {
             return self.region.is_named(access.base());
         }
         let is_vouched = |&check: &Value| {
             let domain = self.domain(check);
-            self.found.guarded.contains(&check)
-                && domain.cases.is_none()
-                && domain.covers(self.domain(member))
+            counts(check) && domain.cases.is_none() && domain.covers(self.domain(member))
         };
         let checks = access.indices().flat_map(|at| self.region.checks_of(CheckBounds, at, member));
         let checks: Vec<_> = checks.filter(is_vouched).collect();
         is_covered_by(self.function, &self.region.around.module.globals, member, &checks)
     }
+}
+
+/// Whether a subscript could not fail its check whatever the data, as a byte cannot in 256 cells.
+fn is_evidently_in_bounds(function: &Function, tested: &[Value]) -> bool {
+    let [index, low, high] = [0, 1, 2].map(|at| ValueRange::evident(function, tested[at], 4));
+    low.high <= index.low && index.high < high.low
 }

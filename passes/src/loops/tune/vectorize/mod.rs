@@ -1,14 +1,24 @@
 //! Vectorization: neighbouring iterations in the lanes of a register. See `vectorize.md`.
+//!
+//! This file chooses the loop, and [`lanes`] their number. Where statements cannot simply run side by
+//! side, three mechanisms give those in the [`body`] their roles: [`recurrence`], [`filter`] and
+//! [`speculation`].
 
-use loupec_ir::Target;
+mod body;
+mod filter;
+mod lanes;
+mod recurrence;
+mod remark;
+mod speculation;
 
-use crate::loops::cost::{self, Stride};
+pub(super) use self::lanes::FAR;
+use self::lanes::estimate;
+use crate::loops::cost;
 use crate::loops::dependence::{Dependence, DependenceKind};
 use crate::loops::driver::PlanEditor;
-use crate::loops::model::{ExpressionId, Kind, Nest, StatementId};
+use crate::loops::model::{Role, Roles};
 use crate::loops::plan::Rejection;
-use crate::loops::reason::{Attempt, require};
-use crate::loops::schedule::{LoopKind, LoopNode, components};
+use crate::loops::schedule::{LoopKind, Schedule, components};
 use crate::{Action, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -22,11 +32,11 @@ pub(crate) static PASS: Pass = Pass {
 /// Vectors must be estimated to be this many times as fast.
 const WORTHWHILE: f64 = 1.25;
 
-/// The cycles that one iteration waits for the one before it, where it needs its result.
-const RECURRENCE_CYCLES: f64 = 4.0;
-
 /// Distributing a loop must let this share of its work into vectors.
 const LEAST_SHARE: f64 = 0.4;
+
+/// An outer loop that gains this much is preferred to an inner one that speculates.
+const CLEAR_GAIN: f64 = 3.0;
 
 /// An innermost loop this short is mostly leftovers.
 const SHORT: i64 = 12;
@@ -39,7 +49,8 @@ fn vectorize(editor: &mut PlanEditor) {
             innermost.source_loop(statement).and_then(|id| cost::known_trips(nest, statement, id));
         let name = editor.name(innermost);
         if editor.plan.schedule.along(&path).iter().any(|level| level.kind.is_strip_mined())
-            || trips.is_some_and(|trips| trips < SHORT) && outer_loop(editor, &path, "is too short")
+            || trips.is_some_and(|trips| trips < SHORT)
+                && outer_loop(editor, &path, "is too short", WORTHWHILE)
         {
             continue;
         }
@@ -53,7 +64,7 @@ fn vectorize(editor: &mut PlanEditor) {
                 let (part, reason) = (editor.part(editor.at(&path)), editor.reason(&rejection));
                 format!("{part}{name} stays scalar: {reason}")
             });
-            outer_loop(editor, &path, "stays scalar");
+            outer_loop(editor, &path, "stays scalar", WORTHWHILE);
         }
     }
 }
@@ -73,94 +84,35 @@ fn straddles_stores(editor: &PlanEditor, path: &[usize]) -> bool {
     })
 }
 
-/// Whether lanes can run a statement.
-fn admit(nest: &Nest, id: StatementId) -> Attempt {
-    let statement = &nest.statements[id];
-    require(cost::cells(nest, id).all(|cell| cell.forms().is_some()), "a subscript is not affine")?;
-    let is_unchecked = !nest.is_check(id) && statement.after_checks.is_empty();
-    require(is_unchecked, "it has a check that the guard cannot take over")?;
-    let is_safe = statement.condition.is_none() || statement.is_speculatable;
-    require(
-        is_safe,
-        "a statement under an `if` could fault in the lanes where the condition is false",
-    )?;
-    let is_bound = |part: ExpressionId| matches!(nest.expressions[part].kind, Kind::Bound(_));
-    let has_bound = nest.expressions.parts(&statement.roots()).into_iter().any(is_bound);
-    require(!has_bound, "it uses the value at which an inner loop's counter stopped")
-}
-
-/// The number of lanes for `level`, and how many times as fast they are estimated to be.
-fn estimate(nest: &Nest, level: &LoopNode, target: Target) -> Result<(u8, f64), Rejection> {
-    // A check comes before the access that it is for, which says more.
-    level.rows.keys().rev().try_for_each(|&statement| admit(nest, statement))?;
-    let heaviest = cost::heaviest(nest, level);
-    let depth = |statement| cost::source_loops(level, statement).len();
-    let source_loop = |statement| level.source_loop(statement).ok_or("it is skewed");
-    let (mut hot, mut narrowest, mut widest, mut gathers) = (Vec::new(), 64, 8, false);
-    for statement in level.statements().filter(|&statement| depth(statement) == depth(heaviest)) {
-        let along = source_loop(statement)?;
-        for bits in nest.places(statement).map(|place| nest.element_type(place).scalar.bytes() * 8)
-        {
-            (narrowest, widest) = (bits.min(narrowest), bits.max(widest));
-        }
-        let mut strides = cost::cells(nest, statement).map(|cell| cost::stride(nest, cell, along));
-        gathers |= strides.any(|stride| !matches!(stride, Stride::Along(0 | 1)));
-        hot.push((statement, along.into()));
-    }
-
-    // An outer loop's lanes are what keeps the machine busy while each waits for its own last result.
-    let (bits, registers) =
-        (target.vector_bits, if level.is_innermost() || gathers { 2 } else { 4 });
-    let mut lanes =
-        (bits * registers / widest).max(bits / narrowest).min(bits * 4 / widest).min(bits / 8)
-            as u8;
-    let trips = cost::trips(nest, heaviest, source_loop(heaviest)?);
-    while u32::from(lanes) * widest > Target::BASELINE.vector_bits && f64::from(lanes) * 4.0 > trips
-    {
-        lanes /= 2;
-    }
-    require(trips >= 2.0 * f64::from(lanes), "it is too short")?;
-    let scalar: f64 = hot.iter().map(|&(id, _)| cost::instance_cycles(nest, id)).sum();
-    let vector: f64 =
-        hot.iter().map(|&(id, along)| cost::cycles(nest, id, along, lanes, target)).sum();
-    let least = if level.is_innermost() { 0.0 } else { RECURRENCE_CYCLES };
-    let gain = scalar.max(least) * f64::from(lanes) / vector.max(0.1);
-    if gain < WORTHWHILE {
-        let reason =
-            format!("{lanes} lanes would be only {gain:.1} times as fast, by the cost table");
-        return Err(Rejection::Because(reason.into()));
-    }
-    Ok((lanes, gain))
-}
-
 /// Vectorizes the loop at `path`. The remark starts with `context`.
 fn attempt(editor: &mut PlanEditor, path: &[usize], context: &str) -> Result<(), Rejection> {
-    // A dependence that is too short for the target's lanes may still allow the baseline's.
-    let target = editor.target();
-    attempt_for(target, editor, path, context).or_else(|rejection| match rejection {
-        Rejection::Because(_) => Err(rejection),
-        _ if target == Target::BASELINE => Err(rejection),
-        _ => attempt_for(Target::BASELINE, editor, path, context),
-    })
-}
-
-fn attempt_for(
-    target: Target,
-    editor: &mut PlanEditor,
-    path: &[usize],
-    context: &str,
-) -> Result<(), Rejection> {
-    let (nest, level) = (&editor.plan.nest, editor.at(path));
-    let ((lanes, gain), name) = (estimate(nest, level, target)?, editor.name(level));
-    let accumulators = level.possible_accumulators(nest, true);
-    editor.propose(|schedule| {
+    let accumulators = editor.at(path).possible_accumulators(&editor.plan.nest, true);
+    let roles = body::roles(editor.plan, path, &accumulators)?;
+    let (lanes, gain) = estimate(editor.plan, path, &roles, editor.target())?;
+    let in_lanes = |schedule: &mut Schedule| {
         let level = schedule.at_mut(path);
-        (level.kind, level.accumulators) = (LoopKind::Vector(lanes), accumulators.clone());
-    })?;
+        (level.kind, level.accumulators) = (LoopKind::Vector(lanes.max(2)), accumulators.clone());
+        level.roles = roles.clone();
+    };
+    if gain < WORTHWHILE {
+        // That lanes are illegal says more than that they are slow.
+        let mut schedule = editor.plan.schedule.clone();
+        in_lanes(&mut schedule);
+        editor.plan.require_legal(&schedule, &editor.plan.schedule)?;
+        return Err(Rejection::Because(remark::too_slow(editor.plan, path, lanes, gain).into()));
+    }
+    // Lanes that need no guess are the safer bet.
+    let guesses = roles.values().any(|role| matches!(role, Role::Rare(_)));
+    if guesses && outer_loop(editor, path, "would have to guess", CLEAR_GAIN) {
+        return Ok(());
+    }
+    editor.propose(in_lanes)?;
     editor.applied(|editor| {
-        let partials = editor.partial_results(&accumulators);
+        let (name, partials) =
+            (editor.name(editor.at(path)), editor.partial_results(&accumulators));
         let estimate = format!("about {gain:.1} times as fast, by the cost table");
-        format!("{context}{name} runs in {lanes} lanes{partials}: {estimate}")
+        let headline = format!("{context}{name} runs in {lanes} lanes{partials}: {estimate}");
+        [vec![headline], remark::details(editor, path)].concat().join("\n")
     });
     Ok(())
 }
@@ -174,9 +126,11 @@ fn in_parts(editor: &mut PlanEditor, path: &[usize]) -> Result<(), Rejection> {
     let glued: Vec<_> = private.map(|(variable, _)| nest.users_of(variable)).collect();
     let (statements, edges) =
         (editor.plan.schedule.node(path).statements(), editor.plan.unsatisfied(path));
+    // The checks stay in one loop, so that the first to fail is still the one that is reported.
+    let checks = [Vec::from_iter(statements.iter().copied().filter(|&id| nest.is_check(id)))];
     // A scalar can join two parts only if it has a cell to live in.
-    let mut choices =
-        [&glued[..], &[]].into_iter().map(|glued| components(&statements, &edges, glued));
+    let choices = [[&glued[..], &checks].concat(), checks.to_vec()];
+    let mut choices = choices.iter().map(|glued| components(&statements, &edges, glued));
     let parts = choices
         .find(|parts| (2..=4).contains(&parts.len()))
         .ok_or("it has one part, or too many")?;
@@ -203,12 +157,13 @@ fn in_parts(editor: &mut PlanEditor, path: &[usize]) -> Result<(), Rejection> {
 }
 
 /// Vectorizes the most promising of the loops around the innermost one at `path`, and says whether.
-fn outer_loop(editor: &mut PlanEditor, path: &[usize], why: &str) -> bool {
+fn outer_loop(editor: &mut PlanEditor, path: &[usize], why: &str, least_gain: f64) -> bool {
     let context = format!("{} {why}, so the outer loop ", editor.name(editor.at(path)));
     let touched = editor.plan.schedule.paths(|_, level| !level.is_sequential());
     let is_untouched = |outer: &&[usize]| !touched.iter().any(|other| other.starts_with(outer));
     let rate = |outer| {
-        Some((estimate(&editor.plan.nest, editor.at(outer), editor.target()).ok()?.1, outer))
+        let (_, gain) = estimate(editor.plan, outer, &Roles::new(), editor.target()).ok()?;
+        (gain >= least_gain).then_some((gain, outer))
     };
     let around = (1..path.len()).rev().map(|length| &path[..length]);
     let mut candidates: Vec<_> = around.take_while(is_untouched).filter_map(rate).collect();
