@@ -27,6 +27,7 @@ pub use calls::CallGraph;
 pub(crate) use calls::tasks;
 pub use effects::{Effects, Footprint, Summary};
 pub use frontiers::Frontiers;
+pub(crate) use induction::unextended;
 pub use induction::{Counter, ExitTest, Induction};
 pub use loop_forest::{Loop, LoopData, LoopForest};
 pub(crate) use loop_forest::{has_loop, loop_headers};
@@ -43,4 +44,3 @@ pub type Interval = ValueRange;
 
 /// The globals of a module, which a pass can look at while it changes a function.
 pub(crate) type Globals = cranelift_entity::PrimaryMap<loupec_ir::GlobalId, loupec_ir::Global>;
-pub(crate) use self::induction::unextended;

@@ -27,6 +27,9 @@ const OVERLAP: f64 = 5.0;
 const COSTLY_OPERATION: u32 = 10;
 const COSTLY_STATEMENT: u32 = 48;
 
+/// The latency of a division by a constant, which becomes a product and shifts.
+const CONSTANT_DIVISION: u32 = 9;
+
 /// A compressed store of one register.
 const PACKING_CYCLES: f64 = 5.0;
 
@@ -92,7 +95,7 @@ pub(crate) fn is_costly_branch(nest: &Nest, id: StatementId) -> bool {
         Some((opcode, &[_, divisor]))
             if opcode.is_division() && matches!(pool[divisor].kind, Kind::Constant(_)) =>
         {
-            9
+            CONSTANT_DIVISION
         }
         Some((opcode, _)) => opcode.cycles(pool[part].ty),
         None => 0,
@@ -278,8 +281,11 @@ pub(crate) fn cycles(
             Kind::Operation(opcode, _, ref operands) => {
                 let (from, last) = (nest.expressions[operands[0]].ty, operands[operands.len() - 1]);
                 let by_constant = matches!(nest.expressions[last].kind, Kind::Constant(_));
-                let latency =
-                    if opcode.is_division() && by_constant { 9 } else { opcode.cycles(from) };
+                let latency = if opcode.is_division() && by_constant {
+                    CONSTANT_DIVISION
+                } else {
+                    opcode.cycles(from)
+                };
                 let once = (f64::from(latency) / OVERLAP).max(0.3);
                 let halves = matches!(nest.expressions[last].kind,
                     Kind::Constant(divisor) if divisor.bits().is_power_of_two() && opcode.is_division());

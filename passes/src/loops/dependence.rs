@@ -219,6 +219,13 @@ impl Dependence {
         [self.from.statement, self.to.statement]
     }
 
+    /// Whether lanes would reverse it, if its instances shared a strip. Each statement runs for all
+    /// lanes before the next one does, and reads before it writes.
+    pub(crate) fn goes_backward(&self) -> bool {
+        let [from, to] = self.statements();
+        from > to || from == to && self.kind() != DependenceKind::Anti
+    }
+
     /// The outermost loop in which the two instances differ.
     pub(crate) fn carrier(&self) -> Option<LoopId> {
         self.vector.carrying_depth().map(|depth| self.loops[depth])

@@ -23,9 +23,7 @@ pub(super) fn pack_all(function: &mut Function, effects: &Effects, scope: &mut S
     }
     let (uses, fallback, mut changed) = (use_counts(function), fallback_values(function), false);
     let is_lone_store = |&value: &Value| {
-        function.opcode(value) == Some(Store)
-            && !accessed_type(function, value).is_vector()
-            && seeds.iter().all(|(_, stores)| !stores.contains(&value))
+        is_scalar_store(function, value) && seeds.iter().all(|(_, stores)| !stores.contains(&value))
     };
     let lone_stores: Vec<_> =
         function.instructions().filter(is_lone_store).take(MOST_STORES).collect();
@@ -53,11 +51,13 @@ pub(super) fn pack_all(function: &mut Function, effects: &Effects, scope: &mut S
     changed
 }
 
+fn is_scalar_store(function: &Function, value: Value) -> bool {
+    function.opcode(value) == Some(Store) && !accessed_type(function, value).is_vector()
+}
+
 /// The groups of scalar stores that fill one register. Both back ends have those of 128 bits.
 fn seeds_in(function: &Function, block: Block) -> Vec<(Block, Vec<Value>)> {
-    let is_apt = |&value: &Value| {
-        function.opcode(value) == Some(Store) && !accessed_type(function, value).is_vector()
-    };
+    let is_apt = |&value: &Value| is_scalar_store(function, value);
     let mut stores: Vec<_> =
         function[block].instructions.iter().copied().filter(is_apt).take(MOST_STORES).collect();
     stores.sort_by_key(|&store| column(function, store).map(|(_, offset)| offset));

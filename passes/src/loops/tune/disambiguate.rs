@@ -1,7 +1,7 @@
 //! Run-time dependence tests: the guard rules out what no compiler could. See `disambiguate.md`.
 
 use super::vectorize::FAR;
-use crate::loops::dependence::{Dependence, DependenceKind, dependences};
+use crate::loops::dependence::{Dependence, dependences};
 use crate::loops::driver::PlanEditor;
 use crate::loops::math::{Affine, LoopId};
 use crate::loops::plan::Status;
@@ -23,6 +23,9 @@ type Exclusion = [Affine; 2];
 
 fn disambiguate(editor: &mut PlanEditor) {
     let plan = &*editor.plan;
+    if plan.status != Status::Original || plan.nest.is_search() {
+        return;
+    }
     let carried: Vec<_> = plan
         .dependences
         .values()
@@ -32,10 +35,9 @@ fn disambiguate(editor: &mut PlanEditor) {
     let planes = exclusions.len();
     for (_, level) in plan.schedule.loops().into_iter().filter(|(_, level)| level.is_innermost()) {
         let forbids_lanes = |dependence: &&&Dependence| {
-            let [from, to] = dependence.statements();
             dependence.carrier() == Some(level.origin)
                 && dependence.from.place.cell().is_some()
-                && (from > to || from == to && dependence.kind() != DependenceKind::Anti)
+                && dependence.goes_backward()
                 && same_plane(dependence).is_none()
         };
         // Unless all of them go, the loop gains nothing.
@@ -46,11 +48,7 @@ fn disambiguate(editor: &mut PlanEditor) {
     let mut tests: Vec<_> = exclusions.iter().map(|it| (it.clone(), is_for_planes(it))).collect();
     tests.sort();
     tests.dedup();
-    if tests.is_empty()
-        || tests.len() > MOST_TESTS
-        || plan.status != Status::Original
-        || plan.nest.is_search()
-    {
+    if tests.is_empty() || tests.len() > MOST_TESTS {
         return;
     }
     for ([least, most], is_for_planes) in tests {

@@ -120,13 +120,11 @@ pub(super) struct DistanceLimit {
 pub(super) fn distance_limit(plan: &Plan, path: &[usize]) -> Option<DistanceLimit> {
     let rows = &plan.schedule.at(path).rows;
     let limit = |rest: &Unsatisfied| {
-        let [from, to] = rest.dependence.statements();
-        let is_anti = rest.dependence.kind() == DependenceKind::Anti;
-        if from < to || from == to && is_anti {
+        if !rest.dependence.goes_backward() {
             return None;
         }
         let distance = rest.distances(rows)?.low.filter(|&distance| distance > 1)?;
-        let may_stall = distance < FAR && !is_anti;
+        let may_stall = distance < FAR && rest.dependence.kind() != DependenceKind::Anti;
         let fits = if may_stall { distance.trailing_zeros() } else { distance.ilog2() };
         Some(DistanceLimit { lanes: 1u8.checked_shl(fits)?, distance })
     };

@@ -96,9 +96,11 @@ fn attempt(editor: &mut PlanEditor, path: &[usize], context: &str) -> Result<(),
     };
     if gain < WORTHWHILE {
         // That lanes are illegal says more than that they are slow.
-        let mut schedule = editor.plan.schedule.clone();
-        in_lanes(&mut schedule);
-        editor.plan.require_legal(&schedule, &editor.plan.schedule)?;
+        if editor.wants_remarks {
+            let mut schedule = editor.plan.schedule.clone();
+            in_lanes(&mut schedule);
+            editor.plan.require_legal(&schedule, &editor.plan.schedule)?;
+        }
         return Err(Rejection::Because(remark::too_slow(editor.plan, path, lanes, gain).into()));
     }
     // Lanes that need no guess are the safer bet.

@@ -104,14 +104,14 @@ fn stores_can_wait(body: &Body, statements: &[StatementId]) -> bool {
 /// Whether lanes can run a statement, even those in which the source would not.
 fn is_safe(body: &Body, id: StatementId) -> bool {
     let (nest, statement) = (&*body.nest, &body.nest.statements[id]);
-    let is_sure =
-        statement.condition.is_none() && !body.roles.values().any(|role| role.may_give_up());
+    let speculates = body.roles.values().any(|role| role.may_give_up());
+    let is_sure = statement.condition.is_none() && !speculates;
     // Lanes test a check whatever its condition, but a loop of its own does not.
     let is_tested = |check: &Place| {
         let mut checks = nest.statements.iter().filter(|(_, other)| other.target == *check);
         checks.all(|(id, check)| {
             body.statements.contains(&id)
-                || check.condition.is_none() && !body.roles.values().any(|role| role.may_give_up())
+                || check.condition.is_none() && !speculates
                 || check.loops.len() < statement.loops.len()
         })
     };
