@@ -1,9 +1,10 @@
 //! What both back ends need to know ahead: how each value is used, and where the loops are.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{Block, ControlFlowGraph, Function, Opcode, Terminator, Type, Value};
 
 pub(crate) struct Plan {
+    pub graph: ControlFlowGraph,
     /// How often each value is used. Instructions that nothing needs do not count as users.
     pub uses: SecondaryMap<Value, u32>,
     /// How many of those uses only decide a branch, a check or a `select`.
@@ -16,17 +17,21 @@ pub(crate) struct Plan {
     pub has_inner_loop: SecondaryMap<Block, bool>,
     /// The header of the loop around each header's loop.
     parents: SecondaryMap<Block, Option<Block>>,
+    /// The values that an iteration passes to the next.
+    carried: EntitySet<Value>,
 }
 
 impl Plan {
     pub fn of(function: &Function) -> Self {
         let mut plan = Self {
+            graph: ControlFlowGraph::new(function),
             uses: function.value_table(),
             tests: function.value_table(),
             positions: function.block_table(),
             loops: function.block_table(),
             has_inner_loop: SecondaryMap::new(),
             parents: SecondaryMap::new(),
+            carried: EntitySet::new(),
         };
         plan.count_uses(function);
         plan.find_loops(function);
@@ -41,6 +46,20 @@ impl Plan {
     /// The headers of the loops around `block`, innermost first.
     pub fn around(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
         std::iter::successors(self.loops[block], |&header| self.parents[header])
+    }
+
+    /// A subscript as a value, if it needs one, plus a constant for the address's displacement.
+    ///
+    /// A counter's next value stays whole. Splitting it would keep the old value alive beside the new.
+    pub fn split_subscript(&self, function: &Function, index: Value) -> (Option<Value>, i64) {
+        let known = |value| function.as_integer(value);
+        match function.operation(index).filter(|_| !self.carried.contains(index)) {
+            Some((Opcode::Add, &[x, y])) if let Some(y) = known(y) => (Some(x), y),
+            Some((Opcode::Subtract, &[x, y])) if let Some(y) = known(y) => {
+                (Some(x), y.wrapping_neg())
+            }
+            _ => known(index).map_or((Some(index), 0), |constant| (None, constant)),
+        }
     }
 
     /// Backward, so that each value's uses are all counted before it is reached.
@@ -69,26 +88,29 @@ impl Plan {
 
     /// Walks back from each edge that closes a loop, inner loops first.
     fn find_loops(&mut self, function: &Function) {
-        let graph = ControlFlowGraph::new(function);
         for (position, &block) in function.layout.iter().enumerate() {
             self.positions[block] = position;
         }
         for &header in function.layout.iter().rev() {
             let closes = |&from: &Block| self.positions[from] >= self.positions[header];
             let mut pending: Vec<_> =
-                graph.predecessors(header).iter().copied().filter(closes).collect();
+                self.graph.predecessors(header).iter().copied().filter(closes).collect();
             if !pending.is_empty() {
                 self.loops[header] = Some(header);
+            }
+            let edges = pending.iter().flat_map(|&latch| function[latch].terminator.edges());
+            for back in edges.filter(|edge| edge.target == header) {
+                self.carried.extend(back.arguments.iter().copied());
             }
             while let Some(block) = pending.pop() {
                 match self.around(block).last() {
                     None => {
                         self.loops[block] = Some(header);
-                        pending.extend(graph.predecessors(block));
+                        pending.extend(self.graph.predecessors(block));
                     }
                     Some(inner) if inner != header => {
                         (self.parents[inner], self.has_inner_loop[header]) = (Some(header), true);
-                        pending.extend(graph.predecessors(inner));
+                        pending.extend(self.graph.predecessors(inner));
                     }
                     Some(_) => {}
                 }

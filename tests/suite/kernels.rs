@@ -99,6 +99,32 @@ fn a_reordered_sum_is_the_same_at_every_width() {
 }
 
 #[test]
+fn subscripts_that_lie_in_memory_need_no_gather_instruction() {
+    let gathers = |subscript| {
+        let source = format!(
+            "int at[999]; float table[64], y[999];
+            void f(void) {{ for (int i = 0; i < 999; i++) y[i] = table[{subscript}] * y[i] + 1; }}"
+        );
+        let code = on_source("emit mir --vector-bits 256", source).text();
+        assert!(code.contains("vmulps.256"), "{code}");
+        code.contains("vpgather")
+    };
+    assert!(!gathers("at[i]") && gathers("at[i] & 63"));
+}
+
+#[test]
+fn an_address_keeps_no_old_counter_alive() {
+    let has_displacement = |step| {
+        let source = format!(
+            "int f(int a[], long i) {{ for (; a[i + 1] < 0; i += {step}) {{}} return i > 0; }}"
+        );
+        let words = "emit mir -O0 --passes ssa,simplify,simplify-cfg,cse --backend own";
+        on_source(words, source).text().contains("*4 + 4]")
+    };
+    assert!(!has_displacement(1) && has_displacement(2));
+}
+
+#[test]
 fn a_product_and_a_sum_are_fused_only_under_contract() {
     let is_fused = |options| {
         let words = format!("emit mir --vector-bits 256 {options}");

@@ -180,16 +180,18 @@ fn movements_of(ty: Type) -> Vec<Movement> {
     let zero = Constant::zero(scalar.into());
     let list =
         |item: &dyn Fn(usize) -> String, count| Vec::from_iter((0..count).map(item)).join(", ");
-    let [mask, words, longs] =
-        [Scalar::Bool, Scalar::I32, Scalar::I64].map(|it| ty.with_scalar(it));
+    let [mask, bytes, words, longs] =
+        [Scalar::Bool, Scalar::I8, Scalar::I32, Scalar::I64].map(|it| ty.with_scalar(it));
     let globals = format!(
         "global @in: {scalar}[{SAMPLES}] = {{ {} }}
         global @mask: bool[{SAMPLES}] = {{ {} }}
         global @index: i32[{SAMPLES}] = {{ {} }}
-        global @long_index: i64[{SAMPLES}] = {{ {2} }}\n",
+        global @long_index: i64[{SAMPLES}] = {{ {2} }}
+        global @byte_index: i8[{SAMPLES}] = {{ {} }}\n",
         list(&|lane| input[lane].to_string(), SAMPLES),
         list(&|lane| is_wanted(lane).to_string(), SAMPLES),
         list(&|lane| (index(lane) as i64 - 5).to_string(), SAMPLES),
+        list(&|lane| ((index(lane) + 128) as i8).to_string(), SAMPLES),
     );
     let scalars: String =
         (0..lanes).map(|lane| format!("%s{lane} = load {scalar} @in[{}]\n", index(lane))).collect();
@@ -219,7 +221,7 @@ fn movements_of(ty: Type) -> Vec<Movement> {
     let (spliced, odd, third) = (|lane| lane + lanes - 1, |lane| 2 * lane + 1, |lane| 3 * lane + 2);
     let (interleaved, anywhere) =
         (|lane| lane % 2 * lanes + lane / 2, |lane| (lane * lane * 5 + 3) % (3 * lanes));
-    let cases: [(String, Source); 19] = [
+    let cases: [(String, Source); 22] = [
         (shuffle("%x", &|lane| lane / 2), &|lane| Some(lane / 2)),
         (shuffle("%x, %y", &spliced), &|lane| chosen(spliced(lane))),
         (shuffle("%x, %y", &odd), &|lane| chosen(odd(lane))),
@@ -252,6 +254,25 @@ fn movements_of(ty: Type) -> Vec<Movement> {
             format!("{middle}%i = load {longs} @long_index\n%r = gather {ty} %p, %i{stored}"),
             &gathered,
         ),
+        (
+            format!(
+                "%p = element {scalar} @in[-128]\n%n = load {bytes} @byte_index\n%i = zext {bytes} %n to {longs}\n%r = gather {ty} %p, %i{stored}"
+            ),
+            &gathered,
+        ),
+        // Indices that have been overwritten cannot be loaded again.
+        (
+            format!(
+                "{middle}%n = load {words} @index\nstore i32 0, @index\njump next\nnext:\n%i = sext {words} %n to {longs}\n%r = gather {ty} %p, %i{stored}"
+            ),
+            &gathered,
+        ),
+        (
+            format!(
+                "{middle}%i = load {longs} @long_index\njump next\nnext:\nstore i64 0, @long_index\n%r = gather {ty} %p, %i{stored}"
+            ),
+            &gathered,
+        ),
         // The parts of a vector are all read before any is written.
         (
             format!(
@@ -280,7 +301,9 @@ fn movements_of(ty: Type) -> Vec<Movement> {
             .map(|it| it.map_or(zero, |it| input[it]))
             .collect(),
     };
-    cases.into_iter().take(if lanes >= 4 { 19 } else { 18 }).map(movement).collect()
+    // The last takes halves, which must be vectors.
+    let count = cases.len() - usize::from(lanes < 4);
+    cases.into_iter().take(count).map(movement).collect()
 }
 
 /// Each operation that adds up the lanes of this type.
@@ -376,8 +399,8 @@ pub const FRAME: &str = r#"function @compute() {
         jump fill(3)
     fill(%i: i64):
         %old = load i64 %local[%i]
-        %new = add i64 %old, %i
         %next = add i64 %i, 1
+        %new = add i64 %old, %i
         store i64 %new, %local[%next]
         %more = slt i64 %next, 5
         branch %more, fill(%next), end

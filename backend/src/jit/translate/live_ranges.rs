@@ -35,7 +35,7 @@ pub(super) struct Exit {
 }
 
 impl SplitLoops {
-    pub(super) fn of(function: &Function, plan: &Plan, graph: &ControlFlowGraph) -> Self {
+    pub(super) fn of(function: &Function, plan: &Plan) -> Self {
         let is_call = |&value: &Value| function.opcode(value).is_some_and(Opcode::needs_call);
         let has_call = |block: &&Block| function[**block].instructions.iter().any(is_call);
         let (mut found, mut callers) = (Self::default(), function.layout.iter().filter(has_call));
@@ -50,7 +50,7 @@ impl SplitLoops {
             found.around[block] = quiet.last().filter(carries);
         }
         if found.around.values().any(Option::is_some) {
-            found.find_results(function, graph);
+            found.find_results(function, &plan.graph);
         }
         found
     }

@@ -300,14 +300,7 @@ impl Translator<'_> {
 
     /// An index as a register, if it needs one, plus a constant.
     fn split(&mut self, index: Value) -> (Option<clif::Value>, i64) {
-        let known = |value| self.function.as_integer(value);
-        let (variable, constant) = match self.function.operation(index) {
-            Some((Opcode::Add, &[x, y])) if let Some(y) = known(y) => (Some(x), y),
-            Some((Opcode::Subtract, &[x, y])) if let Some(y) = known(y) => {
-                (Some(x), y.wrapping_neg())
-            }
-            _ => known(index).map_or((Some(index), 0), |constant| (None, constant)),
-        };
+        let (variable, constant) = self.plan.split_subscript(self.function, index);
         (variable.map(|variable| self.single(variable)), constant)
     }
 

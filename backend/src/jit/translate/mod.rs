@@ -18,9 +18,7 @@ mod vector;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, SourceLoc};
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use loupec_ir::{
-    Block, ControlFlowGraph, Edge, Function, FunctionId, Opcode, Shape, Terminator, Type, Value,
-};
+use loupec_ir::{Block, Edge, Function, FunctionId, Opcode, Shape, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 use self::frame::Home;
@@ -135,9 +133,9 @@ impl<'a> Translator<'a> {
                 self.preheaders[block] = Some(self.block_like(block));
             }
         }
-        let (graph, mut inherited) = (ControlFlowGraph::new(function), function.block_table());
+        let mut inherited = function.block_table();
         if !self.is_hasty {
-            self.split_loops = SplitLoops::of(function, &self.plan, &graph);
+            self.split_loops = SplitLoops::of(function, &self.plan);
         }
         for &block in &function.layout {
             self.recent_globals = inherited[block];
@@ -151,7 +149,7 @@ impl<'a> Translator<'a> {
             self.terminator(&function[block].terminator);
             for next in function[block].terminator.successors() {
                 inherited[next] =
-                    self.recent_globals.filter(|_| graph.predecessors(next).len() == 1);
+                    self.recent_globals.filter(|_| self.plan.graph.predecessors(next).len() == 1);
             }
         }
     }

@@ -199,14 +199,7 @@ impl Selector<'_> {
 
     /// An index as an operand, if it needs one, plus a constant.
     fn split(&mut self, index: Value) -> (Option<Operand>, i64) {
-        let known = |value| self.function.as_integer(value);
-        let (variable, constant) = match self.function.operation(index) {
-            Some((Opcode::Add, &[x, y])) if let Some(y) = known(y) => (Some(x), y),
-            Some((Opcode::Subtract, &[x, y])) if let Some(y) = known(y) => {
-                (Some(x), y.wrapping_neg())
-            }
-            _ => known(index).map_or((Some(index), 0), |constant| (None, constant)),
-        };
+        let (variable, constant) = self.plan.split_subscript(self.function, index);
         (variable.map(|variable| self.operand(variable)), constant)
     }
 

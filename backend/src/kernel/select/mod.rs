@@ -83,7 +83,8 @@ struct Selector<'a> {
     /// For a loop's header, the only block that jumps there from outside.
     preheaders: SecondaryMap<Block, Option<Label>>,
     homes: SecondaryMap<Value, Option<Block>>,
-    /// Two instructions have one *epoch* if no block starts and nothing is stored between them.
+    /// Two instructions have one *epoch* if no paths join and nothing is stored between them. One
+    /// also ends with a loop, since a load that left it would keep the old counter alive.
     epochs: SecondaryMap<Value, u32>,
     /// For a vector of `bool`, the type of the lanes that hold it as all ones or all zeros.
     mask_lanes: SecondaryMap<Value, Option<Scalar>>,
@@ -106,16 +107,24 @@ struct Selector<'a> {
 impl Selector<'_> {
     /// Finds what can only be known by going forward.
     fn survey(&mut self) {
-        let (function, mut epoch) = (self.function, 0);
+        let (function, mut unused_epochs) = (self.function, 1..);
+        let mut new_epoch = || unused_epochs.next().expect("there are enough");
+        // The layout has a block after its only predecessor.
+        let mut last_epochs = function.block_table();
         for &block in &function.layout {
-            epoch += 1;
+            let mut epoch = match *self.plan.graph.predecessors(block) {
+                [only] if self.plan.loops[only] == self.plan.loops[block] => last_epochs[only],
+                _ => new_epoch(),
+            };
             for &value in &function[block].instructions {
                 (self.epochs[value], self.mask_lanes[value]) = (epoch, self.natural_lanes(value));
-                let opcode = function.opcode(value);
                 let writes =
-                    opcode.is_some_and(|it| it.is_store() || matches!(it, Opcode::Zero(_)));
-                epoch += u32::from(writes);
+                    |opcode: Opcode| opcode.is_store() || matches!(opcode, Opcode::Zero(_));
+                if function.opcode(value).is_some_and(writes) {
+                    epoch = new_epoch();
+                }
             }
+            last_epochs[block] = epoch;
         }
     }
 

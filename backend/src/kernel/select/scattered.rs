@@ -140,31 +140,27 @@ impl Selector<'_> {
         (0..ty.lanes).map(of_lane).collect()
     }
 
-    pub(super) fn gather(&mut self, ty: Type, pointer: Value, mut indices: Value) -> Parts {
-        if let Some((Opcode::SignExtend, &[narrow])) = self.function.operation(indices)
-            && self.function.type_of(narrow).scalar == Scalar::I32
-        {
-            indices = narrow;
-        }
-        let (index_type, indices) = (self.function.type_of(indices), self.parts(indices));
+    pub(super) fn gather(&mut self, ty: Type, pointer: Value, wide: Value) -> Parts {
         let start = Address { scale: ty.scalar.bytes() as u8, ..self.pointee(pointer, 0) };
+        let (narrow, is_signed) = match self.function.operation(wide) {
+            Some((Opcode::SignExtend, &[narrow])) => (narrow, true),
+            Some((Opcode::ZeroExtend, &[narrow])) => (narrow, false),
+            _ => (wide, true),
+        };
+        let narrow_type = self.function.type_of(narrow);
+        // Plain loads beat the instruction for gathers, if no index has to be extracted from a vector.
+        if self.can_load_here(narrow) {
+            let indices = self.memory_parts(narrow, narrow_type);
+            return self.gather_singly(ty, start, (&indices, narrow_type, is_signed));
+        }
+        let indices = if is_signed && narrow_type.scalar == Scalar::I32 { narrow } else { wide };
+        let (index_type, indices) = (self.function.type_of(indices), self.parts(indices));
         let operation = match (index_type.scalar.bytes(), ty.scalar.bytes()) {
             (4, 4) if !is_short(ty) => Vpgatherdd,
             (4, 8) => Vpgatherdq,
             (8, 4) => Vpgatherqd,
             (8, 8) => Vpgatherqq,
-            _ => {
-                let of_lane = |lane| {
-                    let index = self.lane(&indices, index_type, lane);
-                    let index = self.extended(index, index_type.scalar, Type::I64, true);
-                    Operand::Memory(Address {
-                        index: Some(self.in_register(index, Type::I64)),
-                        ..start
-                    })
-                };
-                let lanes: Vec<_> = (0..ty.lanes).map(of_lane).collect();
-                return self.pack(&lanes, ty);
-            }
+            _ => return self.gather_singly(ty, start, (&indices, index_type, true)),
         };
         // One instruction takes as many lanes as fit a register, as indices and as elements.
         let lanes = part_type(ty).lanes.min(part_type(index_type).lanes);
@@ -183,5 +179,25 @@ impl Selector<'_> {
         };
         let pieces = (0..ty.lanes).step_by(lanes.into()).map(gather_piece).collect();
         self.join(pieces, piece.bytes())
+    }
+
+    /// A load for each lane. They go in pairs, so that few indices need a register at once.
+    fn gather_singly(
+        &mut self,
+        ty: Type,
+        start: Address,
+        (indices, index_type, is_signed): (&[Operand], Type, bool),
+    ) -> Parts {
+        let gather_pair = |first: u8| {
+            let elements = [first, first + 1].map(|lane| {
+                let index = self.lane(indices, index_type, lane);
+                let index = self.extended(index, index_type.scalar, Type::I64, is_signed);
+                let index = Some(self.in_register(index, Type::I64));
+                Operand::Memory(Address { index, ..start })
+            });
+            self.pack(&elements, ty.with_lanes(2))[0]
+        };
+        let pairs = (0..ty.lanes).step_by(2).map(gather_pair).collect();
+        self.join(pairs, 2 * ty.scalar.bytes())
     }
 }

@@ -105,7 +105,9 @@ impl Selector<'_> {
                 let address = self.pointee(value, 0);
                 Parts::from_elem(self.address_value(address), 1)
             }
-            _ if self.can_fold_load(value) => self.memory_parts(value, ty),
+            _ if self.plan.uses[value] == 1 && self.can_load_here(value) => {
+                self.memory_parts(value, ty)
+            }
             _ => self.request(value).iter().map(|&register| register.into()).collect(),
         }
     }
@@ -127,10 +129,9 @@ impl Selector<'_> {
         self.in_register(operand, self.function.type_of(value))
     }
 
-    /// Whether `value` is a load that can wait for the current tile, and that nothing else needs.
-    fn can_fold_load(&self, value: Value) -> bool {
+    /// Whether `value` is a load that would give the same in the current tile.
+    pub(super) fn can_load_here(&self, value: Value) -> bool {
         self.function.opcode(value) == Some(Opcode::Load)
-            && self.plan.uses[value] == 1
             && self.epochs[value] == self.epoch
             && !self.is_mask(value)
             // Otherwise a long chain of loads would be selected by as deep a recursion.
