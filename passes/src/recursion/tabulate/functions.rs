@@ -8,7 +8,7 @@ use loupec_ir::Opcode::Call;
 use loupec_ir::{Builder, Edge, Function, FunctionId, Module, Terminator, Type, Value};
 
 use super::table::{EntryLayout, MemoTable};
-use crate::edit::{FreshNames, emptied, rewrite};
+use crate::edit::{Copier, FreshNames, emptied, rewrite};
 use crate::recursion::self_inline::{inline_into_itself, obstacle};
 
 /// Gives a function its table. `keys` are the positions of the varying parameters.
@@ -45,30 +45,27 @@ fn worker(
     worker
 }
 
-/// Puts a look-up before the function's body, and a store after it.
+/// Puts a look-up before the function's body, and a store after it. While the table takes a rest, a
+/// plain copy of the body runs instead, which the later passes treat as they would the original.
 fn wrap_body(function: &mut Function, table: &MemoTable, keys: &[Value]) {
-    let entry = function.entry();
-    let [body, done, record, leave] =
-        ["table.compute", "table.computed", "table.record", "table.leave"]
-            .map(|stem| function.add_block(stem));
-    function[body].instructions = std::mem::take(&mut function[entry].instructions);
-    function[body].terminator = std::mem::take(&mut function[entry].terminator);
-    for block in function.layout.clone() {
+    let (entry, mut body) = (function.entry(), function.layout.clone());
+    let [compute, record] = ["table.compute", "table.record"].map(|stem| function.add_block(stem));
+    function[compute].instructions = std::mem::take(&mut function[entry].instructions);
+    function[compute].terminator = std::mem::take(&mut function[entry].terminator);
+    body[0] = compute;
+    let plain = Copier::default().copy_blocks(function, &body);
+    for block in body {
         if let Terminator::Return(Some(result)) = function[block].terminator {
-            function[block].terminator = Terminator::Jump(Edge::new(done, &[result]));
+            function[block].terminator = Terminator::Jump(Edge::new(record, &[result]));
         }
     }
-    let is_recorded = function.add_parameter(body, Type::BOOL, Some("is_recorded"));
-    let result = function.add_parameter(done, function.result, Some("result"));
-    function[leave].terminator = Terminator::Return(Some(result));
+    let result = function.add_parameter(record, function.result, Some("result"));
 
     let mut builder = Builder { location: function.location, function, block: entry };
-    table.look_up(&mut builder, keys, body);
-    builder.block = done;
-    builder.branch(is_recorded, Edge::new(record, &[]), Edge::new(leave, &[]));
+    table.look_up(&mut builder, keys, [compute, plain[0]]);
     builder.block = record;
     table.record(&mut builder, keys, result);
-    builder.jump(leave, &[]);
+    builder.terminate(Terminator::Return(Some(result)));
     function.normalize();
 }
 

@@ -87,9 +87,14 @@ impl MemoTable<'_> {
         self.clear(builder, entries, zero, rest);
     }
 
-    /// Ends the builder's block with a search, which returns on a hit. Otherwise it jumps to `body`,
-    /// and passes whether the result is to be recorded.
-    pub(super) fn look_up(&self, builder: &mut Builder, keys: &[Value], body: Block) {
+    /// Ends the builder's block with a search, which returns on a hit and goes to `compute` on a miss.
+    /// While the table takes a rest, it goes to `plain` instead.
+    pub(super) fn look_up(
+        &self,
+        builder: &mut Builder,
+        keys: &[Value],
+        [compute, plain]: [Block; 2],
+    ) {
         let [rest, search, compare, hit, miss] =
             ["table.rest", "table.search", "table.compare", "table.hit", "table.miss"]
                 .map(|stem| builder.function.add_block(stem));
@@ -98,9 +103,9 @@ impl MemoTable<'_> {
         builder.branch(is_resting, Edge::new(rest, &[]), Edge::new(search, &[]));
 
         builder.block = rest;
-        let (left, no) = (builder.binary_with(Add, left, -1), builder.boolean(false));
+        let left = builder.binary_with(Add, left, -1);
         self.set(builder, State::Rest, left);
-        builder.jump(body, &[no]);
+        builder.jump(plain, &[]);
 
         builder.block = search;
         let entry = self.entry(builder, keys);
@@ -126,8 +131,7 @@ impl MemoTable<'_> {
 
         builder.block = miss;
         self.count_miss(builder);
-        let yes = builder.boolean(true);
-        builder.jump(body, &[yes]);
+        builder.jump(compute, &[]);
     }
 
     fn count_miss(&self, builder: &mut Builder) {
