@@ -75,7 +75,10 @@ impl LoopNode {
                 }
                 Place::Cell(_) => {
                     let stays_put = |source| !place.varies_with(source);
-                    in_innermost_lanes && self.source_loop(id).is_some_and(stays_put)
+                    // A search keeps no cell in a register.
+                    in_innermost_lanes
+                        && !nest.is_search()
+                        && self.source_loop(id).is_some_and(stays_put)
                 }
             };
             let only_updates = self.statements().all(|id| {
