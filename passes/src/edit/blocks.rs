@@ -37,6 +37,14 @@ pub fn split_edge(function: &mut Function, block: Block, position: usize, stem: 
     middle
 }
 
+/// Sends the edges that lead from `sources` to `old` to `new` instead.
+pub(crate) fn redirect(function: &mut Function, sources: &[Block], old: Block, new: Block) {
+    for &block in sources {
+        let edges = function[block].terminator.edges_mut().iter_mut();
+        edges.filter(|edge| edge.target == old).for_each(|edge| edge.target = new);
+    }
+}
+
 /// Gives every loop a [preheader](LoopForest::preheader), and says whether one was missing.
 pub fn add_preheaders(function: &mut Function, forest: &LoopForest) -> bool {
     let graph = ControlFlowGraph::new(function);

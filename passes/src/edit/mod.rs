@@ -12,8 +12,8 @@ mod rewrite;
 mod scope;
 mod variables;
 
-pub(crate) use blocks::copy_parameters;
 pub use blocks::{add_preheaders, copy_parameter, replace_uses, retain_parameters, split_edge};
+pub(crate) use blocks::{copy_parameters, redirect};
 pub use copy::Copier;
 pub(crate) use frame::{LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes};
 pub use module::FreshNames;

@@ -3,7 +3,7 @@
 use loupec_ir::{Block, Function, LoopMark, Value};
 
 use crate::analysis::{Induction, Loop, has_loop, size_of};
-use crate::edit::{Copier, Scope, each_function, repair_uses};
+use crate::edit::{Copier, Scope, each_function, redirect, repair_uses};
 use crate::remark::Reworking;
 use crate::{Action, Level, Pass, Verdict};
 
@@ -94,12 +94,8 @@ fn peel(
     let mut copier = Copier::default();
     let peeled = copier.copy_blocks(function, blocks);
     function[peeled[0]].mark = LoopMark::None;
-    for (sources, old, new) in [(entries, blocks[0], peeled[0]), (&peeled, peeled[0], blocks[0])] {
-        for &block in sources {
-            let edges = function[block].terminator.edges_mut().iter_mut();
-            edges.filter(|edge| edge.target == old).for_each(|edge| edge.target = new);
-        }
-    }
+    redirect(function, entries, blocks[0], peeled[0]);
+    redirect(function, &peeled, peeled[0], blocks[0]);
     copies.append(&mut copier.copies);
     peeled
 }

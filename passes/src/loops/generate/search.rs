@@ -9,7 +9,7 @@ use loupec_ir::{Block, Builder, Edge, Function, LoopMark, Opcode, Terminator, Ty
 use super::Generator;
 use super::roles::register_of;
 use super::statements::Emission;
-use crate::edit::{Copier, copy_parameters};
+use crate::edit::{Copier, copy_parameters, redirect};
 use crate::loops::model::{Nest, Place};
 use crate::loops::scan::Code;
 
@@ -30,10 +30,7 @@ pub(super) fn begin(
     copies.append(&mut copier.copies);
 
     let [latch, onward] = ["search.next", "search.long"].map(|stem| function.add_block(stem));
-    for &block in &first_part {
-        let edges = function[block].terminator.edges_mut().iter_mut();
-        edges.filter(|edge| edge.target == first_part[0]).for_each(|edge| edge.target = latch);
-    }
+    redirect(function, &first_part, first_part[0], latch);
     let (state, all) =
         (copy_parameters(function, header, latch), function.integer(Type::I32, FIRST_ITERATIONS));
     let left = function.add_parameter(first_part[0], Type::I32, Some("left"));
