@@ -512,3 +512,12 @@ fn printed(options: &str, source: &str, input: &str) -> String {
     let mut run = command(&format!("run {options}"));
     finish(run.arg(folder.path().join("a.c")), input.as_bytes()).text()
 }
+
+#[test]
+fn the_listing_of_a_piece_says_that_it_is_one() {
+    let is_piece = |subscript: &str| {
+        let body = format!("for (int i = 0; i < n; i++) v[i] = w[{subscript}];");
+        on_source("emit loops", kernel(&body)).text().contains("the next listing is of one piece")
+    };
+    assert!(is_piece("(i + 7) % 99") && !is_piece("i + 7"));
+}

@@ -107,6 +107,13 @@ fn each_kind_of_nest_has_its_partition() {
 }
 
 #[test]
+fn an_unknown_multiplies_the_whole_of_a_parameter() {
+    let nest = "for (int i = 0; i < 9; i++) { a[n % 3 + 9] += 1; a[i % 5 + i + 9] += 2; }";
+    let text = on_source("deps", format!("int a[99]; void f(int n) {{ {nest} }}")).text();
+    assert!(text.contains("S1  P = C11*i + C12*(n % 3) + c1"), "{text}");
+}
+
+#[test]
 fn an_equality_that_only_the_bounds_imply_is_used() {
     let nest = format!("{SQUARE} {{ if (j <= i) a[i][j] += 1; if (j >= i) b[i][j] = a[i][j]; }}");
     let constraint = &deps(&nest)["partition_constraints"][0];

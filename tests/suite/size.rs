@@ -129,6 +129,18 @@ fn a_dependence_through_too_many_pieces_is_only_assumed() {
 }
 
 #[test]
+fn the_working_gives_no_example_that_ignores_pieces() {
+    let has_example = |names: &[char]| {
+        let each =
+            |text: &str| String::from_iter(names.iter().map(|x| text.replace('#', &x.to_string())));
+        let (loops, sum) = (each("for (int # = -9; # < 9; #++)"), each("# / 2 + "));
+        let source = format!("int a[199]; void f(void) {{ {loops} a[{sum} 99] = 1; }}");
+        on_source("deps --steps", source).text().contains("the Omega test finds")
+    };
+    assert!(has_example(&['i']) && !has_example(&['i', 'j', 'k', 'l', 'm']));
+}
+
+#[test]
 fn a_nest_has_one_budget_for_the_pieces_of_all_its_dependences() {
     let is_assumed = |statements| {
         let body = joined(statements, " ", |at| format!("a[abs(i - {at}) + abs(k + {at})] = k;"));
@@ -142,6 +154,16 @@ fn a_nest_has_one_budget_for_the_pieces_of_all_its_dependences() {
         working.contains("too many pieces")
     };
     assert!(is_assumed(14) && !is_assumed(2));
+}
+
+#[test]
+fn a_remainder_has_the_same_pieces_wherever_it_is_used() {
+    let body = joined(40, " ", |at| format!("if (b[i] > {at}) a[i % 2] += {at};"));
+    let source =
+        format!("int a[2], b[99]; void f(void) {{ for (int i = 0; i < 99; i++) {{ {body} }} }}");
+    let working = on_source("deps --steps --as-written", source).text();
+    assert!(working.contains("and in pieces:") && !working.contains(" or: "));
+    assert!(!working.contains("too many pieces"));
 }
 
 #[test]

@@ -153,7 +153,10 @@ impl<'a> PartitionWriter<'a> {
     fn unknown_map(&self, statement: StatementId) -> String {
         let product = |(_, name, term): (_, &str, &Affine)| match term.as_constant() {
             Some(_) => name.to_owned(),
-            None => format!("{name}*{}", self.speller.form(term)),
+            None => match self.speller.form(term) {
+                text if text.contains(' ') => format!("{name}*({text})"),
+                text => format!("{name}*{text}"),
+            },
         };
         Vec::from_iter(self.own(statement).map(product)).join(" + ")
     }

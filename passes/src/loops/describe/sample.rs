@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::loops::dependence::{Dependence, distance_in};
-use crate::loops::math::{Affine, Interval, LoopId, Polyhedron, Search, Symbol};
+use crate::loops::math::{Affine, Interval, LoopId, Point, Polyhedron, Search, Symbol};
 use crate::loops::model::{Speller, StatementId, Subscript};
 
 const MOST_POINTS: usize = 100;
@@ -217,17 +217,38 @@ impl Instances {
         }
     }
 
+    /// Those of `pairs` that join two of `points`, as positions. Few candidates need a search: most
+    /// lie outside the shadow, or are served by the last solution for the other symbols.
     fn pairs_among(
         &self,
         points: &[Vec<i64>],
         pairs: &Polyhedron,
     ) -> impl Iterator<Item = [usize; 2]> {
-        (0..points.len()).flat_map(move |from| {
-            let targets = fixed(pairs, &self.at(Symbol::Iteration, &points[from]));
-            let first = if targets.is_empty() { points.len() } else { from + 1 };
-            let is_target =
-                move |&to: &usize| holds(&targets, &self.at(Symbol::Later, &points[to]));
-            (first..points.len()).filter(is_target).map(move |to| [from, to])
+        let [sources, targets] = [Symbol::Iteration, Symbol::Later]
+            .map(|end| Vec::from_iter(points.iter().map(|point| self.at(end, point))));
+        let is_end = |symbol| {
+            self.loops.iter().any(|&(id, _)| [id.into(), Symbol::Later(id)].contains(&symbol))
+        };
+        let (shadow, mut solution) = (pairs.clone().projected(is_end), Point::default());
+        let [shadow, constraints] = [&shadow, pairs].map(|it| Vec::from_iter(it.constraints()));
+        let all =
+            (0..points.len()).flat_map(|from| (from + 1..points.len()).map(move |to| [from, to]));
+        all.filter(move |&[from, to]| {
+            let term = |&(symbol, factor): &(Symbol, i64)| {
+                let end = sources[from].iter().chain(&targets[to]).find(|at| at.0 == symbol);
+                factor * end.map_or_else(|| solution.value_of(&symbol.into()), |at| at.1)
+            };
+            let is_met =
+                |form: &Affine| form.terms().iter().map(term).sum::<i64>() + form.constant >= 0;
+            if !shadow.iter().all(is_met) {
+                return false;
+            } else if constraints.iter().all(is_met) {
+                return true;
+            }
+            let rest = fixed(&fixed(pairs, &sources[from]), &targets[to]);
+            let Search::Found(found) = rest.search() else { return false };
+            solution = found;
+            true
         })
     }
 

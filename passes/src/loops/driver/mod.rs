@@ -8,7 +8,7 @@
 mod editor;
 
 use cranelift_entity::EntityRef;
-use loupec_ir::{Function, FunctionId, Location, Module, Target};
+use loupec_ir::{Function, FunctionId, Location, LoopMark, Module, Target};
 
 pub(crate) use self::editor::PlanEditor;
 use crate::analysis::{LoopForest, has_loop, tasks};
@@ -23,6 +23,10 @@ use crate::{Context, Remarks, Verdict};
 
 /// How many trees of loops are looked at in one program.
 const MOST_NESTS: usize = 400;
+
+/// The listing of the loop that `split` puts around a nest.
+const AROUND_PIECES: &str =
+    "// not modelled: `split` cuts its range into pieces, and the next listing is of one piece\n";
 
 /// A nest as the loop passes have left it.
 #[derive(Clone, Debug)]
@@ -93,8 +97,12 @@ pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
                 Ok(plan) => plan.text(&Speller::new(module, baseline, &plan.nest)),
                 Err(refusal) => format!("// not modelled: {}\n", refusal.reason),
             };
-            let (function, location) = (baseline.source_name().into(), location_of(nest));
+            let (function, location) = (baseline.source_name().to_owned(), location_of(nest));
             context.listings.retain(|old| (&old.function, old.location) != (&function, location));
+            if nest.as_ref().is_ok_and(|plan| is_piece(baseline, forest, plan)) {
+                let (function, text) = (function.clone(), AROUND_PIECES.into());
+                listings.push(NestListing { function, location, text });
+            }
             listings.push(NestListing { function, location, text });
         }
         let rebuilt = nests.iter().flatten().filter(|plan| plan.ast.is_some());
@@ -104,6 +112,14 @@ pub(crate) fn generate(module: &mut Module, context: &mut Context) -> bool {
     }
     context.listings.extend(listings);
     has_changed
+}
+
+/// Whether the nest runs only a piece of its source loop, in a loop that `split` has made.
+fn is_piece(function: &Function, forest: &LoopForest, Plan { nest, .. }: &Plan) -> bool {
+    let parent = forest.headed_by(nest.outermost().header).and_then(|root| forest[root].parent);
+    parent
+        .map(|outer| &function[forest[outer].header])
+        .is_some_and(|header| header.mark == LoopMark::Tuned && header.location == nest.location())
 }
 
 impl Plans {

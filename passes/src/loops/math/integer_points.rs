@@ -9,7 +9,7 @@ use super::omega::{self, Row, System, TooHard};
 use super::{Affine, Interval, Polyhedron, Symbol};
 
 /// A value for each symbol of a polyhedron.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Point(BTreeMap<Symbol, i64>);
 
 /// The answer of [`Polyhedron::search`].
@@ -59,14 +59,15 @@ impl Polyhedron {
     pub(crate) fn simplest_point(&self, mut point: Point) -> Point {
         let mut rest = self.clone();
         for symbol in Vec::from_iter(point.symbols()).into_iter().map(Affine::from) {
-            // A bisection: no point has been found with a size below `least`.
-            let mut least = 0;
+            // A bisection: no point has been found with a size below `least`. It first asks for any
+            // smaller one, since the symbols before this one often leave it no choice.
+            let (mut least, mut size) = (0, point.value_of(&symbol).abs() - 1);
             while least < point.value_of(&symbol).abs() {
-                let size = (least + point.value_of(&symbol).abs()) / 2;
                 match rest.and(symbol.clone() + size).and(-symbol.clone() + size).search() {
                     Search::Found(nearer) => point = nearer,
                     _ => least = size + 1,
                 }
+                size = (least + point.value_of(&symbol).abs()) / 2;
             }
             rest.equate(symbol.clone() - point.value_of(&symbol));
         }

@@ -261,7 +261,8 @@ impl<'a, 'b> CaseFinder<'a, 'b> {
 
     fn divide(&mut self, case: Case, symbol: Symbol, division: &Division) -> Cases {
         let Division { dividend, divisor, is_signed, rounds_down, is_remainder } = *division;
-        let quotient = if is_remainder { self.forms.add_auxiliary(dividend) } else { symbol };
+        let quotient =
+            if is_remainder { self.forms.quotient_beside(symbol, dividend) } else { symbol };
         each(self.exactly(case, dividend, is_signed)?, |(case, dividend)| {
             let remainder = dividend.clone() - Affine::from(quotient) * divisor;
             let room = divisor.abs() - 1;

@@ -43,6 +43,8 @@ pub(super) struct Forms<'a> {
     /// The parameters of loop headers that grow by the same in each iteration.
     pub(super) counters: FxHashMap<Value, Polynomial>,
     pub(super) auxiliaries: PrimaryMap<AuxiliaryId, Value>,
+    /// The quotient that goes with each remainder. If each use had its own, no pieces would be equal.
+    quotients: FxHashMap<Symbol, Symbol>,
     /// The parameters that may be affine in pieces, such as `n / 2`.
     pub(super) derived_parameters: Vec<Symbol>,
     /// How many questions about pieces have run out of their budget.
@@ -91,6 +93,7 @@ impl<'a> Forms<'a> {
             region,
             counters,
             auxiliaries,
+            quotients: FxHashMap::default(),
             derived_parameters,
             known,
             strides,
@@ -103,6 +106,12 @@ impl<'a> Forms<'a> {
     /// A new symbol, for `value` or for something that goes with it.
     pub(super) fn add_auxiliary(&mut self, value: Value) -> Symbol {
         Symbol::Auxiliary(self.auxiliaries.push(value))
+    }
+
+    /// The symbol for the quotient of the division of `dividend` that leaves `remainder`.
+    pub(super) fn quotient_beside(&mut self, remainder: Symbol, dividend: Value) -> Symbol {
+        let add = || Symbol::Auxiliary(self.auxiliaries.push(dividend));
+        *self.quotients.entry(remainder).or_insert_with(add)
     }
 
     /// A formula that equals `value` modulo 2 to its width.

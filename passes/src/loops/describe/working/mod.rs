@@ -8,12 +8,15 @@ mod equation;
 mod notation;
 
 use std::cmp::Ordering;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use self::equation::SubscriptEquation;
 use self::notation::Blackboard;
 use crate::loops::dependence::{Dependence, Dependences, Precision, StaticAccess, distance_in};
 use crate::loops::math::{Affine, Elimination, LoopId, Polyhedron, Search, Symbol};
-use crate::loops::model::Speller;
+use crate::loops::model::{Speller, StatementId};
 use crate::loops::refinement::{Alternatives, are_in_opposite_arms};
 
 /// How the first instance's iteration compares with the second's, in the outermost common loops.
@@ -40,7 +43,7 @@ impl Ruling {
 
 pub(super) fn working(speller: &Speller, found: &Dependences) -> Vec<String> {
     let (nest, board) = (speller.nest, Blackboard { speller, nest: speller.nest });
-    let mut sheet = Worksheet { board, found, lines: Vec::new() };
+    let mut sheet = Worksheet::new(board, found);
     let all = StaticAccess::all(nest);
     let shown: Vec<_> = all.values().filter(|access| !nest.is_check(access.statement)).collect();
     for (position, &first) in shown.iter().enumerate() {
@@ -56,14 +59,36 @@ pub(super) fn working(speller: &Speller, found: &Dependences) -> Vec<String> {
     if sheet.lines.is_empty() { Vec::new() } else { [board.normalizations(), sheet.lines].concat() }
 }
 
+/// The costly parts of the working on a system.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Stage {
+    State,
+    Solve,
+}
+
 struct Worksheet<'a> {
     board: Blackboard<'a>,
-    /// The nest's dependences, with which the working ends.
-    found: &'a Dependences,
+    /// The dependences from one statement to another, with which the working ends.
+    found: FxHashMap<[StatementId; 2], Vec<&'a Dependence>>,
+    /// The lines of each stage so far. Many pairs of accesses have the same system.
+    worked: FxHashMap<(Stage, Polyhedron, Rc<Alternatives>), Vec<String>>,
     lines: Vec<String>,
 }
 
 impl<'a> Worksheet<'a> {
+    fn new(board: Blackboard<'a>, dependences: &'a Dependences) -> Self {
+        let mut found = FxHashMap::<_, Vec<_>>::default();
+        for dependence in dependences.values() {
+            found.entry(dependence.statements()).or_default().push(dependence);
+        }
+        Self { board, found, worked: FxHashMap::default(), lines: Vec::new() }
+    }
+
+    fn between(&self, [from, to]: [&StaticAccess; 2]) -> Vec<&'a Dependence> {
+        let near = self.found.get(&[from.statement, to.statement]).into_iter().flatten();
+        near.copied().filter(|edge| [&edge.from, &edge.to] == [from, to]).collect()
+    }
+
     fn write(&mut self, depth: usize, line: impl AsRef<str>) {
         self.lines.push("  ".repeat(depth) + line.as_ref());
     }
@@ -81,7 +106,7 @@ impl<'a> Worksheet<'a> {
 
     /// `in_body` is how the two compare in the order of the source.
     fn test_pair(&mut self, ends @ [first, second]: [&StaticAccess; 2], in_body: Ordering) {
-        let (board, nest) = (self.board, self.board.nest);
+        let nest = self.board.nest;
         let loops =
             nest.statements[first.statement].common_loops(&nest.statements[second.statement]);
         self.write(
@@ -90,10 +115,13 @@ impl<'a> Worksheet<'a> {
         );
         if first.place.cell().is_none() {
             self.write(1, "a scalar has no subscripts to test");
-            let is_between = |edge: &&Dependence| {
-                [&edge.from, &edge.to] == ends || [&edge.to, &edge.from] == ends
-            };
-            return self.conclude(1, is_between);
+            let mut ways = vec![ends, [second, first]];
+            if in_body.is_gt() {
+                ways.reverse();
+            }
+            ways.dedup();
+            let edges = Vec::from_iter(ways.into_iter().flat_map(|way| self.between(way)));
+            return self.conclude(1, &edges);
         }
         let Some(equations) = self.test_subscripts(ends) else {
             return self.write(1, "so they never meet");
@@ -107,21 +135,14 @@ impl<'a> Worksheet<'a> {
             return self
                 .write(1, "but their constraints contradict each other, so they never meet");
         }
-        self.write(1, format!("the system: {}", board.system(&pairs)));
-        let pieces = Alternatives::new(nest, ends, &pairs);
-        pieces.lists.iter().for_each(|list| self.write_pieces(list, &pairs));
-        let is_auxiliary = |at| matches!(at, Symbol::Auxiliary(_) | Symbol::LaterAuxiliary(_));
-        let mut forms = pieces.lists.iter().flatten().flat_map(Polyhedron::constraints);
-        if forms.any(|form| form.symbols().any(is_auxiliary)) {
-            self.write(1, "where each `_q` is an integer: a quotient, a remainder or a choice");
-        }
+        let pieces = Rc::new(Alternatives::new(nest, ends, &pairs));
+        self.work(Stage::State, &pairs, &pieces);
         for directions in cases {
             let carried = directions.last().filter(|(_, order)| order.is_ne());
             let is_forward = carried.map_or(in_body, |&(_, order)| order).is_lt();
             let in_order = if is_forward { [first, second] } else { [second, first] };
-            let is_meant = |edge: &&Dependence| {
-                [&edge.from, &edge.to] == in_order && edge.carrier() == carried.map(|&(id, _)| id)
-            };
+            let mut meant = self.between(in_order);
+            meant.retain(|edge| edge.carrier() == carried.map(|&(id, _)| id));
             self.write(1, self.question(&directions));
             let bounds = equations.iter().filter(|equation| equation.depends_on(&directions));
             let bounds = bounds.filter_map(|equation| equation.banerjee(&directions));
@@ -130,15 +151,37 @@ impl<'a> Worksheet<'a> {
             if is_one_iteration && are_in_opposite_arms(nest, ends) {
                 self.write(2, "they are in opposite arms of a branch");
             } else if self.write_all(2, bounds) == Ruling::Open {
-                let mut meant = self.found.values().filter(is_meant);
-                let skips_pieces = meant.any(|edge| edge.precision == Precision::SkipsPieces);
-                match pieces.lists.is_empty() {
-                    true => self.solve(pairs),
-                    false if skips_pieces => self.write(2, "the pieces are not all tried"),
-                    false => self.solve_in_pieces(&pairs, &pieces),
+                if meant.iter().any(|edge| edge.precision == Precision::SkipsPieces) {
+                    self.write(2, "the pieces are not all tried");
+                } else {
+                    self.work(Stage::Solve, &pairs, &pieces);
                 }
             }
-            self.conclude(2, is_meant);
+            self.conclude(2, &meant);
+        }
+    }
+
+    /// Writes one stage, which is worked out only the first time.
+    fn work(&mut self, stage: Stage, pairs: &Polyhedron, pieces: &Rc<Alternatives>) {
+        let (question, start) = ((stage, pairs.clone(), pieces.clone()), self.lines.len());
+        if let Some(lines) = self.worked.get(&question) {
+            return self.lines.extend_from_slice(lines);
+        }
+        match stage {
+            Stage::State => self.state(pairs, pieces),
+            Stage::Solve if pieces.lists.is_empty() => self.solve(pairs.clone()),
+            Stage::Solve => self.solve_in_pieces(pairs, pieces),
+        }
+        self.worked.insert(question, self.lines[start..].to_vec());
+    }
+
+    fn state(&mut self, pairs: &Polyhedron, pieces: &Alternatives) {
+        self.write(1, format!("the system: {}", self.board.system(pairs)));
+        pieces.lists.iter().for_each(|list| self.write_pieces(list, pairs));
+        let is_auxiliary = |at| matches!(at, Symbol::Auxiliary(_) | Symbol::LaterAuxiliary(_));
+        let mut forms = pieces.lists.iter().flatten().flat_map(Polyhedron::constraints);
+        if forms.any(|form| form.symbols().any(is_auxiliary)) {
+            self.write(1, "where each `_q` is an integer: a quotient, a remainder or a choice");
         }
     }
 
@@ -270,13 +313,13 @@ impl<'a> Worksheet<'a> {
     }
 
     /// Names the dependences that the working has led to.
-    fn conclude(&mut self, depth: usize, is_meant: impl Fn(&&Dependence) -> bool) {
-        let texts = self.found.values().filter(is_meant).map(|edge| edge.text(self.board.speller));
-        let texts: Vec<_> = texts.collect();
-        if texts.is_empty() {
+    fn conclude(&mut self, depth: usize, dependences: &[&Dependence]) {
+        if dependences.is_empty() {
             self.write(depth, "so there is no dependence");
         }
-        texts.iter().for_each(|text| self.write(depth, format!("so there is {text}")));
+        for dependence in dependences {
+            self.write(depth, format!("so there is {}", dependence.text(self.board.speller)));
+        }
     }
 }
 

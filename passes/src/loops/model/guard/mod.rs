@@ -24,6 +24,9 @@ pub(crate) const LARGEST_PARAMETER: i64 = 1 << 33;
 pub(crate) const STRIDE_BITS: usize = 28;
 const MULTIPLIED_BITS: usize = 32;
 
+/// A shadow with more constraints would take too long to simplify, and to test.
+const LONGEST_SHADOW: usize = 16;
+
 /// Clauses that must all hold.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Guard {
@@ -207,7 +210,7 @@ impl Guard {
 
     fn premises(&mut self, function: &Function, shadows: &mut Shadows) -> Premises {
         let mut premises: Premises =
-            shadows.whole().iter().map(|form| shadows.test(form)).collect();
+            abridged(shadows.whole()).iter().map(|form| shadows.test(form)).collect();
         premises.iter().flat_map(Sum::forms).for_each(|form| self.demand_modest(function, form));
         premises.retain(|premise| !premise.range(function).is_at_least(0));
         premises
@@ -228,6 +231,15 @@ impl Guard {
         }
         self.clauses.push(Clause::Provided(premises.clone(), vec![need]));
     }
+}
+
+/// The simplest constraints of a long shadow. A larger shadow only makes the guard more cautious.
+fn abridged(mut shadow: Vec<Affine>) -> Vec<Affine> {
+    if shadow.len() > LONGEST_SHADOW {
+        shadow.sort_by_key(|form| form.terms().len());
+        shadow.truncate(LONGEST_SHADOW);
+    }
+    shadow
 }
 
 fn all_follow(tests: &[Sum], given: &[Sum]) -> bool {
@@ -303,6 +315,11 @@ impl Claims<'_> {
             return Ok(());
         }
         let mut failure = self.shadows.part(claim.opposite());
+        if failure.len() > LONGEST_SHADOW {
+            let whole = self.shadows.whole();
+            failure.retain(|form| !whole.iter().any(|known| form.follows_from(known)));
+            failure = abridged(failure);
+        }
         let escapes = failure.iter().map(|form| self.shadows.test(&form.opposite()));
         if Vec::from_iter(escapes).iter().any(|escape| self.always_passes(escape))
             || self.shadows.system(&failure).is_empty()
@@ -310,9 +327,8 @@ impl Claims<'_> {
             return Ok(());
         }
         // What holds whenever there is an iteration is left to the premises.
-        let whole = self.shadows.whole();
-        let whole = self.shadows.system(&whole);
-        failure.retain(|form| !whole.implies(form));
+        let whole = abridged(self.shadows.whole());
+        failure.retain(|form| !self.shadows.implies(&whole, form));
         let mut need: Need = failure.iter().map(|x| self.shadows.test(&x.opposite())).collect();
         need.retain(|test| !test.range(self.function).is_at_most(-1));
         require(!need.is_empty(), "the guard would always fail")?;
@@ -324,5 +340,20 @@ impl Claims<'_> {
     fn always_passes(&mut self, test: &Sum) -> bool {
         self.relied_on.extend(test.forms().cloned());
         test.range(self.function).is_at_least(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_shadow_is_abridged_and_its_simplest_constraints_stay() {
+        let [x, y] = [0, 1].map(|at| Affine::from(Symbol::Parameter(Value::from_u32(at))));
+        let tangled = (1..LONGEST_SHADOW as i64).map(|factor| x.clone() * factor + y.clone());
+        let short = Vec::from_iter(tangled.chain([x.clone()]));
+        assert_eq!(abridged(short.clone()), short);
+        let long = abridged([short, vec![y.clone()]].concat());
+        assert_eq!((long.len(), &long[..2]), (LONGEST_SHADOW, &[x, y][..]));
     }
 }

@@ -69,9 +69,16 @@ impl Shadows {
 
     /// The constraints, with what is known of the quotients in them.
     pub(super) fn system(&self, constraints: &[Affine]) -> Polyhedron {
-        let definitions =
-            self.quotients.iter().flat_map(|(id, (form, by))| form.quotient_bounds(id.into(), *by));
+        let is_used = |id| constraints.iter().any(|form| form.mentions(id));
+        let used = self.quotients.iter().filter(|&(id, _)| is_used(id));
+        let definitions = used.flat_map(|(id, (form, by))| form.quotient_bounds(id.into(), *by));
         Polyhedron::new(constraints.iter().cloned().chain(definitions))
+    }
+
+    /// Whether `form` is proved to be at least zero where all of `given` are.
+    pub(super) fn implies(&self, given: &[Affine], form: &Affine) -> bool {
+        given.iter().any(|known| form.follows_from(known))
+            || self.system(&[given, &[form.opposite()]].concat()).is_empty()
     }
 
     /// The constraint in the parameters alone.

@@ -141,11 +141,12 @@ impl GuardSpeller<'_> {
         constraints.iter().any(|form| form.constant <= -AMPLE)
     }
 
-    /// `constraints`, with what each quotient is, and the range of a parameter such as `n & 7`.
+    /// `constraints`, with what each quotient in them is, and the range of a parameter such as `n & 7`.
     fn system(&self, constraints: impl IntoIterator<Item = Affine>) -> Polyhedron {
         let mut system = Polyhedron::new(constraints);
         let symbols = system.constraints().flat_map(|form| Vec::from_iter(form.symbols()));
-        for symbol in BTreeSet::from_iter(symbols).into_iter().filter(|x| x.is_parameter()) {
+        let symbols = BTreeSet::from_iter(symbols);
+        for &symbol in symbols.iter().filter(|x| x.is_parameter()) {
             let values = self.speller.operand(symbol, EXACT).values;
             let small = |end: &i128| {
                 i64::try_from(*end).ok().filter(|end| end.unsigned_abs() < AMPLE as u64)
@@ -154,18 +155,26 @@ impl GuardSpeller<'_> {
             system.extend(small(values.end()).map(|high| Affine::from(high) - symbol));
         }
         for (id, (factors, formula)) in &self.products {
-            if let ([], Some(Formula::Quotient(dividend, divisor))) = (&factors[..], formula) {
+            if let ([], Some(Formula::Quotient(dividend, divisor))) = (&factors[..], formula)
+                && symbols.contains(&id.into())
+            {
                 system.extend(dividend.quotient_bounds(id.into(), *divisor));
             }
         }
         system
     }
 
+    fn implies(&self, given: &[Affine], constraint: &Affine) -> bool {
+        given.iter().any(|known| constraint.follows_from(known))
+            || self.system(given.iter().cloned().chain([constraint.opposite()])).is_empty()
+    }
+
     fn common_premises(&self, failures: &[Failure]) -> Vec<Affine> {
         let running = self.speller.nest.statements.values().filter(|x| !x.never_runs());
-        let domains: Vec<_> = running.map(|x| self.system(x.domain.constraints())).collect();
+        let domains: Vec<_> = running.map(|x| Vec::from_iter(x.domain.constraints())).collect();
         let all: BTreeSet<_> = failures.iter().flat_map(|failure| &failure.premises).collect();
-        let is_common = |premise: &&Affine| domains.iter().all(|domain| domain.implies(premise));
+        let is_common =
+            |premise: &&Affine| domains.iter().all(|domain| self.implies(domain, premise));
         all.into_iter().filter(is_common).cloned().collect()
     }
 
@@ -181,9 +190,10 @@ impl GuardSpeller<'_> {
             // Where another clause fails, this one need say nothing.
             let single = failures.iter().filter(|other| other.constraints.len() == 1);
             let passed: Vec<_> = single.map(|other| other.constraints[0].opposite()).collect();
-            let system = self.system([&*failure.premises, &failure.constraints, &passed].concat());
-            let covers = |other: &Failure| other.constraints.iter().all(|x| system.implies(x));
-            if !system.is_empty() && !failures.iter().any(covers) {
+            let known = [&*failure.premises, &failure.constraints, &passed].concat();
+            let covers =
+                |other: &Failure| other.constraints.iter().all(|x| self.implies(&known, x));
+            if !self.system(known.clone()).is_empty() && !failures.iter().any(covers) {
                 self.drop_implied(&mut failure.constraints, &[&given[..], &passed].concat());
                 failures.insert(position, failure);
             }
@@ -195,7 +205,7 @@ impl GuardSpeller<'_> {
         let mut position = 0;
         while position < constraints.len() && constraints.len() > 1 {
             let constraint = constraints.remove(position);
-            if !self.system([given, constraints].concat()).implies(&constraint) {
+            if !self.implies(&[given, constraints].concat(), &constraint) {
                 constraints.insert(position, constraint);
                 position += 1;
             }
