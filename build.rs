@@ -11,6 +11,10 @@ fn main() -> io::Result<()> {
     if variable("TARGET") == "x86_64-unknown-linux-gnu" && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
+    if variable("TARGET") == "wasm32-unknown-unknown" {
+        println!("cargo::rustc-link-arg-bins=--compress-relocations");
+        println!("cargo::rustc-link-arg-bins=--strip-debug");
+    }
     list("examples", &["c", "sy", "ir", "py", "rs"])?;
     list("assignments", &["c", "in", "py", "md"])
 }

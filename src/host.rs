@@ -1,9 +1,9 @@
 //! What the driver asks of the machine that it runs on.
 
 use std::fs;
+use std::time::{Duration, Instant};
 
 use loupec_passes::CacheSizes;
-use memmap2::MmapMut;
 
 use crate::Error;
 
@@ -14,8 +14,14 @@ const STACK_BYTES: usize = 16 << 20;
 /// Does `work` on a stack that is large enough, whatever the calling thread has.
 pub(crate) fn with_large_stack<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     // `stacker` would panic under a limit on address space, such as a marking script may set.
-    MmapMut::map_anon(STACK_BYTES).map_err(|cause| Error::io("reserve a stack", cause))?;
+    loupec_system::probe_stack(STACK_BYTES).map_err(|cause| Error::io("reserve a stack", cause))?;
     stacker::grow(STACK_BYTES, work)
+}
+
+/// When a diff that starts now should settle for being right without being the shortest. `similar`
+/// has no clock in a browser.
+pub(crate) fn diff_deadline(patience: Duration) -> Option<Instant> {
+    (!cfg!(target_family = "wasm")).then(|| Instant::now() + patience)
 }
 
 /// The sizes that Linux reports for the first core's data caches, and typical ones elsewhere.

@@ -1,6 +1,5 @@
 //! A program's text, and the way from it to IR.
 
-use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
@@ -46,7 +45,8 @@ impl Source {
     /// Reads a file, which is UTF-8 unless it starts with another byte-order mark.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().to_string_lossy();
-        let file = File::open(&path).map_err(|cause| Error::io(format!("read {name}"), cause))?;
+        let file = loupec_system::open(path.as_ref())
+            .map_err(|cause| Error::io(format!("read {name}"), cause))?;
         Self::read_from(&name, file)
     }
 
@@ -59,7 +59,7 @@ impl Source {
             let reason = format!("it is larger than the limit of {} MiB", MAXIMUM_BYTES >> 20);
             return Err(refusal(std::io::Error::other(reason)));
         }
-        Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0))
+        Ok(Self::new(name, String::from_utf8_lossy(&loupec_system::without_byte_order_mark(bytes))))
     }
 
     /// The file's name.

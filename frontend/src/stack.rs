@@ -1,7 +1,5 @@
 //! A stack that is as deep as the source needs, since the stages recurse over its trees.
 
-use memmap2::MmapMut;
-
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::lexer::{Kind, Token};
 use crate::limits::TREE_HEIGHT;
@@ -27,7 +25,7 @@ impl Stack {
         }
         // `stacker` would panic where the host refuses, and the trees need about as much heap again
         // as the stack has to spare.
-        if let Err(cause) = MmapMut::map_anon(bytes + bytes / 4) {
+        if let Err(cause) = loupec_system::probe_stack(bytes + bytes / 4) {
             let size = bytes.div_ceil(1 << 20);
             let message = format!(
                 "the source may nest deeply enough to need {size} MiB of stack, which the host \

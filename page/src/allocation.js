@@ -1,9 +1,10 @@
 // Pictures of a register allocation: the live intervals, and the interference graph.
 
 import { codeInPicture } from "./code.js";
+import { finalBody } from "./data.js";
 import { svg } from "./dom.js";
+import { followedNames, whenFollowing } from "./follow.js";
 import { CHARACTER_WIDTH } from "./graphs.js";
-import { state } from "./state.js";
 
 /** @import { InterferenceNode, Interval, Kernel } from "./data.js" */
 
@@ -21,16 +22,33 @@ function homeOf({ name, register }) {
 }
 
 /**
+ * @template {Element} E
+ * @param {E} element It lights up while one of `registers` is followed.
+ * @param {import("./data.js").Body} body
+ * @param {string[]} registers
+ */
+function chosenWith(element, body, registers) {
+  whenFollowing(() =>
+    element.classList.toggle(
+      "chosen",
+      registers.some((it) => followedNames(body).has(it)),
+    ),
+  );
+  return element;
+}
+
+/**
  * The machine IR, with a bar for each interval beside the instructions at which it is live.
  * @param {Kernel} kernel
  */
 export function intervalsPicture({ name, mir, intervals }) {
+  const body = finalBody(name);
   const lines = mir.filter(([text]) => !text.startsWith(".constants")).slice(1);
   const [top, left] = [widestOf(intervals.map(homeOf)) + 10, intervals.length * COLUMN_WIDTH + 4];
   const width = left + widestOf(lines.map(([text]) => text)) + 14;
   const height = top + lines.length * ROW_HEIGHT;
   const rows = lines.map((line, row) =>
-    codeInPicture(line, name, mir, {
+    codeInPicture(line, body, {
       x: left,
       y: top + row * ROW_HEIGHT,
       width: width - left,
@@ -51,14 +69,14 @@ export function intervalsPicture({ name, mir, intervals }) {
         height: halves[end - 1] + ROW_HEIGHT / 2 - halves[start],
       }),
     );
-    const isFollowed = name === state.within && interval.members.includes(state.value);
-    return svg(
+    const group = svg(
       "g",
-      { class: `interval ${interval.register ? "" : "spilled"} ${isFollowed ? "chosen" : ""}` },
+      { class: `interval ${interval.register ? "" : "spilled"}` },
       svg("title", {}, `${homeOf(interval)}: ${interval.members.join(", ")}`),
       svg("text", { transform: `translate(${x + 9} ${top - 4}) rotate(-90)` }, homeOf(interval)),
       bars,
     );
+    return chosenWith(group, body, interval.members);
   });
   const label = `The live intervals of @${name}`;
   const frame = { width, height, viewBox: `0 0 ${width} ${height}` };
@@ -76,6 +94,7 @@ export function intervalsPicture({ name, mir, intervals }) {
  * @param {InterferenceNode[]} nodes
  */
 export function interferencePicture(name, nodes) {
+  const body = finalBody(name);
   const radius = Math.max(70, nodes.length * 4.5);
   const half = radius + widestOf(nodes.map(homeOf)) + 14;
   const angles = new Map(
@@ -88,11 +107,11 @@ export function interferencePicture(name, nodes) {
       others
         .filter((other) => other > node.name)
         .map((other) => {
-          const isFollowed = name === state.within && [node.name, other].includes(state.value);
-          return svg("path", {
+          const edge = svg("path", {
             d: `M${placeOf(node.name)} ${placeOf(other)}`,
-            class: `conflict ${isCopy ? "dashed" : ""} ${isFollowed ? "chosen" : ""}`,
+            class: `conflict ${isCopy ? "dashed" : ""}`,
           });
+          return chosenWith(edge, body, [node.name, other]);
         }),
     ),
   );

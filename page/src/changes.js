@@ -1,55 +1,83 @@
 // The view of one pass: what it is for, what it said, and what it did to the IR.
 
 import { codeRow, listing } from "./code.js";
-import { bodyOf, difference, linesOf, report } from "./data.js";
-import { button, html, upTo, withCode } from "./dom.js";
-import { VERDICT_SIGNS } from "./source.js";
-import { go, isShown, state } from "./state.js";
+import { bodiesAfter, bodyOf, difference, report } from "./data.js";
+import { button, html, toggleButton, upTo, withCode } from "./dom.js";
+import { followedNames, whenFollowing } from "./follow.js";
+import { remarkList, remarksOf } from "./remarks.js";
+import { go, isShown, openStage, shownFunction, stageName, state } from "./state.js";
 
-/** @import { Change, Remark } from "./data.js" */
+/** @import { Change } from "./data.js" */
 
-let isExplanationOpen = false;
+/** @type {Map<string, boolean>} The sections that the reader has opened or closed. */
+const chosenSections = new Map();
 
-export function stageHeading() {
-  const { pass } = report.stages[state.pass];
-  const summary =
-    state.pass === 0 ? "The IR as the front end writes it" : report.passes[pass].summary;
-  return html("h2", {}, html("code", {}, pass), " ", summary);
+/**
+ * A section that stays as the reader has left it, and is filled when it is first opened.
+ * @param {string} key
+ * @param {boolean} startsOpen
+ * @param {HTMLElement} summary
+ * @param {() => HTMLElement} content
+ */
+function section(key, startsOpen, summary, content) {
+  const element = html("details", { class: "body" }, summary);
+  /** @param {boolean} isOpen */
+  const show = (isOpen) => {
+    if (isOpen && element.childElementCount === 1) element.append(content());
+    element.open = isOpen;
+  };
+  summary.addEventListener("click", () => chosenSections.set(key, !element.open));
+  element.addEventListener("toggle", () => show(element.open));
+  show(chosenSections.get(key) ?? startsOpen);
+  return { element, show };
 }
 
-function explanation() {
-  const text = state.pass > 0 && report.passes[report.stages[state.pass].pass].html;
-  if (!text) return null;
-  const prose = html("div", { class: "prose" });
-  // The only markup in the data. It comes from the compiler's own pages, never from the program.
-  prose.innerHTML = text;
-  /** @param {Event} event */
-  const toggle = (event) => {
-    isExplanationOpen = /** @type {HTMLDetailsElement} */ (event.target).open;
-  };
-  return html(
-    "details",
-    { open: isExplanationOpen, toggle },
-    html("summary", { id: "explain" }, "How it works, and why it is sound"),
-    prose,
-  );
+export function stageHeading() {
+  const { pass } = report.stages[openStage()];
+  const summary =
+    openStage() === 0 ? "The IR as the front end writes it" : report.passes[pass].summary;
+  return html("h2", {}, html("code", { class: "name" }, pass), " ", withCode(summary));
 }
 
 /**
- * @param {Remark} remark
- * @param {number} index
+ * If the function that was chosen no longer exists, a paragraph on where it went.
+ * @param {number} stage
  */
-export function remarkItem({ verdict, line, message }, index) {
-  const [first, ...working] = message.split("\n");
-  return html(
-    "li",
-    { class: line === state.line ? "followed" : "" },
-    html("span", { class: verdict }, `${VERDICT_SIGNS[verdict]} ${verdict}`),
-    button(`remark-${index}`, `line ${line}`, () => go({ line, value: "", within: "" }), {
-      class: "link",
-    }),
-    html("span", {}, withCode(first), working.length > 0 && html("pre", {}, working.join("\n"))),
+export function whereabouts(stage) {
+  const name = shownFunction();
+  /** @param {number} index */
+  const lacksIt = (index) => !bodiesAfter(index).some(({ origin }) => origin === name);
+  if (name === "" || !lacksIt(stage)) return null;
+  const end = upTo(stage + 1).find(lacksIt) ?? stage;
+  const own = bodiesAfter(0).filter(({ origin }) => origin === name);
+  const places = new Set(
+    own.flatMap(({ code }) => code.map(([, line, column]) => `${line}:${column}`)),
   );
+  const heirs = bodiesAfter(end).filter(({ code }) =>
+    code.some(([, line, column]) => line > 0 && places.has(`${line}:${column}`)),
+  );
+  const links = [...new Set(heirs.map(({ origin }) => origin))].flatMap((heir, index) => [
+    index > 0 && " and ",
+    button(`heir-${index}`, heir, () => go({ function: heir }), { class: "link" }),
+  ]);
+  const open = () => go({ view: "changes", pass: stageName(end) });
+  return html(
+    "p",
+    { class: "notice" },
+    withCode(`\`${name}\` is gone: `),
+    button("remover", report.stages[end].pass, open, { class: "link" }),
+    links.length > 0
+      ? [" removed it, and its code is now in ", ...links, "."]
+      : " removed it, since nothing calls it any more.",
+  );
+}
+
+function explanation() {
+  const text = openStage() > 0 && report.passes[report.stages[openStage()].pass].html;
+  const summary = html("summary", { id: "explain" }, "How it works, and why it is sound");
+  // The only markup in the data. It comes from the compiler's own pages, never from the program.
+  const prose = () => Object.assign(html("div", { class: "prose" }), { innerHTML: text });
+  return text && section("explanation", false, summary, prose).element;
 }
 
 /**
@@ -58,20 +86,24 @@ export function remarkItem({ verdict, line, message }, index) {
  * @param {string} id
  */
 function sideBySide(change, id) {
-  const { name } = bodyOf(change);
   const columns = [change.before, change.after].map((version, side) => {
-    const body = linesOf(version);
+    const body = report.bodies[version ?? 0];
     let next = 0;
     const rows = change.edits.flatMap(([kept, ...counts]) => [
-      ...upTo(kept).map(() => codeRow(body[next++], name, { body })),
+      ...upTo(kept).map(() => codeRow(body.code[next++], body)),
       ...upTo(Math.max(...counts)).map((row) =>
         row < counts[side]
-          ? codeRow(body[next++], name, { body, fate: side ? "added" : "removed" })
+          ? codeRow(body.code[next++], body, { fate: side ? "added" : "removed" })
           : html("div", { class: "row gap" }),
       ),
     ]);
     const title = side ? "After" : "Before";
-    return html("div", {}, html("h4", {}, title), listing(`${id}-${side}`, title, rows));
+    return html(
+      "div",
+      {},
+      html("h3", { class: "minor" }, title),
+      listing(`${id}-${side}`, title, rows),
+    );
   });
   return html("div", { class: "columns" }, columns);
 }
@@ -81,21 +113,20 @@ function sideBySide(change, id) {
  * @param {number} index
  */
 function functionSection(change, index) {
-  const { name } = bodyOf(change);
-  const isChanged = state.pass > 0 && change.before !== change.after;
-  const title = name ? `@${name}` : "globals";
+  const [body, isFirst] = [bodyOf(change), openStage() === 0];
+  const isChanged = !isFirst && change.before !== change.after;
+  const title = body.name ? `@${body.name}` : "globals";
   const code = () => {
     if (isChanged && state.diff === "split") return sideBySide(change, `ir-${index}`);
-    const body = [...linesOf(change.after), ...linesOf(change.before)];
-    const rows = difference(change).map(({ line, fate }) =>
-      codeRow(line, name, { body, fate: isChanged ? fate : "kept" }),
+    const rows = difference(change).map(({ line, body, fate }) =>
+      codeRow(line, body, { fate: isChanged ? fate : "kept" }),
     );
     return listing(`ir-${index}`, title, rows);
   };
   const [removed, added] = [1, 2].map((kind) =>
     change.edits.reduce((sum, edit) => sum + edit[kind], 0),
   );
-  const tally = state.pass === 0 ? "" : isChanged ? `−${removed} +${added}` : "unchanged";
+  const tally = isFirst ? "" : isChanged ? `−${removed} +${added}` : "unchanged";
   const summary = html(
     "summary",
     { id: `body-${index}` },
@@ -103,41 +134,31 @@ function functionSection(change, index) {
     " ",
     html("small", {}, tally),
   );
-  const hasFollowed =
-    name === state.within ||
-    linesOf(change.after).some(([, line]) => line > 0 && line === state.line);
-  const isOpen =
-    isChanged || (name !== "" && (state.pass === 0 || state.function !== "" || hasFollowed));
-  // A closed section is filled when it is first opened.
-  const toggle = () => section.childElementCount === 1 && section.append(code());
-  const section = html(
-    "details",
-    { class: "body", open: isOpen, toggle },
-    summary,
-    isOpen && code(),
-  );
-  return section;
+  const isAlone = report.stages[openStage()].step.every(({ before, after }) => before === after);
+  const startsOpen =
+    isChanged || (body.name !== "" && (isFirst || isAlone || shownFunction() !== ""));
+  const key = `${state.pass} ${title}`;
+  const { element, show } = section(key, startsOpen, summary, code);
+  whenFollowing(() => {
+    const hasLine = body.code.some(([, line]) => line > 0 && line === state.line);
+    if ((hasLine || followedNames(body).size > 0) && !chosenSections.has(key)) show(true);
+  });
+  return element;
 }
 
 export function changesView() {
-  const stage = report.stages[state.pass];
-  const remarks = stage.remarks
-    .filter((remark) => isShown(remark.function))
-    .sort((first, second) => first.line - second.line);
-  const changes = stage.step.filter((change) => isShown(bodyOf(change).origin));
+  const stage = openStage();
+  const changes = report.stages[stage].step.filter((change) => isShown(bodyOf(change).origin));
   const isSplit = state.diff === "split";
+  const split = () => go({ diff: isSplit ? "unified" : "split" });
   return [
     stageHeading(),
     explanation(),
-    remarks.length > 0 && html("ul", { class: "remarks" }, remarks.map(remarkItem)),
-    state.pass > 0 &&
-      html(
-        "p",
-        { class: "tools" },
-        button("split", "Side by side", () => go({ diff: isSplit ? "unified" : "split" }), {
-          "aria-pressed": String(isSplit),
-        }),
-      ),
+    remarkList(remarksOf(stage).sort((first, second) => first.line - second.line)),
+    whereabouts(stage),
+    stage > 0 &&
+      changes.length > 0 &&
+      html("p", { class: "tools" }, toggleButton("split", "Side by side", isSplit, split)),
     ...changes.map(functionSection),
   ];
 }

@@ -1,100 +1,82 @@
-// Lines of code, and following a source line or a value through them.
+// Lines of code, in listings and in pictures.
 
 import { html, svg } from "./dom.js";
-import { go, state } from "./state.js";
+import {
+  followedNames,
+  followLine,
+  followValue,
+  lightWith,
+  STRING_OR_VALUE,
+  unlessSelecting,
+  whenFollowing,
+} from "./follow.js";
 
-/** @import { Line } from "./data.js" */
-
-const STRING_OR_VALUE = /("(?:[^"\\]|\\.)*"|%[-\w.$\u0080-\uffff]+)/;
-
-/**
- * @param {Line} line
- * @param {string} within The function that the line is in.
- */
-export function mentionsValue([text, , value], within) {
-  if (state.value === "" || within !== state.within) return false;
-  return value === state.value || text.split(STRING_OR_VALUE).includes(state.value);
-}
+/** @import { Body, Line } from "./data.js" */
 
 /**
+ * The pieces of a line, in which each value can be clicked.
  * @param {Line} line
- * @param {string} within
+ * @param {Body | undefined} body
+ * @param {(attributes: import("./dom.js").Attributes, text: string) => Element} wrap
  */
-function emphasis(line, within) {
-  if (state.value !== "" && within === state.within && line[2] === state.value) return "defines";
-  return state.line !== 0 && line[1] === state.line ? "followed" : "";
-}
-
-/**
- * The pieces of a line of IR, in which each value can be clicked.
- * @param {Line} line
- * @param {string} within
- * @param {Line[]} body Where to look for a value's definition.
- * @param {(attributes: import("./dom.js").Attributes, text: string) => Node} wrap
- */
-function pieces(line, within, body, wrap) {
-  return line[0].split(STRING_OR_VALUE).map((piece, index) => {
+function pieces([text, line], body, wrap) {
+  if (!body) return text;
+  return text.split(STRING_OR_VALUE).map((piece, index) => {
     if (index % 2 === 0 || piece.startsWith('"')) return piece;
-    const isFollowed = piece === state.value && within === state.within;
-    /** @param {Event} event */
-    const click = (event) => {
-      event.stopPropagation();
-      const definition = body.find(
-        ([text, , value]) => value === piece || text.includes(`${piece}: `),
-      );
-      go(
-        isFollowed
-          ? { value: "", within: "", line: 0 }
-          : { value: piece, within, line: (definition ?? line)[1] },
-      );
-    };
-    return wrap({ class: isFollowed ? "value chosen" : "value", click }, piece);
+    const click = unlessSelecting(() => followValue(piece, body, line));
+    const element = wrap({ class: "value", click }, piece);
+    whenFollowing(() => element.classList.toggle("chosen", followedNames(body).has(piece)));
+    return element;
   });
 }
 
 /**
  * @param {Line} line
- * @param {string} within
+ * @param {Body | undefined} body
  */
-function follow([, line, value], within) {
-  go({ line, value: value ?? "", within: value ? within : "" });
+function follower([, line, , result], body) {
+  return unlessSelecting(() =>
+    body && result ? followValue(result[0], body, line) : followLine(line),
+  );
 }
 
 /**
  * One row of a listing.
  * @param {Line} line
- * @param {string} within
- * @param {{body?: Line[], fate?: string}} options With a `body`, the line is IR.
+ * @param {Body} [body] The function whose values it computes.
+ * @param {{fate?: string, isPlain?: boolean}} options A plain line does not name those values.
  */
-export function codeRow(line, within, { body, fate = "kept" } = {}) {
-  const text = body
-    ? pieces(line, within, body, (attributes, text) => html("span", attributes, text))
-    : line[0];
-  const kind = /^\S/.test(line[0]) ? "label" : "";
-  return html(
+export function codeRow(line, body, { fate = "kept", isPlain = false } = {}) {
+  const text = pieces(line, isPlain ? undefined : body, (attributes, text) =>
+    html("span", attributes, text),
+  );
+  const row = html(
     "div",
-    { class: `row ${fate} ${kind} ${emphasis(line, within)}`, click: () => follow(line, within) },
+    { class: `row ${fate} ${/^\S/.test(line[0]) ? "label" : ""}`, click: follower(line, body) },
     html("span", { class: "margin" }, line[1] ? String(line[1]) : ""),
     html("span", { class: "sign" }, { added: "+", removed: "−" }[fate] ?? ""),
     html("span", { class: "text" }, text),
   );
+  lightWith(row, line, body);
+  return row;
 }
 
 /**
- * A line of IR within a picture, and the band that lights up behind it.
+ * A line within a picture, and the band that lights up behind it.
  * @param {Line} line
- * @param {string} within
- * @param {Line[]} body
+ * @param {Body | undefined} body
  * @param {{x: number, y: number, width: number, height: number}} box
  */
-export function codeInPicture(line, within, body, box) {
-  const text = pieces(line, within, body, (attributes, text) => svg("tspan", attributes, text));
-  return svg(
+export function codeInPicture(line, body, box) {
+  const text = pieces(line, body, (attributes, text) => svg("tspan", attributes, text));
+  const band = svg(
     "g",
-    { class: `band ${emphasis(line, within)}`, click: () => follow(line, within) },
+    { class: "band", click: follower(line, body) },
     svg("rect", box),
     svg("text", { x: box.x + 7, y: box.y + box.height * 0.75 }, text),
   );
+  lightWith(band, line, body);
+  return band;
 }
 
 /**

@@ -1,10 +1,9 @@
-// What the compiler has written into the page.
-
-import { byId } from "./dom.js";
+// What the compiler has found out, as `src/report` writes it.
 
 /**
- * Text, the line of the source that it stands for (0 for none), and the value that it computes.
- * @typedef {[string, number, string | null]} Line
+ * Text, the line (0 for none) and the column of the source that it stands for, and the name and the
+ * operation of the value that it computes.
+ * @typedef {[string, number, number, [string, string] | null]} Line
  */
 
 /**
@@ -13,6 +12,7 @@ import { byId } from "./dom.js";
  * @property {string} name
  * @property {string} origin The source's name for it.
  * @property {number[]} lines Indices of `Report.lines`.
+ * @property {Line[]} code Those lines, which `loadReport` looks up.
  * @property {{lines: [number, number], successors: number[], dominator: number | null}[]} blocks
  */
 
@@ -23,8 +23,18 @@ import { byId } from "./dom.js";
  * @property {[number, number, number][]} edits Runs of lines that are kept, removed and added.
  */
 
-/** @typedef {{verdict: string, function: string, line: number, message: string}} Remark */
+/**
+ * @typedef {object} Remark
+ * @property {string} pass
+ * @property {string} verdict
+ * @property {string} function
+ * @property {number} line
+ * @property {string} message
+ * @property {{function: string}[]} calls Those through which the line was inlined.
+ */
+
 /** @typedef {{operations: number, cycles: number, l1_misses: number, l2_misses: number}} Score */
+/** @typedef {{score: Score, stopped: string | null, isOutOfSteps: boolean}} Cost */
 
 /**
  * The front end, or one run of a pass.
@@ -33,7 +43,7 @@ import { byId } from "./dom.js";
  * @property {boolean} changed
  * @property {Change[]} step
  * @property {Remark[]} remarks
- * @property {{score: Score, stopped: string | null} | null} cost
+ * @property {Cost | null} cost
  */
 
 /**
@@ -42,7 +52,13 @@ import { byId } from "./dom.js";
  */
 
 /**
- * A constraint is a coefficient for each unknown and then a constant; their sum is not negative.
+ * Inequalities. A row has a coefficient for each unknown and then a constant, and their sum is not
+ * negative. The unknowns are a nest's parameters, the iteration of each of its loops, the later
+ * iteration of each, and then quotients.
+ * @typedef {number[][]} System
+ */
+
+/**
  * @typedef {object} Dependence
  * @property {string} kind
  * @property {string} from The earlier statement.
@@ -50,22 +66,34 @@ import { byId } from "./dom.js";
  * @property {string} source The earlier statement's access.
  * @property {string} target
  * @property {string[]} vector An entry for each loop around both, as the textbook writes it.
- * @property {Range[]} ranges The distance in each of the nest's `loops`.
- * @property {number[][]} distances Constraints on those distances.
- * @property {number[][]} pairs Constraints on the earlier iteration and then the later one.
+ * @property {Range[]} ranges The distance in each shared loop.
+ * @property {number | null} carrier An index of the nest's loops.
  * @property {boolean} isReorderable
+ * @property {System} hull The pairs that a transformation has to keep in order.
+ * @property {System[]} parts Those among them that touch the same cell.
+ * @property {string | null} doubt Why even those may not.
+ */
+
+/**
+ * Its counter is `step` times its iteration, plus `offset`, which is C.
+ * @typedef {{name: string, step: number, offset: string, isParallel: boolean}} Loop
  */
 
 /**
  * @typedef {object} Nest
  * @property {string} function
  * @property {number} line
+ * @property {number} column
  * @property {string | null} obstacle Why it has no model. If so, all that follows is empty.
- * @property {string[]} loops The loops around all of its statements, on which a matrix acts.
- * @property {number[]} steps What each one's counter grows by. An iteration is the counter over that.
- * @property {Range[]} ranges The iterations of each.
- * @property {{name: string, text: string, line: number, domain: number[][]}[]} statements
+ * @property {Loop[]} loops First come the shared ones, which are around every statement.
+ * @property {[string, number][]} parameters Each with a value that suits a picture.
+ * @property {number[][]} window For each shared loop, the iterations that are worth drawing.
+ * @property {{name: string, text: string, line: number, loops: number[], domain: System}[]} statements
+ *   A statement in pieces is listed once for each.
  * @property {Dependence[]} dependences
+ * @property {number[][] | null} suggestion The matrix that `deps` advises.
+ * @property {[string, number[]][][]} partition For each dimension, each statement's map as a row.
+ * @property {[string, string, string][]} partitionText A statement, a dimension and the map as C.
  */
 
 /**
@@ -102,7 +130,9 @@ import { byId } from "./dom.js";
  * @typedef {object} Report
  * @property {string} file
  * @property {string[]} options What a command needs to compile the same program.
+ * @property {boolean} canRun
  * @property {string[]} source
+ * @property {string[]} functions The source's, which `loadReport` lists.
  * @property {Record<string, {summary: string, html: string}>} passes
  * @property {Stage[]} stages
  * @property {Line[]} lines
@@ -113,12 +143,45 @@ import { byId } from "./dom.js";
  * @property {Remark[]} machineRemarks
  */
 
-/** @type {Report} */
-export const report = JSON.parse(byId("data").textContent ?? "");
+/** @type {Report} It has no stages until a program has been compiled. */
+export let report = {
+  file: "",
+  options: [],
+  canRun: false,
+  source: [],
+  functions: [],
+  passes: {},
+  stages: [],
+  lines: [],
+  bodies: [],
+  nests: [],
+  machine: [],
+  kernels: [],
+  machineRemarks: [],
+};
 
-/** @param {number | null} body */
-export function linesOf(body) {
-  return body === null ? [] : report.bodies[body].lines.map((line) => report.lines[line]);
+/** @param {Report} data */
+export function loadReport(data) {
+  for (const body of data.bodies) body.code = body.lines.map((line) => data.lines[line]);
+  data.functions = [...new Set(data.bodies.map(({ origin }) => origin))].filter(Boolean);
+  report = data;
+}
+
+/** @param {number} stage */
+export function bodiesAfter(stage) {
+  return report.stages[stage].step.flatMap(({ after }) =>
+    after === null ? [] : [report.bodies[after]],
+  );
+}
+
+/**
+ * A function as the back ends get it.
+ * @param {string} name
+ */
+export function finalBody(name) {
+  return /** @type {Body} */ (
+    bodiesAfter(report.stages.length - 1).find((body) => body.name === name)
+  );
 }
 
 /**
@@ -130,24 +193,21 @@ export function bodyOf(change) {
 }
 
 /**
- * The lines of a change, in the order of a unified diff.
+ * The lines of a change, in the order of a unified diff, each with the version that it is from.
  * @param {Change} change
- * @returns {{line: Line, fate: "kept" | "removed" | "added"}[]}
  */
 export function difference(change) {
-  const [before, after] = [linesOf(change.before), linesOf(change.after)];
+  /** @type {(version: number | null, start: number, count: number, fate: string) => {line: Line, body: Body, fate: string}[]} */
+  const run = (version, start, count, fate) => {
+    const body = report.bodies[version ?? 0];
+    return body.code.slice(start, start + count).map((line) => ({ line, body, fate }));
+  };
   let [old, current] = [0, 0];
   return change.edits.flatMap(([kept, removed, added]) => {
     const lines = [
-      ...after
-        .slice(current, current + kept)
-        .map((line) => ({ line, fate: /** @type {const} */ ("kept") })),
-      ...before
-        .slice(old, old + removed)
-        .map((line) => ({ line, fate: /** @type {const} */ ("removed") })),
-      ...after
-        .slice(current, current + added)
-        .map((line) => ({ line, fate: /** @type {const} */ ("added") })),
+      ...run(change.after, current, kept, "kept"),
+      ...run(change.before, old, removed, "removed"),
+      ...run(change.after, current, added, "added"),
     ];
     old += kept + removed;
     current += kept + added;

@@ -40,6 +40,23 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/**
+ * Like `replaceChildren`, but a node that stays is not touched, so one can go on typing in it.
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function setChildren(parent, children) {
+  const nodes = children.flatMap((child) =>
+    typeof child === "string" && child ? new Text(child) : child || [],
+  );
+  const staying = new Set(nodes);
+  for (const old of [...parent.childNodes]) if (!staying.has(old)) old.remove();
+  for (const [index, node] of nodes.entries()) {
+    const next = parent.childNodes[index] ?? null;
+    if (next !== node) parent.insertBefore(/** @type {Node} */ (node), next);
+  }
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -57,22 +74,74 @@ export function button(id, label, click, attributes = {}) {
 }
 
 /**
- * @param {Child} picture
- * @param {Child | Child[]} caption
+ * @param {string} id
+ * @param {string} label
+ * @param {boolean} isPressed
+ * @param {() => void} click
  */
-export function figure(picture, caption) {
-  return html(
-    "figure",
+export function toggleButton(id, label, isPressed, click) {
+  return button(id, label, click, { "aria-pressed": String(isPressed) });
+}
+
+/**
+ * @param {string} id
+ * @param {string} label
+ * @param {string[][]} options Each value, with its text.
+ * @param {string} chosen
+ * @param {(value: string) => void} choose
+ */
+export function menu(id, label, options, chosen, choose) {
+  const items = options.map(([value, text]) =>
+    html("option", { value, selected: value === chosen }, text),
+  );
+  const select = html("select", { id, change: () => choose(select.value) }, items);
+  return html("label", {}, `${label} `, select);
+}
+
+/**
+ * A box that the keyboard can scroll.
+ * @param {string} label
+ * @param {Child} content
+ */
+export function scroller(label, content) {
+  return html("div", { class: "scroll", role: "group", "aria-label": label, tabindex: 0 }, content);
+}
+
+/**
+ * @param {string} label
+ * @param {(Child | Child[])[]} headings
+ * @param {(Child | Child[])[][]} rows
+ * @param {{id?: string, class?: string, rowClass?: (row: number) => string}} options
+ */
+export function table(label, headings, rows, { rowClass, ...attributes } = {}) {
+  const head = html(
+    "tr",
     {},
-    html("div", { class: "scroll" }, picture),
-    html("figcaption", {}, caption),
+    headings.map((title) => html("th", { scope: "col" }, title)),
+  );
+  const body = rows.map((cells, row) =>
+    html(
+      "tr",
+      { class: rowClass?.(row) },
+      cells.map((cell) => html("td", {}, cell)),
+    ),
+  );
+  return scroller(
+    label,
+    html("table", attributes, html("thead", {}, head), html("tbody", {}, body)),
   );
 }
 
 /**
- * An arrowhead that takes the colour of its line.
- * @param {string} id
+ * @param {Element} picture
+ * @param {Child | Child[]} caption
  */
+export function figure(picture, caption) {
+  const label = picture.getAttribute("aria-label") ?? "";
+  return html("figure", {}, scroller(label, picture), html("figcaption", {}, caption));
+}
+
+/** @param {string} id It is also the class that gives it a colour. */
 export function arrowhead(id) {
   const size = { markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8 };
   const marker = { id, viewBox: "0 0 8 8", refX: 7.5, refY: 4, orient: "auto", ...size };

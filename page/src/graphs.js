@@ -1,13 +1,14 @@
 // Pictures of graphs: the control flow and the dominator tree of the current stage.
 
-import { stageHeading } from "./changes.js";
+import { stageHeading, whereabouts } from "./changes.js";
 import { codeInPicture } from "./code.js";
-import { linesOf, report } from "./data.js";
-import { arrowhead, button, figure, html, svg } from "./dom.js";
+import { bodiesAfter } from "./data.js";
+import { arrowhead, button, figure, html, svg, toggleButton, withCode } from "./dom.js";
+import { whenFollowing } from "./follow.js";
 import { layOut } from "./layout.js";
-import { go, isShown, state } from "./state.js";
+import { go, isShown, openStage, state } from "./state.js";
 
-/** @import { Line } from "./data.js" */
+/** @import { Body, Line } from "./data.js" */
 /** @typedef {{from: number, to: number, label?: string, style?: string}} GraphEdge */
 
 export const CHARACTER_WIDTH = 7.3;
@@ -22,10 +23,9 @@ const MOST_BLOCKS = 600;
  * @param {string} title
  * @param {Line[][]} nodes The lines in each node.
  * @param {GraphEdge[]} edges
- * @param {string} within The function whose values the lines name.
- * @param {Line[]} body
+ * @param {Body} [body] The function whose values the lines name.
  */
-export function graphPicture(title, nodes, edges, within = "", body = []) {
+export function graphPicture(title, nodes, edges, body) {
   /** @type {(line: Line) => Line} */
   const shortened = ([text, ...rest]) => {
     const trimmed = text.replace(/^ +/, " ");
@@ -55,7 +55,7 @@ export function graphPicture(title, nodes, edges, within = "", body = []) {
   const frames = boxes.map(({ x: centre, y, width, height }, index) => {
     const x = centre - width / 2;
     const rows = contents[index].map((line, row) =>
-      codeInPicture(line, within, body, {
+      codeInPicture(line, body, {
         x,
         y: y + 4 + row * LINE_HEIGHT,
         width,
@@ -65,7 +65,7 @@ export function graphPicture(title, nodes, edges, within = "", body = []) {
     return svg(
       "g",
       { class: "node" },
-      svg("rect", { x, y, width, height, rx: 3, class: "frame" }),
+      svg("rect", { x, y, width, height, rx: 3, class: "box" }),
       rows,
     );
   });
@@ -73,8 +73,7 @@ export function graphPicture(title, nodes, edges, within = "", body = []) {
     "svg",
     {
       class: "graph",
-      width,
-      height,
+      style: `--width: ${width}px`,
       viewBox: `0 0 ${width} ${height}`,
       role: "img",
       "aria-label": title,
@@ -86,30 +85,22 @@ export function graphPicture(title, nodes, edges, within = "", body = []) {
 }
 
 /**
- * @param {number} version
+ * @param {Body} body
  * @param {boolean} isTree
  */
-function functionFigure(version, isTree) {
-  const { name, blocks } = report.bodies[version];
+function functionFigure(body, isTree) {
+  const { name, blocks, code } = body;
   if (blocks.length > MOST_BLOCKS) {
-    return html(
-      "p",
-      {},
-      `@${name} has ${blocks.length} blocks; at most ${MOST_BLOCKS} are drawn. `,
-      html("code", {}, "loupec emit cfg"),
-      " has no limit.",
-    );
+    const excuse = `@${name} has ${blocks.length} blocks; at most ${MOST_BLOCKS} are drawn.`;
+    return html("p", {}, withCode(`${excuse} \`loupec emit cfg\` has no limit.`));
   }
-  const body = linesOf(version);
   const showsCode =
-    state.blocks === "" ? !isTree && body.length <= MOST_LINES_WITH_CODE : state.blocks === "code";
-  const nodes = blocks.map(({ lines: [start, end] }) => {
-    const lines = body.slice(start, end);
-    const isFollowed = lines.some(([, line]) => line === state.line);
-    /** @type {Line} */
-    const label = [lines[0][0].split(/[(:]/)[0], isFollowed ? state.line : lines[0][1], null];
-    return showsCode ? lines : [label];
-  });
+    state.blocks === "" ? !isTree && code.length <= MOST_LINES_WITH_CODE : state.blocks === "code";
+  const contents = blocks.map(({ lines: [start, end] }) => code.slice(start, end));
+  /** @type {Line[][]} */
+  const labels = contents.map(([[text, line, column]]) => [
+    [text.split(/[(:]/)[0], line, column, null],
+  ]);
   /** @type {GraphEdge[]} */
   const edges = blocks.flatMap(({ successors, dominator }, block) => {
     if (isTree) return dominator === null ? [] : [{ from: dominator, to: block }];
@@ -121,34 +112,48 @@ function functionFigure(version, isTree) {
     }));
   });
   const title = `The ${isTree ? "dominator tree" : "control-flow graph"} of @${name}`;
+  const picture = graphPicture(title, showsCode ? contents : labels, edges, body);
+  // A label lights up for any line of its block.
+  for (const [block, band] of showsCode ? [] : picture.querySelectorAll(".band").entries()) {
+    const hasFollowed = () => contents[block].some(([, line]) => line > 0 && line === state.line);
+    whenFollowing(() => band.classList.toggle("followed", hasFollowed()));
+  }
+  if (state.zoom === "fit") picture.classList.add("whole");
+  else if (Number(state.zoom) > 0) picture.style.setProperty("--zoom", state.zoom);
+  picture.classList.toggle("zoomed", Number(state.zoom) > 0);
   const legend = isTree
     ? "Every path from the entry to a block goes through the blocks above it."
     : "A dashed edge closes a loop.";
-  return figure(graphPicture(title, nodes, edges, name, body), [
-    html("b", {}, `${title}.`),
-    ` ${legend}`,
-  ]);
+  return figure(picture, [html("b", {}, `${title}.`), ` ${legend}`]);
+}
+
+/** @param {number} factor What to multiply the size by at which the widest graph is shown now. */
+function zoomBy(factor) {
+  const graphs = /** @type {SVGSVGElement[]} */ ([...document.querySelectorAll(".graph")]);
+  const scale = Math.min(...graphs.map((graph) => graph.getScreenCTM()?.a ?? 1), 4);
+  go({ zoom: Math.min(Math.max(scale * factor, 0.05), 4).toFixed(2) });
 }
 
 /** @param {boolean} isTree */
 export function graphsView(isTree) {
-  const versions = report.stages[state.pass].step.flatMap(({ after }) =>
-    after === null ? [] : [after],
+  const shown = bodiesAfter(openStage()).filter(
+    ({ name, origin }) => name !== "" && isShown(origin),
   );
-  const shown = versions.filter(
-    (version) => report.bodies[version].name !== "" && isShown(report.bodies[version].origin),
-  );
-  const choices = [
-    ["code", "Show code"],
-    ["labels", "Only labels"],
-  ].map(([blocks, label]) =>
-    button(`blocks-${blocks}`, label, () => go({ blocks }), {
-      "aria-pressed": String(state.blocks === blocks),
-    }),
-  );
+  const tools = [
+    toggleButton("blocks-code", "Show code", state.blocks === "code", () => go({ blocks: "code" })),
+    toggleButton("blocks-labels", "Only labels", state.blocks === "labels", () =>
+      go({ blocks: "labels" }),
+    ),
+    html("span", { class: "gap" }),
+    toggleButton("zoom-width", "Fit width", state.zoom === "", () => go({ zoom: "" })),
+    toggleButton("zoom-fit", "Fit whole", state.zoom === "fit", () => go({ zoom: "fit" })),
+    button("zoom-out", "−", () => zoomBy(0.8), { "aria-label": "Zoom out" }),
+    button("zoom-in", "+", () => zoomBy(1.25), { "aria-label": "Zoom in" }),
+  ];
   return [
     stageHeading(),
-    html("p", { class: "tools" }, choices),
-    ...shown.map((version) => functionFigure(version, isTree)),
+    whereabouts(openStage()),
+    shown.length > 0 && html("p", { class: "tools sticky" }, tools),
+    ...shown.map((body) => functionFigure(body, isTree)),
   ];
 }

@@ -1,7 +1,8 @@
 // What the back ends make of the last stage: their own IR beside the machine code.
 
+import { whereabouts } from "./changes.js";
 import { codeRow, listing } from "./code.js";
-import { report } from "./data.js";
+import { finalBody, report } from "./data.js";
 import { html } from "./dom.js";
 import { isShown } from "./state.js";
 
@@ -11,18 +12,11 @@ export function machineView() {
     .map(({ name, isKernel, clif, assembly }, index) => {
       const mir = isKernel && report.kernels.find((kernel) => kernel.name === name)?.mir;
       const titles = [mir ? "Our own back end's machine IR" : "Cranelift's IR", "Machine code"];
+      const body = finalBody(name);
       const columns = [mir || clif, assembly].map((lines, side) => {
-        const title = titles[side];
-        return html(
-          "div",
-          {},
-          html("h4", {}, title),
-          listing(
-            `machine-${index}-${side}`,
-            title,
-            lines.map((line) => codeRow(line, name)),
-          ),
-        );
+        const rows = lines.map((line) => codeRow(line, body, { isPlain: true }));
+        const code = listing(`machine-${index}-${side}`, titles[side], rows);
+        return html("div", {}, html("h4", {}, titles[side]), code);
       });
       return html(
         "section",
@@ -31,5 +25,9 @@ export function machineView() {
         html("div", { class: "columns" }, columns),
       );
     });
-  return [html("h2", {}, "The code after the last pass"), ...sections];
+  return [
+    html("h2", {}, "The code after the last pass"),
+    whereabouts(report.stages.length - 1),
+    ...sections,
+  ];
 }

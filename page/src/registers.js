@@ -1,10 +1,11 @@
 // The view of our own back end: what it selected, and how it handed out the registers.
 
 import { interferencePicture, intervalsPicture } from "./allocation.js";
-import { remarkItem } from "./changes.js";
+import { whereabouts } from "./changes.js";
 import { codeRow, listing } from "./code.js";
-import { report } from "./data.js";
-import { figure, html, withCode } from "./dom.js";
+import { finalBody, report } from "./data.js";
+import { figure, html, table, withCode } from "./dom.js";
+import { isRemarkShown, remarkList } from "./remarks.js";
 import { isShown } from "./state.js";
 
 /** @import { Kernel } from "./data.js" */
@@ -19,19 +20,7 @@ const MOST_BARS = 48;
  * @param {(Child | Child[])[][]} rows
  */
 function longTable(title, headings, rows) {
-  /** @type {(tag: "th" | "td", cells: (Child | Child[])[]) => HTMLElement} */
-  const row = (tag, cells) =>
-    html(
-      "tr",
-      {},
-      cells.map((cell) => html(tag, {}, cell)),
-    );
-  const body = rows.map((cells) => row("td", cells));
-  const table = html("table", {}, html("thead", {}, row("th", headings)), html("tbody", {}, body));
-  return [
-    html("h4", {}, title),
-    html("div", { class: "scroll long", role: "group", "aria-label": title, tabindex: 0 }, table),
-  ];
+  return [html("h4", {}, title), html("div", { class: "long" }, table(title, headings, rows))];
 }
 
 /** @param {string | null} register */
@@ -53,7 +42,7 @@ function liveness(kernel, index) {
       ]),
     ];
   }
-  const code = mir.map((line) => codeRow(line, name, { body: mir }));
+  const code = mir.map((line) => codeRow(line, finalBody(name)));
   const rows = intervals.map(({ name, ranges, weight, register }) => [
     html("code", {}, name),
     ranges.map(([start, end]) => `[${start}, ${end})`).join(" "),
@@ -110,10 +99,10 @@ function kernelSection(kernel, index) {
 }
 
 export function registersView() {
-  const remarks = report.machineRemarks.filter((remark) => isShown(remark.function));
   return [
     html("h2", {}, "Register allocation in our own back end, after the last pass"),
-    remarks.length > 0 && html("ul", { class: "remarks" }, remarks.map(remarkItem)),
+    remarkList(report.machineRemarks.filter(isRemarkShown)),
+    whereabouts(report.stages.length - 1),
     ...report.kernels.filter(({ origin }) => isShown(origin)).map(kernelSection),
   ];
 }

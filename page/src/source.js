@@ -1,41 +1,41 @@
-// The source, with a mark beside each line that the current pass has something to say about.
+// The report's source, with signs beside the lines that the open pass has something to say about.
 
 import { listing } from "./code.js";
 import { report } from "./data.js";
 import { byId, html } from "./dom.js";
-import { go, state } from "./state.js";
+import { followLine, reveal, unlessSelecting } from "./follow.js";
+import { signsOn } from "./remarks.js";
+import { state } from "./state.js";
 
-/** @type {Record<string, string>} */
-export const VERDICT_SIGNS = { applied: "✓", missed: "○", warning: "!" };
+/** The line that the pane last scrolled to. */
+let revealedLine = 0;
 
-/** @type {HTMLElement[]} */
-const sourceRows = report.source.map((text, index) => {
-  const line = index + 1;
-  const click = () =>
-    go({ line: state.line === line && !state.value ? 0 : line, value: "", within: "" });
+/**
+ * @param {string} text
+ * @param {number} index
+ */
+function sourceRow(text, index) {
   const comment = /^([^"']*?)(\/\/.*)$/.exec(text);
   const content = comment ? [comment[1], html("span", { class: "comment" }, comment[2])] : text;
+  const indent = text.replaceAll("\t", "    ").search(/\S|$/);
   return html(
     "div",
-    { class: "row", click },
-    html("span", { class: "margin" }, String(line)),
+    { class: "row", click: unlessSelecting(() => followLine(index + 1)) },
+    html("span", { class: "margin" }, String(index + 1)),
     html("span", { class: "sign" }),
-    html("span", { class: "text" }, content),
+    html("span", { class: "text", style: `--indent: ${Math.min(indent, 16) + 2}ch` }, content),
   );
-});
+}
 
-export function drawSource() {
+/** @param {import("./data.js").Remark[]} remarks */
+export function drawSource(remarks) {
   const pane = byId("source");
-  if (!pane.hasChildNodes()) pane.append(listing("source", "Source", sourceRows));
-  document.body.classList.toggle("no-source", sourceRows.length === 0);
-  const verdicts = new Map(
-    report.stages[state.pass].remarks.map(({ line, verdict }) => [line, verdict]),
-  );
-  sourceRows.forEach((row, index) => {
-    const verdict = verdicts.get(index + 1) ?? "";
+  pane.hidden = report.source.length === 0;
+  if (!pane.hasChildNodes()) pane.append(listing("source", "Lines", report.source.map(sourceRow)));
+  for (const [index, row] of pane.querySelectorAll(".row").entries()) {
     row.classList.toggle("followed", state.line === index + 1);
-    row.children[1].className = `sign ${verdict}`;
-    row.children[1].textContent = VERDICT_SIGNS[verdict] ?? "";
-  });
-  pane.querySelector(".followed")?.scrollIntoView({ block: "nearest", inline: "start" });
+    row.children[1].replaceChildren(...signsOn(remarks, index + 1));
+  }
+  if (state.line !== revealedLine) reveal(pane.children[0]);
+  revealedLine = state.line;
 }

@@ -1,11 +1,12 @@
-// The passes in order. Runs of passes that changed nothing are folded away.
+// The passes in order. Runs of passes that neither changed nor said anything are folded away.
 
-import { mentionsValue } from "./code.js";
 import { bodyOf, difference, report } from "./data.js";
 import { button, byId, html } from "./dom.js";
-import { go, isShown, state } from "./state.js";
+import { mentionsFollowed } from "./follow.js";
+import { remarksOf } from "./remarks.js";
+import { go, isShown, openStage, redraw, stageName, state } from "./state.js";
 
-/** The idle stages that the reader has unfolded. */
+/** The names of the idle stages that the reader has unfolded. */
 const unfolded = new Set();
 
 /** @param {number} index */
@@ -16,13 +17,9 @@ function changesIn(index) {
 }
 
 /** @param {number} index */
-function isIdle(index) {
-  return index > 0 && changesIn(index).length === 0;
-}
-
-/** @param {number} index */
 function isOnTimeline(index) {
-  return !isIdle(index) || unfolded.has(index) || index === state.pass;
+  const isBusy = index === 0 || changesIn(index).length + remarksOf(index).length > 0;
+  return isBusy || unfolded.has(stageName(index)) || index === openStage();
 }
 
 /**
@@ -33,46 +30,51 @@ function touchesFollowed(index) {
   if (state.line === 0 && state.value === "") return false;
   return changesIn(index).some((change) =>
     difference(change).some(
-      ({ line, fate }) =>
-        fate !== "kept" &&
-        (state.value ? mentionsValue(line, bodyOf(change).name) : line[1] === state.line),
+      ({ line, body, fate }) => fate !== "kept" && mentionsFollowed(line, body),
     ),
   );
 }
 
 /** @param {1 | -1} direction */
 export function stepPass(direction) {
-  let pass = state.pass + direction;
-  while (report.stages[pass] && !isOnTimeline(pass)) pass += direction;
-  if (report.stages[pass]) go({ pass });
+  let index = openStage() + direction;
+  while (report.stages[index] && !isOnTimeline(index)) index += direction;
+  if (report.stages[index]) go({ pass: stageName(index) });
 }
 
-/** @param {number} pass */
-function stop(pass) {
-  const isTouched = touchesFollowed(pass);
+/** @param {number} index */
+function stop(index) {
+  const [isTouched, isIdle] = [touchesFollowed(index), index > 0 && changesIn(index).length === 0];
   const mark = isTouched && html("span", { title: "changes what you are following" }, "● ");
-  return button(`pass-${pass}`, [mark, report.stages[pass].pass], () => go({ pass }), {
-    class: `${isIdle(pass) ? "idle" : ""} ${isTouched ? "touched" : ""}`,
-    "aria-current": pass === state.pass && "step",
+  const open = () => go({ pass: stageName(index) });
+  return button(`pass-${index}`, [mark, report.stages[index].pass], open, {
+    class: `${isIdle ? "idle" : ""} ${isTouched ? "touched" : ""}`,
+    title: isIdle && "It changed nothing",
+    "aria-current": index === openStage() && "step",
   });
 }
 
-/** @param {number[]} passes */
-function fold(passes) {
+/** @param {number[]} indices */
+function fold(indices) {
   const unfold = () => {
-    for (const pass of passes) unfolded.add(pass);
-    go({});
+    for (const index of indices) unfolded.add(stageName(index));
+    redraw();
   };
-  const title = `Changed nothing: ${passes.map((pass) => report.stages[pass].pass).join(", ")}`;
-  return button(`pass-${passes[0]}`, `${passes.length} idle`, unfold, { class: "fold", title });
+  const title = `Did nothing: ${indices.map((index) => report.stages[index].pass).join(", ")}`;
+  return button(`pass-${indices[0]}`, `${indices.length} idle`, unfold, { class: "fold", title });
 }
 
 export function drawTimeline() {
+  const pane = byId("timeline");
   const items = [];
-  for (let pass = 0; pass < report.stages.length; ) {
+  for (let index = 0; index < report.stages.length; ) {
     const folded = [];
-    while (pass < report.stages.length && !isOnTimeline(pass)) folded.push(pass++);
-    items.push(html("li", {}, folded.length > 0 ? fold(folded) : stop(pass++)));
+    while (index < report.stages.length && !isOnTimeline(index)) folded.push(index++);
+    items.push(html("li", {}, folded.length > 0 ? fold(folded) : stop(index++)));
   }
-  byId("timeline").replaceChildren(html("ol", {}, items));
+  pane.replaceChildren(html("ol", {}, items));
+  const [open, all] = [byId(`pass-${openStage()}`), pane].map((it) => it.getBoundingClientRect());
+  if (open.left < all.left || open.right > all.right)
+    pane.scrollBy(open.left - all.left - all.width / 3, 0);
+  if (open.top < all.top || open.bottom > all.bottom) pane.scrollBy(0, open.top - all.top - 8);
 }

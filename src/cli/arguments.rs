@@ -1,6 +1,6 @@
 //! The options that several commands share.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroUsize, ParseIntError};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -78,7 +78,7 @@ pub(super) struct CompileArguments {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
-    pub transform: TransformArguments,
+    transform: TransformArguments,
     #[command(flatten)]
     pub dumps: DumpArguments,
     /// Show only this function, with the code outlined from it
@@ -95,16 +95,16 @@ pub(super) struct CompileArguments {
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Transforming a loop nest")]
-pub(super) struct TransformArguments {
+struct TransformArguments {
     /// The loop that starts on this line, with those inside it; needless if there is only one
-    #[arg(long, value_name = "LINE")]
-    pub nest: Option<u32>,
+    #[arg(long, value_name = "LINE[:COLUMN]", value_parser = parse_place)]
+    nest: Option<(u32, Option<u32>)>,
     /// Such as 'interchange(i,j)', 'skew(j,i,2)' or 'tile(32,32)'; repeat it to compose
     #[arg(long = "transform", value_name = "T")]
-    pub transformations: Vec<String>,
+    transformations: Vec<String>,
     /// Apply the transformation even if it is illegal, to show the wrong answer
     #[arg(long, requires = "transformations")]
-    pub force: bool,
+    force: bool,
 }
 
 #[derive(Args, Debug)]
@@ -274,7 +274,9 @@ impl TransformArguments {
         let mut request = Request::default();
         request.steps =
             self.transformations.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
-        (request.line, request.is_forced) = (self.nest, self.force);
+        request.line = self.nest.map(|(line, _)| line);
+        request.column = self.nest.and_then(|(_, column)| column);
+        request.is_forced = self.force;
         Ok(request)
     }
 }
@@ -292,6 +294,13 @@ fn parse_level(text: &str) -> Result<Level, &'static str> {
         "1" => Ok(Level::O1),
         "2" | "3" => Ok(Level::O2),
         _ => Err("the levels are -O0, -O1 and -O2"),
+    }
+}
+
+fn parse_place(text: &str) -> Result<(u32, Option<u32>), ParseIntError> {
+    match text.split_once(':') {
+        Some((line, column)) => Ok((line.parse()?, Some(column.parse()?))),
+        None => Ok((text.parse()?, None)),
     }
 }
 

@@ -1,10 +1,15 @@
 //! The command line. Each command has a file, with its own arguments and a `main`.
+//!
+//! The playground runs it as WebAssembly, without the two commands that start processes.
+
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
 
 mod analyze;
 mod arguments;
 mod assignments;
 mod behaviour;
 mod catalog;
+#[cfg(not(target_family = "wasm"))]
 mod check;
 mod compare;
 mod deps;
@@ -14,6 +19,7 @@ mod examples;
 mod explain;
 mod graphviz;
 mod listing;
+#[cfg(not(target_family = "wasm"))]
 mod mark;
 mod report;
 mod run;
@@ -65,8 +71,10 @@ enum Command {
     /// Set two pipelines side by side: their IR, the remarks that differ, and their scores
     Compare(compare::Arguments),
     /// Run programs after every pass, and name the first pass that changes their behaviour
+    #[cfg(not(target_family = "wasm"))]
     Check(check::Arguments),
     /// Mark a class's passes: is each correct, and how much of a reference's saving does it achieve?
+    #[cfg(not(target_family = "wasm"))]
     Mark(mark::Arguments),
     /// List the assignments for `mark`, or write them out
     Assignments(assignments::Arguments),
@@ -109,8 +117,12 @@ impl CommandLine {
     /// Does what the process's arguments say, and returns the status to exit with at once: the
     /// memory of the compilation is left for the exit to free.
     pub fn main(self) -> ExitCode {
-        let matches = Arguments::command().get_matches();
-        let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let matches = Arguments::command().try_get_matches_from(loupec_system::arguments());
+        let parsed = matches.and_then(|it| Ok((Arguments::from_arg_matches(&it)?, it)));
+        let (arguments, matches) = match parsed {
+            Ok(parsed) => parsed,
+            Err(answer) => return report_on_usage(&answer).into(),
+        };
         let (_, typed) = matches.subcommand().expect("a command is required");
         match arguments.color {
             ColorChoice::Auto => {}
@@ -126,6 +138,7 @@ impl CommandLine {
         let catalog = &self.catalog;
         match command {
             Command::Run(arguments) => return run::main(arguments, catalog),
+            #[cfg(not(target_family = "wasm"))]
             Command::Check(arguments) => return check::main(arguments, catalog),
             Command::Emit(arguments) => emit::main(arguments, catalog)?,
             Command::Deps(arguments) => deps::main(arguments, catalog)?,
@@ -133,6 +146,7 @@ impl CommandLine {
             Command::Explain(arguments) => explain::main(arguments, catalog)?,
             Command::Report(arguments) => report::main(arguments, catalog)?,
             Command::Compare(arguments) => compare::main(arguments, typed, catalog)?,
+            #[cfg(not(target_family = "wasm"))]
             Command::Mark(arguments) => mark::main(arguments, catalog)?,
             Command::Assignments(arguments) => assignments::main(arguments)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,
@@ -147,6 +161,16 @@ fn print_completions(shell: clap_complete::Shell) -> Result<(), Error> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "loupec", &mut script);
     terminal::print(&String::from_utf8_lossy(&script))
+}
+
+/// Gives the help that was asked for, or says what is wrong with the arguments.
+fn report_on_usage(answer: &clap::Error) -> u8 {
+    let text = answer.render().ansi().to_string();
+    if answer.use_stderr() {
+        tell(&text);
+        return WRONG_USAGE;
+    }
+    terminal::print_styled(&text).map_or_else(|error| report(&error), |()| 0)
 }
 
 /// Tells the user about `error`, and returns its exit status.

@@ -1,8 +1,7 @@
 //! `loupec run`.
 
-use std::io::{self, IsTerminal};
-
 use clap::Args;
+use loupec_system::{is_watched, stdin, stdout};
 
 use super::arguments::{FileArguments, ResourceArguments};
 use super::catalog::Catalog;
@@ -35,10 +34,10 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
     compile.require_program("run")?;
     let mut session = Session::new(compile, catalog)?;
     let program = session.compile_to_run(file)?;
-    let (input, output) = (&mut io::stdin(), &mut io::stdout());
+    let (input, output) = (&mut stdin(), &mut stdout());
     let options = RunOptions {
         interprets: arguments.interpret,
-        is_interactive: output.is_terminal(),
+        is_interactive: is_watched(),
         ..arguments.resources.options()
     };
     if arguments.stats {

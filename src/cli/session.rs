@@ -1,12 +1,12 @@
 //! Compiling under the user's eye: with the dumps, warnings and times that the options ask for.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::mem::ManuallyDrop;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use encoding_rs::Encoding;
 use loupec_ir::Function;
+use loupec_system::{Instant, open, stdin, without_byte_order_mark};
 
 use super::arguments::CompileArguments;
 use super::catalog::{Catalog, suggestion};
@@ -132,18 +132,16 @@ impl Drop for Session<'_> {
 }
 
 pub(super) fn read_source(file: &Path) -> Result<Source, Error> {
-    if file == "-" { Source::read_from("<stdin>", std::io::stdin()) } else { Source::read(file) }
+    if file == "-" { Source::read_from("<stdin>", stdin()) } else { Source::read(file) }
 }
 
 /// The contents of the file that differs from `file` only in its extension, if there is one.
 pub(super) fn companion(file: &Path, extension: &str) -> Result<Option<Vec<u8>>, Error> {
     let path = file.with_extension(extension);
-    match std::fs::read(&path) {
+    let mut bytes = Vec::new();
+    match open(&path).and_then(|mut file| file.read_to_end(&mut bytes)) {
         // Unlike source, input and output may be any bytes, so only a byte-order mark has them decoded.
-        Ok(bytes) => Ok(Some(match Encoding::for_bom(&bytes) {
-            Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into(),
-            None => bytes,
-        })),
+        Ok(_) => Ok(Some(without_byte_order_mark(bytes))),
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(Error::io(format!("read {}", path.display()), cause)),
     }

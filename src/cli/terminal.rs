@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
-use indicatif::{ProgressBar, ProgressStyle};
+use loupec_system::{stderr, stdout};
 use serde::Serialize;
 
 use crate::Error;
@@ -13,15 +13,15 @@ use crate::style::{BOLD, styled};
 
 /// Writes a result to standard output, byte for byte.
 pub(super) fn print(text: &str) -> Result<(), Error> {
-    let mut output = io::stdout().lock();
+    let mut output = stdout();
     delivered(output.write_all(text.as_bytes()).and_then(|()| output.flush()))
 }
 
 /// Writes a result that has styles to standard output.
 pub(super) fn print_styled(text: &str) -> Result<(), Error> {
-    match AutoStream::choice(&io::stdout()) {
+    match AutoStream::choice(&stdout()) {
         ColorChoice::Never => print(&strip_str(text).to_string()),
-        _ => delivered(anstream::stdout().write_all(text.as_bytes())),
+        _ => delivered(AutoStream::auto(stdout()).write_all(text.as_bytes())),
     }
 }
 
@@ -50,17 +50,19 @@ pub(super) fn text_cell(text: &str) -> String {
 }
 
 /// It is drawn on standard error, and only if that is a terminal.
-pub(super) fn progress_bar(steps: usize) -> ProgressBar {
+#[cfg(not(target_family = "wasm"))]
+pub(super) fn progress_bar(steps: usize) -> indicatif::ProgressBar {
+    use indicatif::{ProgressBar, ProgressStyle};
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
     ProgressBar::new(steps as u64).with_style(style.expect("it is valid"))
 }
 
 /// Writes anything but a result to standard error. If that fails, there is nobody left to tell.
 pub(super) fn tell(text: &str) {
-    let _ = match AutoStream::choice(&io::stderr()) {
+    let _ = match AutoStream::choice(&stderr()) {
         // Stripped first, because the stream would make a system call for each line.
-        ColorChoice::Never => io::stderr().write_all(strip_str(text).to_string().as_bytes()),
-        _ => anstream::stderr().write_all(text.as_bytes()),
+        ColorChoice::Never => stderr().write_all(strip_str(text).to_string().as_bytes()),
+        _ => AutoStream::auto(stderr()).write_all(text.as_bytes()),
     };
 }
 

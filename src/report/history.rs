@@ -2,22 +2,24 @@
 //! each is stored once and referred to by its number.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use loupec_ir::{
-    Block, ControlFlowGraph, DominatorTree, Function, Location, Module, Printer, Type, Value,
+    Block, ControlFlowGraph, DominatorTree, Function, Location, Module, Opcode, Printer, Type,
+    Value,
 };
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
 
+use crate::host;
 use crate::selection::Selection;
 
-/// After this long, a diff settles for being right without being the shortest.
 const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
-/// Text, the line of the source that it stands for, and the value that it computes.
+/// Text, the line and the column of the source that it stands for, and the name and the operation of
+/// the value that it computes. Passes reuse names, so the page knows a value by all of these.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-pub(super) struct Line(String, u32, Option<String>);
+pub(super) struct Line(String, u32, u32, Option<(String, &'static str)>);
 
 impl Line {
     pub fn new(
@@ -27,7 +29,11 @@ impl Line {
         value: Option<Value>,
     ) -> Self {
         let value = value.filter(|&value| function.type_of(value) != Type::VOID);
-        Self(text, location.line, value.map(|value| format!("%{}", function[value].name())))
+        let named = |value: Value| {
+            let operation = function.opcode(value).map_or("", Opcode::mnemonic);
+            (format!("%{}", function[value].name()), operation)
+        };
+        Self(text, location.line, location.column, value.map(named))
     }
 }
 
@@ -107,7 +113,7 @@ impl<'a> History<'a> {
     fn globals(&mut self, module: &Module) -> Option<Body> {
         let text: String = module.globals.values().map(|global| format!("{global}\n")).collect();
         let lines: Vec<_> =
-            text.lines().map(|line| self.number(Line(line.into(), 0, None))).collect();
+            text.lines().map(|line| self.number(Line(line.into(), 0, 0, None))).collect();
         (!lines.is_empty()).then(|| Body { lines, ..Body::default() })
     }
 
@@ -148,12 +154,11 @@ impl<'a> History<'a> {
             let lines = body.iter().flat_map(|&body| &self.bodies[body].lines);
             lines.map(|&line| self.lines[line].0.as_str()).collect::<Vec<_>>()
         };
-        let deadline = Some(Instant::now() + DIFF_PATIENCE);
         let operations = similar::capture_diff_slices_deadline(
             Algorithm::Myers,
             &texts(before),
             &texts(after),
-            deadline,
+            host::diff_deadline(DIFF_PATIENCE),
         );
         let edit = |operation: &similar::DiffOp| match operation.as_tag_tuple() {
             (DiffTag::Equal, kept, _) => [kept.len(), 0, 0],

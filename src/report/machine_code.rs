@@ -1,15 +1,18 @@
 //! What the back end makes of each function, for the page to show beside the IR.
 
-use loupec_backend::{ListingLine, MachineCode};
+use loupec_backend::{Failure, ListingLine};
 use serde_json::{Value, json};
 
 use super::history::Line;
 use crate::selection::Selection;
 use crate::{Error, Program};
 
-/// The listings of the selected functions. There are none where programs are interpreted.
+/// The listings of the selected functions. There are none for a host that has no machine code.
 pub(super) fn of(program: &Program, selection: Selection) -> Result<Vec<Value>, Error> {
-    if !MachineCode::is_supported() {
+    let options = program.options.for_backend();
+    if let Err(Failure::NoMachineCode(_)) =
+        loupec_backend::list_with(program.module(), &[], options)
+    {
         return Ok(Vec::new());
     }
     let listings = program.listings(selection)?;

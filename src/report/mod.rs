@@ -119,6 +119,7 @@ impl<'a> Report<'a> {
             "file": source.name(),
             "source": if source.is_ir() { Vec::new() } else { source.text().lines().collect() },
             "options": options_of_program(options),
+            "canRun": !options.is_snippet && program.module().function_named("main").is_some(),
             "passes": self.passes,
             "stages": self.stages,
             "lines": self.history.lines,
@@ -134,5 +135,6 @@ impl<'a> Report<'a> {
 /// The options that decide what a nest's dependences are, for the commands that the page suggests.
 fn options_of_program(options: &Options) -> Vec<String> {
     let definitions = options.definitions.iter().map(|(name, value)| format!("-D{name}={value}"));
-    definitions.chain(options.liberties.words().map(|word| format!("--fp={word}"))).collect()
+    let liberties = options.liberties.words().map(|word| format!("--fp={word}"));
+    definitions.chain(liberties).chain(options.is_snippet.then(|| "--snippet".into())).collect()
 }

@@ -11,9 +11,21 @@ macro_rules! scripts {
 
 /// The script's modules, each after those that it imports.
 const SCRIPTS: &[&str] = &scripts! {
-    "dom" "data" "state" "code" "source" "timeline" "changes" "layout" "graphs"
-    "matrix" "space" "nests" "machine" "allocation" "registers" "cost" "main"
+    "dom" "data" "state" "theme" "follow" "code" "remarks" "source" "timeline" "changes" "layout"
+    "graphs" "machine" "allocation" "registers" "cost"
+    "nests/matrix" "nests/omega" "nests/model" "nests/legality" "nests/scene" "nests/chains"
+    "nests/names" "nests/picture" "nests/figures" "nests/statements" "nests/controls"
+    "nests/verdict" "nests/view"
+    "frame" "main"
 };
+
+const STYLE: &str = concat!(
+    include_str!("../../page/src/style/base.css"),
+    include_str!("../../page/src/style/frame.css"),
+    include_str!("../../page/src/style/code.css"),
+    include_str!("../../page/src/style/figures.css"),
+    include_str!("../../page/src/style/nests.css"),
+);
 
 pub(super) fn assemble(data: &Value) -> String {
     let frame = include_str!("../../page/src/frame.html");
@@ -21,7 +33,7 @@ pub(super) fn assemble(data: &Value) -> String {
     // With no `<` in it, nothing in the data can end its element. It goes in last, so that nothing
     // in it is taken for a placeholder.
     let data = data.to_string().replace('<', "\\u003c");
-    let page = frame.replacen("/* STYLE */", include_str!("../../page/src/style.css"), 1);
+    let page = frame.replacen("/* STYLE */", STYLE, 1);
     page.replacen("/* SCRIPT */", &script, 1).replacen("\"DATA\"", &data, 1)
 }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use loupec_backend::Measuring;
 use serde_json::{Value, json};
 
 use crate::score::Score;
@@ -23,6 +24,8 @@ impl Trial {
             Err(Error::Fault(diagnostic) | Error::Limit(diagnostic)) => Some(diagnostic.message),
             Err(other) => return Err(other),
         };
-        Ok(json!({ "score": Score::of(&statistics), "stopped": stopped }))
+        let is_out_of_steps = stopped.as_deref() == Some(Measuring::SPENT);
+        let score = Score::of(&statistics);
+        Ok(json!({ "score": score, "stopped": stopped, "isOutOfSteps": is_out_of_steps }))
     }
 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use loupec_ir::{FunctionId, GlobalId, Location, Module, Scalar, Value};
-use memmap2::MmapMut;
+use loupec_system::Pages;
 use rustc_hash::FxHashMap;
 
 use super::violation::Misuse;
@@ -95,7 +95,7 @@ pub(super) struct Memory {
     objects: Vec<Object>,
     serial: u32,
     /// Those past the ones in use are kept for the next large locals.
-    regions: Vec<MmapMut>,
+    regions: Vec<Pages>,
     regions_in_use: usize,
     small_top: usize,
     /// Which elements have been written, for the `uncleared` slot at each index.
@@ -180,7 +180,7 @@ impl Memory {
 
     /// Says whether the region is new, and so holds zeros.
     fn push_large(&mut self, bytes: u64) -> Result<bool, Failure> {
-        let suits = |spare: &MmapMut| (bytes..=2 * bytes).contains(&(spare.len() as u64));
+        let suits = |spare: &Pages| (bytes..=2 * bytes).contains(&(spare.len() as u64));
         let is_new = !self.regions.get(self.regions_in_use).is_some_and(suits);
         if is_new {
             self.regions.truncate(self.regions_in_use);

@@ -19,6 +19,11 @@ pub struct Measuring {
     pub most_operations: Option<u64>,
 }
 
+impl Measuring {
+    /// The message of a run that has reached [`most_operations`](Self::most_operations).
+    pub const SPENT: &str = "the budget of operations has run out";
+}
+
 /// What a run did. A block counts in full once it is entered, and a vector operation counts once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -88,11 +88,7 @@ impl<'a> Compiler<'a> {
         resources: Resources,
         options: BackendOptions,
     ) -> Result<Self, Failure> {
-        if !host::is_supported() {
-            return Err(refusal("that needs an x86-64 Unix with SSE 4.2; `run` interprets here"));
-        }
-        let processor = cranelift_native::builder().map_err(refusal)?;
-        Ok(Self { options, ..Self::for_processor(processor, module, globals, resources)? })
+        Ok(Self { options, ..Self::for_processor(processor()?, module, globals, resources)? })
     }
 
     pub fn for_processor(
@@ -223,6 +219,19 @@ impl<'a> Compiler<'a> {
     fn size(&self, symbol: Symbol) -> usize {
         let Symbol::Function(id) = symbol else { return 0 };
         instruction_count(&self.module.functions[id])
+    }
+}
+
+/// The host's processor. A browser's is unknown, so there the code is for the first with AVX2.
+fn processor() -> Result<isa::Builder, Failure> {
+    if cfg!(target_family = "wasm") {
+        let mut processor = isa::lookup_by_name("x86_64-unknown-linux-gnu").map_err(refusal)?;
+        processor.enable("haswell").map_err(refusal)?;
+        Ok(processor)
+    } else if host::is_supported() {
+        cranelift_native::builder().map_err(refusal)
+    } else {
+        Err(refusal("that needs an x86-64 Unix with SSE 4.2; `run` interprets here"))
     }
 }
 

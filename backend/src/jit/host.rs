@@ -7,7 +7,7 @@
 use std::io;
 use std::ops::Range;
 
-use memmap2::MmapMut;
+use loupec_system::{Pages, make_executable};
 
 pub(super) use self::native::{enter, escape, is_supported};
 use crate::Failure;
@@ -21,7 +21,7 @@ const WORTH_HUGE_PAGES: Range<u64> = HUGE_PAGE / 2..1 << 29;
 
 /// Zeroed memory that starts at a multiple of a large power of two.
 pub(super) struct AlignedMemory {
-    mapping: MmapMut,
+    mapping: Pages,
     range: Range<usize>,
 }
 
@@ -50,10 +50,10 @@ impl AlignedMemory {
 
 /// Whether memory can be made executable, which a hardened host forbids.
 pub(super) fn allows_code() -> bool {
-    MmapMut::map_anon(1).and_then(MmapMut::make_exec).is_ok()
+    loupec_system::reserve(1).and_then(make_executable).is_ok()
 }
 
-/// Zeroed memory that, unlike an [`MmapMut`], can be placed and cut short.
+/// Zeroed memory that, unlike [`Pages`], can be placed and cut short.
 pub(super) struct Mapping {
     start: *mut u8,
     length: usize,

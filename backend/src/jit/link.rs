@@ -1,7 +1,7 @@
 //! Putting compiled functions into executable memory.
 
 use cranelift_codegen::binemit::Reloc;
-use memmap2::Mmap;
+use loupec_system::{Code, make_executable};
 use rustc_hash::FxHashMap;
 
 use super::compile::{Compiled, Reference, refusal};
@@ -12,7 +12,7 @@ use crate::runtime::reserve;
 
 /// All functions in one mapping, where each is within reach of every other's 32-bit calls.
 pub(super) struct Image {
-    code: Mmap,
+    code: Code,
     offsets: FxHashMap<Symbol, usize>,
 }
 
@@ -55,8 +55,7 @@ impl Image {
                 }
             }
         }
-        let code = code
-            .make_exec()
+        let code = make_executable(code)
             .map_err(|cause| refusal(format!("the host refuses executable memory: {cause}")))?;
         Ok(Self { code, offsets })
     }

@@ -80,7 +80,8 @@ impl fmt::Display for Declined {
 
 impl std::error::Error for Declined {}
 
-/// Whether this processor has what kernels use: the instructions that came with Haswell.
+/// Whether this processor has what kernels use: the instructions that came with Haswell. A
+/// browser, which only shows machine code, is taken to have them.
 pub fn host_runs_kernels() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("avx2")
@@ -88,7 +89,7 @@ pub fn host_runs_kernels() -> bool {
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("lzcnt");
     #[cfg(not(target_arch = "x86_64"))]
-    false
+    cfg!(target_family = "wasm")
 }
 
 pub(super) fn admit(module: &Module, function: &Function) -> Result<(), Declined> {

@@ -2,11 +2,11 @@
 
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::sync::Arc;
-use std::time::Instant;
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::format::{self, Direction, Piece};
 use loupec_ir::{Module, Opcode, Scalar, TextId};
+use loupec_system::Instant;
 
 use super::{print, scan};
 use crate::failure::Stop;
@@ -82,7 +82,7 @@ impl<'a> Console<'a> {
             Opcode::StopTimer => {
                 let milliseconds = self.stopwatch.elapsed().as_secs_f64() * 1e3;
                 // A closed standard error is no reason to stop the program.
-                writeln!(io::stderr(), "timer: {milliseconds:.3} ms").ok();
+                writeln!(loupec_system::stderr(), "timer: {milliseconds:.3} ms").ok();
                 0
             }
             _ => unreachable!("{opcode:?} is not input or output"),

@@ -8,7 +8,7 @@ use std::{fmt, io};
 
 use cranelift_entity::SecondaryMap;
 use loupec_ir::{Definition, Function, GlobalId, Location, Module, Value};
-use memmap2::{MmapMut, MmapOptions};
+use loupec_system::Pages;
 
 use crate::Failure;
 
@@ -21,7 +21,7 @@ pub(crate) const PAGE: u64 = 4096;
 const HEADROOM: u64 = 4 << 20;
 
 /// Zeroed address space.
-pub(crate) fn reserve(bytes: u64) -> Result<MmapMut, Failure> {
+pub(crate) fn reserve(bytes: u64) -> Result<Pages, Failure> {
     let granted = probe(bytes).and_then(|()| map(bytes));
     granted.map_err(|cause| refused(bytes.saturating_add(HEADROOM), cause))
 }
@@ -39,9 +39,8 @@ fn probe(bytes: u64) -> io::Result<()> {
     map(bytes.saturating_add(HEADROOM)).map(drop)
 }
 
-fn map(bytes: u64) -> io::Result<MmapMut> {
-    let length = usize::try_from(bytes.max(1)).unwrap_or(usize::MAX);
-    MmapOptions::new().len(length).no_reserve_swap().map_anon()
+fn map(bytes: u64) -> io::Result<Pages> {
+    loupec_system::reserve(usize::try_from(bytes.max(1)).unwrap_or(usize::MAX))
 }
 
 /// The place of each global in one block of memory.

@@ -41,9 +41,10 @@ mod describe;
 pub(crate) use self::cost::INTERLEAVED;
 pub use self::dependence::DependenceKind;
 pub use self::describe::{
-    Bounds, Constraints, DependenceReport, Instances, NestReport, Pairs, Parallelism,
-    PartitionConstraint, PartitionDimension, PartitionMap, PartitionReport, ReductionReport,
-    Sample, Space, StatementReport, TransformReport, describe, describe_as_written,
+    Bounds, Constraints, DependenceReport, Inequalities, InstancePairs, Instances, NestReport,
+    Pairs, Parallelism, PartitionConstraint, PartitionDimension, PartitionMap, PartitionReport,
+    ReductionReport, Sample, Space, StatementReport, TransformReport, describe,
+    describe_as_written,
 };
 pub use self::driver::NestListing;
 pub use self::markers::{Quotation, QuotationKind};

@@ -24,8 +24,10 @@ const FEW_PARTS: usize = 4;
 /// Two subscripts with more pairs of pieces are not tried. Too many of those would be parts.
 const MOST_MEETINGS: usize = 5 * MOST_PARTS;
 
+pub(crate) const TOO_MANY_PIECES: &str = "there are too many pieces to try";
+
 /// Lists of polyhedra. The pairs in which two accesses meet lie in some polyhedron of each.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Alternatives {
     pub(crate) lists: Vec<Vec<Polyhedron>>,
     /// Whether a list was too long to make.
@@ -110,9 +112,7 @@ impl Dependence {
             _ if ends.iter().flat_map(|end| end.place.subscripts()).any(is_opaque) => {
                 Some("a subscript is not affine")
             }
-            _ if self.precision == Precision::SkipsPieces => {
-                Some("there are too many pieces to try")
-            }
+            _ if self.precision == Precision::SkipsPieces => Some(TOO_MANY_PIECES),
             _ if ends.iter().any(has_unknown_condition) => Some("a condition is not affine"),
             _ if symbols.any(|symbol| nest.pieces.untied.contains(&symbol)) => {
                 Some("a quotient or a choice in it is taken for any number")

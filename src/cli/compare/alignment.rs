@@ -13,6 +13,7 @@ use serde::Serialize;
 use similar::{Algorithm, capture_diff_slices_deadline};
 
 use crate::cli::dump::DIFF_PATIENCE;
+use crate::host;
 use crate::selection::Selection;
 
 /// A line of each side, or of only one.
@@ -31,7 +32,7 @@ type Line = (String, Location);
 
 /// The globals, then each function beside its namesake.
 pub(super) fn align(modules: [&Module; 2], selection: Selection) -> Vec<Row> {
-    let deadline = Instant::now() + DIFF_PATIENCE;
+    let deadline = host::diff_deadline(DIFF_PATIENCE);
     let mut rows = Vec::new();
     if selection.0.is_none() {
         rows = pair(modules.map(globals), deadline);
@@ -63,7 +64,7 @@ fn lines(module: &Module, function: &Function) -> Vec<Line> {
     lines.into_iter().map(|line| (line.text, line.location)).collect()
 }
 
-fn pair([left, right]: [Vec<Line>; 2], deadline: Instant) -> Vec<Row> {
+fn pair([left, right]: [Vec<Line>; 2], deadline: Option<Instant>) -> Vec<Row> {
     let shape = |(text, location): &Line| (split(text).0, *location);
     // A changed instruction keeps its place in the source. A `jump` or `return` has none.
     let origin = |(text, location): &Line| {
@@ -87,10 +88,10 @@ fn pair([left, right]: [Vec<Line>; 2], deadline: Instant) -> Vec<Row> {
 fn stretches<Key: Hash + Ord>(
     sides: [&[Line]; 2],
     key: impl Fn(&Line) -> Key,
-    deadline: Instant,
+    deadline: Option<Instant>,
 ) -> Vec<[&[Line]; 2]> {
     let [left, right] = sides.map(|lines| Vec::from_iter(lines.iter().map(&key)));
-    let edits = capture_diff_slices_deadline(Algorithm::Patience, &left, &right, Some(deadline));
+    let edits = capture_diff_slices_deadline(Algorithm::Patience, &left, &right, deadline);
     edits.iter().map(|edit| [&sides[0][edit.old_range()], &sides[1][edit.new_range()]]).collect()
 }
 
@@ -156,7 +157,7 @@ mod tests {
     fn sameness(left: &[&str], right: &[&str]) -> Vec<bool> {
         let lines =
             |texts: &[&str]| texts.iter().map(|&text| (text.into(), Location::UNKNOWN)).collect();
-        let rows = pair([lines(left), lines(right)], Instant::now() + DIFF_PATIENCE);
+        let rows = pair([lines(left), lines(right)], None);
         rows.iter().map(|row| row.same).collect()
     }
 

@@ -1,12 +1,12 @@
 //! Running both sides on the same input.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use loupec_backend::MachineCode;
 use loupec_ir::{Module, Opcode};
+use loupec_system::{Instant, open, stdin};
 
 use super::{Arguments, NAMES, Side};
 use crate::cli::behaviour::Behaviour;
@@ -78,13 +78,13 @@ fn read_input(arguments: &Arguments) -> Result<(String, Vec<u8>), Error> {
     let file = &arguments.source.file;
     let name = |path: &Path| path.display().to_string();
     if let Some(path) = &arguments.input {
-        read_whole(name(path), File::open(path))
+        read_whole(name(path), open(path))
     } else if let Some(bytes) = companion(file, "in")? {
         Ok((name(&file.with_extension("in")), bytes))
     } else if file == "-" || io::stdin().is_terminal() {
         read_whole("standard input".into(), Ok(io::empty()))
     } else {
-        read_whole("standard input".into(), Ok(io::stdin()))
+        read_whole("standard input".into(), Ok(stdin()))
     }
 }
 

@@ -8,7 +8,6 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Encoding;
 use same_file::is_same_file;
 use tempfile::TempDir;
 
@@ -166,10 +165,7 @@ fn copy(root: &Path, files: &[PathBuf], script: &Path) -> io::Result<Staged> {
 
 /// A script without a byte-order mark or CRLF, on which shells stumble.
 fn plain(script: Vec<u8>) -> Vec<u8> {
-    with_plain_newlines(&match Encoding::for_bom(&script) {
-        Some((encoding, _)) => encoding.decode(&script).0.into_owned().into(),
-        None => script,
-    })
+    with_plain_newlines(&loupec_system::without_byte_order_mark(script))
 }
 
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {

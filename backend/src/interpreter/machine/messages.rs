@@ -1,14 +1,12 @@
 //! Saying why the machine stopped, and where.
 
-use std::sync::atomic::Ordering;
-
 use loupec_ir::{FunctionId, Location};
 
 use super::Machine;
-use crate::Failure;
 use crate::interpreter::memory::{Pointer, out_of_memory};
 use crate::interpreter::races::Race;
 use crate::interpreter::violation::{Misuse, name_of};
+use crate::{Failure, Measuring};
 
 impl<O> Machine<'_, O> {
     /// Whether the fault that ended the run was a violation, and not a run-time error.
@@ -101,9 +99,9 @@ impl<O> Machine<'_, O> {
         let function = &self.program.module.functions[block.function];
         let location = Some(function[block.block].location).filter(|place| place.is_known());
         let location = location.unwrap_or(function.location);
-        match self.deadline.flag().load(Ordering::Relaxed) {
+        match self.deadline.has_passed() {
             true => self.deadline.failure(location),
-            false => Failure::Limit("the budget of operations has run out".into(), location),
+            false => Failure::Limit(Measuring::SPENT.into(), location),
         }
     }
 }

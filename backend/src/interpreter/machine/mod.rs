@@ -5,7 +5,6 @@ mod messages;
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
 use loupec_ir::{FunctionId, Opcode, Scalar, meaning};
 
@@ -263,7 +262,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn enter(&mut self, number: usize) -> Result<(), Failure> {
         let block = &self.program.blocks[number];
         let left = self.operations_left.checked_sub(block.operations.into());
-        match left.filter(|_| !self.deadline.flag().load(Ordering::Relaxed)) {
+        match left.filter(|_| !self.deadline.has_passed()) {
             Some(left) => self.operations_left = left,
             None => return Err(self.out_of_time(number)),
         }

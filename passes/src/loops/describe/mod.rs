@@ -1,6 +1,7 @@
 //! What `loupec deps` says of each nest.
 
 mod as_written;
+mod inequalities;
 mod partition;
 mod remedies;
 mod report;
@@ -11,6 +12,7 @@ mod working;
 use loupec_ir::{Module, Type};
 
 pub use self::as_written::describe_as_written;
+pub use self::inequalities::{Inequalities, InstancePairs};
 pub use self::partition::{PartitionConstraint, PartitionDimension, PartitionMap, PartitionReport};
 pub use self::report::{
     DependenceReport, NestReport, Parallelism, ReductionReport, StatementReport, TransformReport,
@@ -110,7 +112,7 @@ impl<'a> Describer<'a> {
             statements: statements.iter().map(|&id| self.statement(id)).collect(),
             dependences: shown.iter().map(|dependence| self.dependence(dependence)).collect(),
             space: Space::new(nest, &statements, &shown),
-            instances: Instances::new(&self.speller, &statements, &shown),
+            instances: Instances::new(&self.speller, &self.loops, &statements, &shown),
             reductions: accumulations(self.plan)
                 .iter()
                 .filter_map(|found| self.reduction(found))

@@ -57,6 +57,7 @@ pub struct PartitionMap {
     pub constant: String,
     /// The whole map, as C.
     pub text: String,
+    pub(super) form: Affine,
 }
 
 /// The partition of a nest that is as written, if it has one.
@@ -167,11 +168,13 @@ impl<'a> PartitionWriter<'a> {
         let sum = |terms: &[(usize, &str, &Affine)]| -> Affine {
             terms.iter().map(|&(at, _, term)| term.clone() * values[at]).sum()
         };
+        let form = sum(&counters) + sum(&constants);
         PartitionMap {
             label: self.speller.nest.label(statement),
             coefficients: counters.iter().map(|&(at, ..)| values[at]).collect(),
             constant: self.speller.form(&sum(&constants)),
-            text: self.speller.form(&(sum(&counters) + sum(&constants))),
+            text: self.speller.form(&form),
+            form,
         }
     }
 

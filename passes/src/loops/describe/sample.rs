@@ -10,21 +10,46 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::loops::dependence::{Dependence, distance_in};
 use crate::loops::math::{Affine, Interval, LoopId, Point, Polyhedron, Search, Symbol};
-use crate::loops::model::{Speller, StatementId, Subscript};
+use crate::loops::model::{SourceLoop, Speller, StatementId};
+use crate::loops::refinement::{Alternatives, Parts, TOO_MANY_PIECES};
 
 const MOST_POINTS: usize = 100;
 const LONGEST_SIDE: usize = 16;
+/// How many iterations a loop should have that is not around all statements.
+const INNER_SIDE: i64 = 3;
 
-/// The instances of a nest's statements, in the loops that all of them share.
+/// The instances of a nest's statements.
 #[derive(Clone, Debug, Default)]
 pub struct Instances {
-    /// Each loop, with the offset of its counter.
-    loops: Vec<(LoopId, Affine)>,
+    /// The loops that all statements share come first.
+    pub(super) loops: Vec<SampledLoop>,
+    shared: usize,
     parameters: Vec<(Symbol, String)>,
     assumptions: Polyhedron,
-    domains: Vec<Polyhedron>,
-    /// The pairs of each dependence, and whether the model is exact about them.
-    dependences: Vec<(Polyhedron, bool)>,
+    pub(super) domains: Vec<Polyhedron>,
+    pub(super) dependences: Vec<SampledDependence>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SampledLoop {
+    pub id: LoopId,
+    pub step: i64,
+    offset: Affine,
+    pub offset_text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct SampledDependence {
+    pub pairs: Polyhedron,
+    alternatives: Alternatives,
+    doubt: Option<&'static str>,
+}
+
+/// The pairs in which the accesses of a dependence really meet, unless there is doubt.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Relation {
+    pub parts: Vec<Polyhedron>,
+    pub doubt: Option<&'static str>,
 }
 
 /// A window on [`Instances`].
@@ -48,33 +73,36 @@ pub struct Sample {
 /// The values that each loop has in the window.
 type Window = Vec<BTreeSet<i64>>;
 
+/// The value that each of some symbols has.
+type Values = Vec<(Symbol, i64)>;
+
 impl Instances {
     pub(super) fn new(
         speller: &Speller,
+        loops: &[LoopId],
         statements: &[StatementId],
         shown: &[&Dependence],
     ) -> Self {
         let nest = speller.nest;
-        let is_exact = |dependence: &Dependence| {
-            [&dependence.from, &dependence.to].iter().all(|end| {
-                nest.statements[end.statement].condition.is_none()
-                    && end.place.subscripts().iter().all(|at| Subscript::affine(at).is_some())
-            })
+        let sampled_loop = |&id: &LoopId| {
+            let SourceLoop { step, ref offset, .. } = nest.loops[id];
+            SampledLoop { id, step, offset: offset.clone(), offset_text: speller.form(offset) }
         };
+        let sampled = |dependence @ Dependence { from, to, pairs, .. }: &Dependence| {
+            let alternatives = Alternatives::new(nest, [from, to], pairs);
+            SampledDependence { pairs: pairs.clone(), alternatives, doubt: dependence.doubt(nest) }
+        };
+        let dependences = Vec::from_iter(shown.iter().copied().map(sampled));
         let domains =
             Vec::from_iter(statements.iter().map(|&id| nest.statements[id].domain.clone()));
-        let forms = domains
-            .iter()
-            .chain(shown.iter().map(|found| &found.pairs))
-            .flat_map(Polyhedron::constraints);
+        let cases = dependences.iter().flat_map(|it| it.alternatives.lists.iter().flatten());
+        let polyhedra = domains.iter().chain(shown.iter().map(|found| &found.pairs)).chain(cases);
+        let forms = polyhedra.flat_map(Polyhedron::constraints);
         let symbols: BTreeSet<_> = forms.flat_map(|form| Vec::from_iter(form.symbols())).collect();
         let parameters = symbols.into_iter().filter(|symbol| symbol.is_parameter());
         Self {
-            loops: nest
-                .common_loops()
-                .iter()
-                .map(|&id| (id, nest.loops[id].offset.clone()))
-                .collect(),
+            loops: loops.iter().map(sampled_loop).collect(),
+            shared: nest.common_loops().len(),
             parameters: parameters.map(|symbol| (symbol, speller.symbol(symbol))).collect(),
             assumptions: Polyhedron::new(nest.guard.needs().filter_map(|(_, need)| {
                 match &need[..] {
@@ -83,59 +111,94 @@ impl Instances {
                 }
             })),
             domains,
-            dependences: shown.iter().map(|found| (found.pairs.clone(), is_exact(found))).collect(),
+            dependences,
         }
     }
 
     /// A window that also holds, if it can, a pair of each dependence that `matrix` reverses.
     pub fn sample(&self, matrix: &[Vec<i64>]) -> Sample {
-        let distances = Vec::from_iter(self.loops.iter().map(|&(id, _)| distance_in(id)));
-        let image = |row: &Vec<i64>| {
-            distances.iter().zip(row).map(|(form, &by)| form.clone() * by).sum::<Affine>()
-        };
-        let reversed = matrix.iter().map(|row| -image(row));
-        // Many dependences have the same pairs.
-        let all = || self.dependences.iter().map(|(pairs, _)| pairs);
-        let mut seen = FxHashSet::default();
-        let distinct = Vec::from_iter(all().filter(|&pairs| seen.insert(pairs)));
-        let wanted = [Vec::from_iter(reversed), distances.clone()].into_iter().flat_map(|vector| {
-            distinct.iter().filter_map(move |pairs| where_positive(pairs, &vector))
-        });
-        let wanted = Vec::from_iter(wanted);
-
-        let values = self.parameter_values(&wanted);
-        let domains = Vec::from_iter(self.domains.iter().map(|domain| fixed(domain, &values)));
-        let mut window = self.corner(&domains);
-        for pairs in &wanted {
-            self.widen(&mut window, &fixed(pairs, &values));
-        }
+        let relations = self.relations();
+        let (values, window) = self.window(&relations, matrix);
+        let domains = self.domains_with(&values);
         let mut points = product(&window);
         points.retain(|point| {
             domains.iter().any(|domain| holds(domain, &self.at(Symbol::Iteration, point)))
         });
-        let is_whole = self.loops.iter().zip(&window).all(|(&(id, _), side)| {
-            range(&domains, id).is_none_or(|all| matches!((all.low, all.high), (Some(low), Some(high)) if (low..=high).all(|value| side.contains(&value))))
+        let is_whole = self.shared_loops().zip(&window).all(|(id, side)| {
+            range(&domains, id).is_none_or(|all| {
+                let ends = all.low.zip(all.high);
+                ends.is_some_and(|(low, high)| (low..=high).all(|value| side.contains(&value)))
+            })
         });
-        let among = |pairs| Vec::from_iter(self.pairs_among(&points, &fixed(pairs, &values)));
-        let shown = FxHashMap::from_iter(distinct.iter().map(|&pairs| (pairs, among(pairs))));
-        let named = |((_, name), &(_, value)): (&(_, String), _)| (name.clone(), value);
+        // Many dependences have the same pairs.
+        let mut known = FxHashMap::default();
+        let pairs = relations.iter().map(|Relation { parts, .. }| {
+            let among = |part| Vec::from_iter(self.pairs_among(&points, &fixed(part, &values)));
+            let all = || BTreeSet::from_iter(parts.iter().flat_map(among));
+            known.entry(parts).or_insert_with(all).iter().copied().collect()
+        });
+        let offset = |shared: &SampledLoop| with(&shared.offset, &values).as_constant();
         Sample {
-            parameters: self.parameters.iter().zip(&values).map(named).collect(),
-            offsets: self
-                .loops
-                .iter()
-                .map(|(_, offset)| with(offset, &values).as_constant())
-                .collect(),
-            pairs: all().map(|pairs| shown[pairs].clone()).collect(),
-            depends_on_data: self.dependences.iter().map(|&(_, is_exact)| !is_exact).collect(),
+            parameters: self.named(&values),
+            offsets: self.loops[..self.shared].iter().map(offset).collect(),
+            pairs: pairs.collect(),
+            depends_on_data: relations.iter().map(|relation| relation.doubt.is_some()).collect(),
             points,
             is_whole,
         }
     }
 
+    /// One for each dependence.
+    pub(super) fn relations(&self) -> Vec<Relation> {
+        let (mut known, mut cuts) = (FxHashMap::default(), 0);
+        let mut relation = |SampledDependence { pairs, alternatives, doubt }: &_| {
+            let Parts { polyhedra, skips_pieces } = alternatives.parts(pairs, &mut cuts);
+            let doubt = doubt.or(skips_pieces.then_some(TOO_MANY_PIECES));
+            Relation { parts: polyhedra, doubt }
+        };
+        let cached = |found| known.entry(found).or_insert_with(|| relation(found)).clone();
+        self.dependences.iter().map(cached).collect()
+    }
+
+    /// The values of the parameters, and those of the shared loops.
+    pub(super) fn window(&self, relations: &[Relation], matrix: &[Vec<i64>]) -> (Values, Window) {
+        let distances = Vec::from_iter(self.shared_loops().map(distance_in));
+        let image = |row: &Vec<i64>| {
+            distances.iter().zip(row).map(|(form, &by)| form.clone() * by).sum::<Affine>()
+        };
+        let reversed = Vec::from_iter(matrix.iter().map(|row| -image(row)));
+        let mut seen = FxHashSet::default();
+        let distinct = Vec::from_iter(relations.iter().filter(|it| seen.insert(&it.parts)));
+        let mut wanted = Vec::new();
+        for vector in [&reversed, &distances] {
+            let part = |it: &&Relation| it.parts.iter().find_map(|it| where_positive(it, vector));
+            wanted.extend(distinct.iter().filter_map(part));
+        }
+        let values = self.parameter_values(&wanted);
+        let mut window = self.corner(&self.domains_with(&values));
+        for pairs in &wanted {
+            self.widen(&mut window, &fixed(pairs, &values));
+        }
+        (values, window)
+    }
+
+    pub(super) fn named(&self, values: &Values) -> Vec<(String, i64)> {
+        let named = |((_, name), &(_, value)): (&(_, String), _)| (name.clone(), value);
+        self.parameters.iter().zip(values).map(named).collect()
+    }
+
+    fn shared_loops(&self) -> impl Iterator<Item = LoopId> {
+        self.loops[..self.shared].iter().map(|shared| shared.id)
+    }
+
+    fn domains_with(&self, values: &Values) -> Vec<Polyhedron> {
+        self.domains.iter().map(|domain| fixed(domain, values)).collect()
+    }
+
     /// How many iterations of the loop at `depth` make a picture that is neither bare nor crowded.
     fn side(&self, depth: usize) -> i64 {
-        match (self.loops.len(), self.loops.len() - depth) {
+        match (self.shared, self.shared.saturating_sub(depth)) {
+            (_, 0) => INNER_SIDE,
             (1, _) => 8,
             (2, _) => 5,
             (3, _) => 3,
@@ -145,9 +208,9 @@ impl Instances {
     }
 
     /// Each wish is granted unless it conflicts with one before it.
-    fn parameter_values(&self, wanted: &[Polyhedron]) -> Vec<(Symbol, i64)> {
+    fn parameter_values(&self, wanted: &[Polyhedron]) -> Values {
         let roomy = self.domains.iter().flat_map(|domain| {
-            self.loops.iter().enumerate().map(move |(depth, &(id, _))| {
+            self.loops.iter().enumerate().map(move |(depth, &SampledLoop { id, .. })| {
                 let mut two = domain.and(distance_in(id) - (self.side(depth) - 1));
                 two.extend(domain.constraints().map(|form| form.later()));
                 two
@@ -171,7 +234,7 @@ impl Instances {
     /// The first iterations of each loop, or all of them where that is only a few more.
     fn corner(&self, domains: &[Polyhedron]) -> Window {
         let mut domains = domains.to_vec();
-        let side = |(depth, &(id, _)): (usize, &(LoopId, _))| {
+        let side = |(depth, id): (usize, LoopId)| {
             let Some(all) = range(&domains, id) else { return BTreeSet::new() };
             let (first, side) = (all.low.unwrap_or(0), self.side(depth));
             let last = all
@@ -181,7 +244,7 @@ impl Instances {
             domains.iter_mut().for_each(|domain| domain.require(-Affine::from(id) + last));
             (first..=last).collect()
         };
-        self.loops.iter().enumerate().map(side).collect()
+        self.shared_loops().enumerate().map(side).collect()
     }
 
     /// Adds one of `pairs` to the window, unless it has one or would grow too large.
@@ -226,9 +289,8 @@ impl Instances {
     ) -> impl Iterator<Item = [usize; 2]> {
         let [sources, targets] = [Symbol::Iteration, Symbol::Later]
             .map(|end| Vec::from_iter(points.iter().map(|point| self.at(end, point))));
-        let is_end = |symbol| {
-            self.loops.iter().any(|&(id, _)| [id.into(), Symbol::Later(id)].contains(&symbol))
-        };
+        let is_end =
+            |symbol| self.shared_loops().any(|id| [id.into(), Symbol::Later(id)].contains(&symbol));
         let (shadow, mut solution) = (pairs.clone().projected(is_end), Point::default());
         let [shadow, constraints] = [&shadow, pairs].map(|it| Vec::from_iter(it.constraints()));
         let all =
@@ -252,8 +314,8 @@ impl Instances {
         })
     }
 
-    fn at(&self, end: fn(LoopId) -> Symbol, point: &[i64]) -> Vec<(Symbol, i64)> {
-        self.loops.iter().map(|&(id, _)| end(id)).zip(point.iter().copied()).collect()
+    fn at(&self, end: fn(LoopId) -> Symbol, point: &[i64]) -> Values {
+        self.shared_loops().map(end).zip(point.iter().copied()).collect()
     }
 }
 

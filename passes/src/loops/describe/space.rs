@@ -1,4 +1,4 @@
-//! A nest's iteration space in plain numbers, for drawing it.
+//! A nest's iteration space in plain numbers. [`Inequalities`](super::Inequalities) has it exactly.
 //!
 //! It has the loops around every statement, on which a matrix acts. Inner loops and run-time values
 //! are projected away, so a point is in it if some values of theirs put it there.

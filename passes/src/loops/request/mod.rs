@@ -39,6 +39,8 @@ pub(crate) static PASS: Pass = Pass {
 pub struct Request {
     /// The line of the outermost loop to work on; needless if the program has only one nest.
     pub line: Option<u32>,
+    /// That loop's column, if several nests start on the line.
+    pub column: Option<u32>,
     /// The steps, in the order that they are composed.
     pub steps: Vec<Transformation>,
     /// Whether to apply it even if it is illegal.

@@ -69,7 +69,8 @@ impl Request {
     /// The first and last of a function's nests, if steps fuse several.
     fn nests_to_fuse<'a>(&self, plans: &'a FunctionPlans) -> Option<[&'a Nest; 2]> {
         let nests = plans.nests.iter().flatten().map(|plan| &plan.nest);
-        let nests = nests.filter(|nest| self.line.is_none_or(|line| nest.location().line >= line));
+        let start = (self.line.unwrap_or(0), self.column.unwrap_or(0));
+        let nests = nests.filter(|nest| (nest.location().line, nest.location().column) >= start);
         let mut found = Vec::new();
         for step in &self.steps {
             let Step::Fuse(first, second) = &step.0 else { continue };
@@ -99,18 +100,23 @@ impl Request {
                     Ok(_) => Standing::Modelled,
                     Err(_) => Standing::Refused,
                 };
-                all.push((standing, location_of(outcome).line, NestPosition { function, nest }));
+                all.push((standing, location_of(outcome), NestPosition { function, nest }));
             }
         }
-        let mut lines: Vec<_> = all.iter().map(|(_, line, _)| *line).collect();
+        let mut lines: Vec<_> = all.iter().map(|(_, at, _)| at.line).collect();
         lines.sort_unstable();
         let lines = Vec::from_iter(lines.iter().map(u32::to_string)).join(", ");
         let lines = format!("nests start on line{} {lines}", if all.len() == 1 { "" } else { "s" });
         all.sort_unstable();
-        let on_line = |wanted| all.iter().find(|(_, line, _)| *line == wanted);
+        let on_line = || all.iter().filter(|(_, at, _)| Some(at.line) == self.line);
+        let there = on_line().find(|(_, at, _)| self.column.is_none_or(|it| it == at.column));
         match (self.line, &all[..]) {
             (_, []) => Err(Usage("the program has no loop".into())),
-            (Some(line), _) if let Some(&(.., found)) = on_line(line) => Ok(found),
+            _ if let Some(&(.., found)) = there => Ok(found),
+            (Some(line), _) if let Some((column, _)) = self.column.zip(on_line().next()) => {
+                let places = Vec::from_iter(on_line().map(|(_, at, _)| at.to_string())).join(", ");
+                Err(Usage(format!("no nest starts at {line}:{column}; that line has {places}")))
+            }
             (Some(line), _) => Err(Usage(format!("no nest starts on line {line}; {lines}"))),
             (None, [(best, ..), (next, ..), ..]) if best == next => {
                 Err(Usage(format!("choose a nest with `--nest LINE`; {lines}")))
