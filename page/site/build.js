@@ -12,9 +12,13 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
-import { runCommand } from "../src/playground/command.js";
-import { compilingOptions } from "./commands.js";
+import { split } from "shlex";
+import { dataIn, passOptions, runCommand } from "../src/playground/command.js";
+import { compilingChoices } from "./commands.js";
 import { manualPages } from "./manual.js";
+
+/** @type {Record<string, string>} For the examples that are not about a pass. */
+const FIRST_VIEWS = { transform: "nests", registers: "registers", selection: "registers" };
 
 const [compilerPath, site] = process.argv.slice(2);
 const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -25,50 +29,67 @@ function read(path) {
   return readFileSync(join(root, path), "utf8");
 }
 
-/** @param {string[]} words */
-async function loupec(...words) {
-  let printed = "";
-  await runCommand(compiler, { words, files: { "empty.c": "" } }, (_, text) => {
-    printed += text;
+/**
+ * @param {string[]} words
+ * @param {Record<string, string>} files
+ */
+async function loupec(words, files = {}) {
+  const streams = ["", "", ""];
+  await runCommand(compiler, { words, files }, (stream, text) => {
+    streams[stream] += text;
   });
-  return printed;
-}
-
-async function examples() {
-  const welcome = {
-    file: "program.c",
-    code: read("page/src/playground/welcome.c"),
-    view: "nests",
-    matrix: "1,1;1,0",
-  };
-  const listed = [...(await loupec("examples")).matchAll(/^(\S+)\.c +(.*)$/gm)].map(
-    ([, name, summary]) => ({
-      title: `${name}: ${summary.replace(/\.$/, "").replace(/^(.{60}\S*) .+/, "$1…")}`,
-      place: { file: `examples/${name}.c`, code: read(`examples/${name}.c`), ...firstSight(name) },
-    }),
-  );
-  return [{ title: "A wavefront", place: welcome }, ...listed];
+  return { output: streams[1], errors: streams[2] };
 }
 
 /**
- * An example opens at the pass that it is named after, and with the options that its comment gives.
- * @param {string} name
+ * An example opens with the options that its comment gives, at the busiest run of the pass that it
+ * is named after.
+ * @param {string[]} listed A line of `loupec examples`, the name and the summary.
  */
-function firstSight(name) {
-  const [, line = ""] = /^\/\/ +loupec (.*)/m.exec(read(`examples/${name}.c`)) ?? [];
+async function example([, name, summary]) {
+  const file = `examples/${name}.c`;
+  const code = read(file);
+  const choices = compilingChoices(/^\/\/ +loupec (.*)/m.exec(code)?.[1] ?? "");
+  const { output, errors } = await loupec(
+    ["report", file, ...passOptions(choices), ...split(choices.options)],
+    { [file]: code },
+  );
+  const stages = dataIn(output)?.stages;
+  if (!stages) throw new Error(errors);
+  const pass = name.split("/")[0];
+  const work = stages
+    .filter((stage) => stage.pass === pass)
+    .map(({ step }) =>
+      step
+        .flatMap(({ edits }) => edits)
+        .reduce((sum, [, removed, added]) => sum + removed + added, 0),
+    );
+  const run = work.indexOf(Math.max(...work)) + 1;
+  const view = FIRST_VIEWS[name] ?? "changes";
   return {
-    view: name === "transform" ? "nests" : "changes",
-    pass: name.split("/")[0],
-    options: compilingOptions(line),
+    title: `${name}: ${summary.replace(/\.$/, "").replace(/^(.{60}\S*) .+/, "$1…")}`,
+    place: { file, code, ...choices, view, pass: run > 1 ? `${pass}.${run}` : run ? pass : "last" },
   };
+}
+
+async function examples() {
+  const code = read("page/src/playground/welcome.c");
+  const welcome = {
+    title: "A wavefront",
+    place: { file: "program.c", code, view: "nests", matrix: "1,1;1,0" },
+  };
+  const listed = (await loupec(["examples"])).output.matchAll(/^(\S+)\.c +(.*)$/gm);
+  return [welcome, ...(await Promise.all([...listed].map(example)))];
 }
 
 async function analyses() {
   const listed = [
-    ...(await loupec("analyze", "--help")).split("Options:")[0].matchAll(/^ *- (\w+): +(.*)$/gm),
+    ...(await loupec(["analyze", "--help"])).output
+      .split("Options:")[0]
+      .matchAll(/^ *- (\w+): +(.*)$/gm),
   ];
   const describe = async (/** @type {string[]} */ [, name, summary]) => {
-    const hasSteps = !(await loupec("analyze", name, "--steps", "empty.c")).includes("no steps");
+    const hasSteps = !(await loupec(["analyze", name, "--steps", "-"])).errors.includes("no steps");
     return { name, summary, hasSteps };
   };
   return Promise.all(listed.map(describe));

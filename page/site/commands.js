@@ -2,19 +2,24 @@
 
 import { join as joinWords, split } from "shlex";
 
-/** The options that every view can take, each with whether a value follows it. */
+/** The options that every view can take. A value follows those in the group. */
 const COMPILING =
-  /^(?:-O\d|--(?:unchecked|fast-math|emulate-double|force)|(-D|--(?:passes|disable|fp|cache|vector-bits|backend|registers|nest|transform)))$/;
+  /^(?:--(?:unchecked|fast-math|emulate-double)|(-D|--(?:passes|fp|cache|vector-bits|backend|registers)))$/;
 
 /**
- * The options of a command that say how to compile.
+ * How a command compiles, as the playground's controls have it.
  * @param {string} line
  */
-export function compilingOptions(line) {
+export function compilingChoices(line) {
   const words = split(line);
-  const isCompiling = (/** @type {string} */ word, /** @type {number} */ at) =>
-    COMPILING.test(word) || COMPILING.exec(words[at - 1])?.[1];
-  return joinWords(words.filter(isCompiling));
+  const others = words.filter(
+    (word, at) => COMPILING.test(word) || COMPILING.exec(words[at - 1])?.[1],
+  );
+  return {
+    level: words.find((word) => /^-O\d$/.test(word))?.[2] ?? "2",
+    off: words.find((_, at) => words[at - 1] === "--disable") ?? "",
+    options: joinWords(others),
+  };
 }
 
 /** Follows a page's commands in order, since one may write a file that a later one reads. */
@@ -52,9 +57,12 @@ export class Shell {
     );
     const code = named ? (this.#written.get(named) ?? this.#read(named)) : piped;
     if (code === undefined) return undefined;
-    const options = compilingOptions(
-      command.replace(/--(nest|transform) ('[^']*'|\S+)|--force/g, ""),
-    );
-    return { view: "command", file: named ?? "program.c", code, options, command };
+    return {
+      view: "command",
+      file: named ?? "program.c",
+      code,
+      command,
+      ...compilingChoices(command),
+    };
   }
 }

@@ -80,6 +80,14 @@ export function codeInPicture(line, body, box) {
 }
 
 /**
+ * The style that has a line of the source wrap beyond its own indent.
+ * @param {string} text
+ */
+export function hangingIndent(text) {
+  return `--indent: ${Math.min(text.replaceAll("\t", "    ").search(/\S|$/), 16) + 3}ch`;
+}
+
+/**
  * A listing that the keyboard can enter: up and down move through its rows, and Enter follows one.
  * @param {string} id
  * @param {string} label

@@ -1,7 +1,7 @@
 // Following a line of the source, or a value, through every view.
 //
 // Passes reuse names, and copy instructions under new ones. So a value is known by its name, the
-// place in the source that it comes from, and its operation: `%12 22:25 load`.
+// place in the source that it comes from, and its operation: `%12 22:25 load/b`.
 
 import { go, state } from "./state.js";
 
@@ -48,6 +48,10 @@ function definitionsIn([text, line, column, result], body) {
   return names.map((name) => ({ name, place, operation: name.replace(/[.\d]+$/, ""), line }));
 }
 
+function isAccess(operation = "") {
+  return operation.includes("/");
+}
+
 /** @param {Body} body */
 function definitionsOf(body) {
   return body.code.flatMap((line) => definitionsIn(line, body));
@@ -62,14 +66,17 @@ export function followedNames(body) {
   const known = knownNames.get(body);
   if (known?.value === state.value) return known.names;
   const [name, place, operation] = state.value.split(" ");
-  const near = state.value ? definitionsOf(body).filter((it) => it.place === place) : [];
+  const all = state.value ? definitionsOf(body) : [];
+  const near = all.filter((it) => it.place === place);
   const alike = near.filter((it) => it.operation === operation);
-  const choices = [alike.filter((it) => it.name === name)];
-  if (!place?.startsWith("@"))
-    choices.push(
-      alike,
-      near.filter((it) => it.name === name),
-    );
+  // New loops give a statement's accesses its own column. Other instructions may change in place.
+  const heirs = isAccess(operation)
+    ? all.filter((it) => it.operation === operation && it.line === Number.parseInt(place, 10))
+    : near.filter((it) => it.name === name && !isAccess(it.operation));
+  const choices = [
+    alike.filter((it) => it.name === name),
+    ...(place?.startsWith("@") ? [] : [alike, heirs]),
+  ];
   const names = new Set(choices.find((found) => found.length > 0)?.map((it) => it.name));
   // A register of the machine IR need not stand for a value.
   if (place === `@${body.name}` && !operation) names.add(name);

@@ -50,7 +50,7 @@ function drawView(view) {
   const scrolls = scrollers().map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]);
   // The program changes with each key, but what is shown of it only once it has been compiled.
   const place = JSON.stringify({ ...state, line: 0, value: "", code: "" });
-  const subject = `${view.name} ${state.pass} ${state.function} ${state.nest}`;
+  const subject = `${view.name} ${state.pass} ${state.function} ${state.nest} ${report.file}`;
   const followed = `${state.line} ${state.value}`;
   if (place === drawn.place && report === drawn.report) {
     lightUp();

@@ -1,6 +1,6 @@
 // The report's source, with signs beside the lines that the open pass has something to say about.
 
-import { listing } from "./code.js";
+import { hangingIndent, listing } from "./code.js";
 import { report } from "./data.js";
 import { byId, html } from "./dom.js";
 import { followLine, reveal, unlessSelecting } from "./follow.js";
@@ -17,13 +17,12 @@ let revealedLine = 0;
 function sourceRow(text, index) {
   const comment = /^([^"']*?)(\/\/.*)$/.exec(text);
   const content = comment ? [comment[1], html("span", { class: "comment" }, comment[2])] : text;
-  const indent = text.replaceAll("\t", "    ").search(/\S|$/);
   return html(
     "div",
     { class: "row", click: unlessSelecting(() => followLine(index + 1)) },
     html("span", { class: "margin" }, String(index + 1)),
     html("span", { class: "sign" }),
-    html("span", { class: "text", style: `--indent: ${Math.min(indent, 16) + 2}ch` }, content),
+    html("span", { class: "text", style: hangingIndent(text) }, content),
   );
 }
 

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
+import { dataIn } from "../src/playground/command.js";
 import {
   components,
   dependentPairs,
@@ -15,7 +16,6 @@ import {
   back,
   binary,
   count,
-  dataOf,
   loupec,
   program,
   retype,
@@ -275,7 +275,7 @@ test("the page's verdict is the compiler's", () =>
   withReport(NESTS, [], async (page) => {
     const below = seeded(1);
     const tally = { true: 0, false: 0 };
-    const { nests } = dataOf(loupec("report", NESTS));
+    const { nests } = dataIn(loupec("report", NESTS));
     assert.equal(nests.length, 10);
     for (const [index, nest] of nests.entries()) {
       for (let round = 0; round < 24; round++) {
@@ -363,7 +363,7 @@ test("on random nests and matrices, the pictures equal an enumeration", async ()
   for (let done = 0; done < wanted; done += 20) {
     const nests = Array.from({ length: 20 }, () => randomNest(below));
     const file = program("random.c", sourceOf(nests));
-    const described = dataOf(loupec("report", "-O0", file)).nests;
+    const described = dataIn(loupec("report", "-O0", file)).nests;
     await withReport(file, ["-O0"], async (page) => {
       for (const [number, nest] of nests.entries()) {
         const index = described.findIndex((it) => it.function === `f${number}`);

@@ -6,13 +6,12 @@ import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { split } from "shlex";
-import { runCommand } from "../src/playground/command.js";
+import { dataIn, runCommand } from "../src/playground/command.js";
 import {
   assertAccessible,
   back,
   clickOn,
   count,
-  dataOf,
   EXAMPLES,
   loupec,
   retype,
@@ -61,7 +60,7 @@ test("for every example, the IR, the remarks and the dependences are the native 
     for (const width of ["128", "256"]) {
       const reports = await both("report", "--cache=32K,1M", `--vector-bits=${width}`, file);
       // The machine code is for another processor.
-      assert.deepEqual(...reports.map((page) => ({ ...dataOf(page), machine: [] })), file);
+      assert.deepEqual(...reports.map((page) => ({ ...dataIn(page), machine: [] })), file);
     }
     assert.equal(...(await both("deps", "--steps", file)), file);
   }
@@ -220,11 +219,11 @@ test("a program reads its input, and one that does not end can be stopped", () =
       await runWith("1");
       await until(page, "#output", /^84/);
       await page.click("#run-stop");
-      await until(page, "#score", /Stopped/);
+      await until(page, "#ending", /Stopped/);
       await runWith("0");
-      await until(page, "#view", /division by zero.*exit status is 70/s);
+      await until(page, "#view", /division of 84 by zero.*exit status is 70/s);
       await runWith("2");
-      await until(page, "#view", /42.*estimated cycles.*exit status is 0/s);
+      await until(page, "#view", /42.*exit status is 0.*Score: \d+ estimated/s);
     },
   ));
 
@@ -241,7 +240,7 @@ test("an exhausted stack, endless output and deep nesting lose nothing", async (
   for (const [code, ending] of programs) {
     await withSite(link({ view: "run", code }), async (page) => {
       await (await page.waitForSelector("#run-start")).click();
-      await until(page, "#score", ending);
+      await until(page, "#ending", ending);
       assert.equal(new URLSearchParams(new URL(page.url()).hash.slice(1)).get("code"), code);
     });
   }

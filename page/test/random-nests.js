@@ -22,7 +22,7 @@ function randomAccess(below, depth) {
   const subscript = (own) => {
     const terms = COUNTERS.slice(0, depth).map(
       (name, at) =>
-        [[0, 0, 1, -1, 2][below(5)], Number(at === own % depth)][below(4) ? 1 : 0] + ` * ${name}`,
+        `${below(4) ? Number(at === own % depth) : [0, 0, 1, -1, 2][below(5)]} * ${name}`,
     );
     return `${terms.join(" + ")} + ${MIDDLE + [0, 0, 1, -1, 2, -2, 7][below(7)]}`;
   };

@@ -279,7 +279,7 @@ test("the chart has what each pass saves, and advises more steps only if they ra
     program("zero.c", "int main(void) { int zero = getchar() + 1; return 1 / zero; }"),
     [],
     (notices) => {
-      assert.match(notices, /stops with an error.*division by zero/);
+      assert.match(notices, /stops with an error.*division of 1 by zero/);
       assert.doesNotMatch(notices, /steps/);
     },
   );

@@ -40,10 +40,6 @@ export function program(name, text) {
   return join(folder, name);
 }
 
-export function dataOf(page) {
-  return JSON.parse(/type="application\/json">([^<]*)</.exec(page)[1]);
-}
-
 /** Whole numbers below a bound, the same on every run. */
 export function seeded(seed) {
   return (bound) => {

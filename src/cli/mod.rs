@@ -1,6 +1,6 @@
 //! The command line. Each command has a file, with its own arguments and a `main`.
 //!
-//! The playground runs it as WebAssembly, without the two commands that start processes.
+//! The playground runs it as WebAssembly, without the commands that are of no use in a browser.
 
 #![cfg_attr(target_family = "wasm", allow(dead_code))]
 
@@ -77,12 +77,14 @@ enum Command {
     #[cfg(not(target_family = "wasm"))]
     Mark(mark::Arguments),
     /// List the assignments for `mark`, or write them out
+    #[cfg(not(target_family = "wasm"))]
     Assignments(assignments::Arguments),
     /// List the passes, or explain one
     Passes(catalog::Arguments),
     /// List the example programs, or print one
     Examples(examples::Arguments),
     /// Print a script that teaches a shell to complete these commands
+    #[cfg(not(target_family = "wasm"))]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -148,9 +150,11 @@ impl CommandLine {
             Command::Compare(arguments) => compare::main(arguments, typed, catalog)?,
             #[cfg(not(target_family = "wasm"))]
             Command::Mark(arguments) => mark::main(arguments, catalog)?,
+            #[cfg(not(target_family = "wasm"))]
             Command::Assignments(arguments) => assignments::main(arguments)?,
             Command::Passes(arguments) => catalog::main(arguments, catalog)?,
             Command::Examples(arguments) => examples::main(arguments)?,
+            #[cfg(not(target_family = "wasm"))]
             Command::Completions { shell } => print_completions(*shell)?,
         }
         Ok(0)

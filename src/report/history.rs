@@ -2,11 +2,12 @@
 //! each is stored once and referred to by its number.
 
 use std::collections::HashMap;
+use std::iter::successors;
 use std::time::Duration;
 
 use loupec_ir::{
-    Block, ControlFlowGraph, DominatorTree, Function, Location, Module, Opcode, Printer, Type,
-    Value,
+    Block, ControlFlowGraph, Definition, DominatorTree, Function, Location, Module, Opcode,
+    Printer, Type, Value,
 };
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
@@ -19,10 +20,11 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 /// Text, the line and the column of the source that it stands for, and the name and the operation of
 /// the value that it computes. Passes reuse names, so the page knows a value by all of these.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-pub(super) struct Line(String, u32, u32, Option<(String, &'static str)>);
+pub(super) struct Line(String, u32, u32, Option<[String; 2]>);
 
 impl Line {
     pub fn new(
+        module: &Module,
         function: &Function,
         text: String,
         location: Location,
@@ -30,10 +32,20 @@ impl Line {
     ) -> Self {
         let value = value.filter(|&value| function.type_of(value) != Type::VOID);
         let named = |value: Value| {
-            let operation = function.opcode(value).map_or("", Opcode::mnemonic);
-            (format!("%{}", function[value].name()), operation)
+            [format!("%{}", function[value].name()), operation(module, function, value)]
         };
         Self(text, location.line, location.column, value.map(named))
+    }
+}
+
+/// An instruction's mnemonic and, if it is an access, its array: `load/b`.
+fn operation(module: &Module, function: &Function, value: Value) -> String {
+    let mnemonic = function.opcode(value).map_or("", Opcode::mnemonic);
+    let bases = successors(Some(value), |&value| Some(function.access(value)?.base()));
+    let Some(array) = bases.skip(1).last() else { return mnemonic.into() };
+    match function[array].definition {
+        Definition::Global(id) => format!("{mnemonic}/{}", module.globals[id].name),
+        _ => format!("{mnemonic}/{}", function[array].name()),
     }
 }
 
@@ -131,9 +143,9 @@ impl<'a> History<'a> {
                 dominator: dominators.parent(block).map(|parent| positions[&parent]),
             }));
         }
-        let lines = printed
-            .into_iter()
-            .map(|line| self.number(Line::new(function, line.text, line.location, line.value)));
+        let lines = printed.into_iter().map(|line| {
+            self.number(Line::new(module, function, line.text, line.location, line.value))
+        });
         Body {
             name: function.name.clone(),
             origin: function.source_name().into(),

@@ -1,7 +1,7 @@
 //! What our own back end makes of each function, for the page to draw its register allocation.
 
 use loupec_backend::{InterferenceNode, Kernel, ListingLine, LiveInterval, ScanStep};
-use loupec_ir::Function;
+use loupec_ir::{Function, Module};
 use serde_json::{Value, json};
 
 use super::history::Line;
@@ -17,7 +17,7 @@ pub(super) fn of(program: &Program, selection: Selection) -> Vec<Value> {
     let selected = module.functions.iter().filter(|(_, function)| selection.has(function));
     let entry = |(id, function): (_, &Function)| {
         let mut entry = match Kernel::new(module, id, &options) {
-            Ok(kernel) => allocation(&kernel, function),
+            Ok(kernel) => allocation(&kernel, module, function),
             Err(declined) => json!({ "declined": declined.reason }),
         };
         entry["name"] = json!(function.name);
@@ -28,8 +28,9 @@ pub(super) fn of(program: &Program, selection: Selection) -> Vec<Value> {
     selected.map(entry).collect()
 }
 
-fn allocation(kernel: &Kernel, function: &Function) -> Value {
-    let line = |line: ListingLine| Line::new(function, line.text, line.location, line.value);
+fn allocation(kernel: &Kernel, module: &Module, function: &Function) -> Value {
+    let line =
+        |line: ListingLine| Line::new(module, function, line.text, line.location, line.value);
     let intervals = kernel.intervals();
     let nodes: usize = intervals.iter().map(|interval| interval.members.len()).sum();
     let interval = |LiveInterval { name, members, ranges, weight, register, .. }| {

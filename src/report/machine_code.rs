@@ -18,7 +18,9 @@ pub(super) fn of(program: &Program, selection: Selection) -> Result<Vec<Value>, 
     let listings = program.listings(selection)?;
     let mut entries = Vec::new();
     for (function, listing) in selection.functions(program.module()).zip(listings) {
-        let line = |line: ListingLine| Line::new(function, line.text, line.location, line.value);
+        let line = |line: ListingLine| {
+            Line::new(program.module(), function, line.text, line.location, line.value)
+        };
         entries.push(json!({
             "name": function.name,
             "origin": function.source_name(),

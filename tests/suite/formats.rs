@@ -122,6 +122,26 @@ fn the_pairs_of_a_sample_are_those_of_an_enumeration() {
     assert!(total > 200);
 }
 
+/// One dependence stands for all five pieces of the subscript, and its hull has other pairs too.
+#[test]
+fn the_pairs_of_a_subscript_in_pieces_are_those_that_meet() {
+    let mut options = loupec::Options::default();
+    options.is_snippet = true;
+    let source = loupec::Source::new("a.c", "for (i = 0; i < n; i++) a[i % 5 + 9] = a[i];");
+    let program = loupec::Program::translate(source, &options).unwrap();
+    let nest = &describe(program.module(), &Request::default(), false).unwrap()[0];
+    let sample = nest.instances.sample(&[]);
+    let [written, read]: [fn(i64) -> i64; 2] = [|i| i % 5 + 9, |i| i];
+    for (kind, first, then) in [("flow", written, read), ("anti", read, written)] {
+        let all = (0..sample.points.len()).flat_map(|to| (0..to).map(move |from| [from, to]));
+        let meet =
+            |&[from, to]: &[usize; 2]| first(sample.points[from][0]) == then(sample.points[to][0]);
+        let at = nest.dependences.iter().position(|found| found.kind.name() == kind).unwrap();
+        assert_eq!(BTreeSet::from_iter(sample.pairs[at].clone()), all.filter(meet).collect());
+        assert!(!sample.pairs[at].is_empty() && !sample.depends_on_data[at]);
+    }
+}
+
 #[test]
 fn the_window_holds_a_witness_however_far_it_is() {
     let svg =

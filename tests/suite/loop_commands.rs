@@ -521,3 +521,15 @@ fn the_listing_of_a_piece_says_that_it_is_one() {
     };
     assert!(is_piece("(i + 7) % 99") && !is_piece("i + 7"));
 }
+
+#[test]
+fn a_column_chooses_among_the_nests_of_one_line() {
+    let source = "for (i = 0; i < n; i++) a[i] = 0; for (j = 1; j < n; j++) b[j] = b[j - 1];";
+    for (place, loops) in [("1", ["i"]), ("1:1", ["i"]), ("1:35", ["j"])] {
+        let found = on_source(&format!("deps --snippet --format json --nest {place}"), source);
+        assert_eq!(found.json()["nests"][0]["loops"], json!(loops));
+    }
+    let as_written = on_source("deps --snippet --as-written --format json --nest 1:35", source);
+    assert_eq!(as_written.json()["nests"][0]["loops"], json!(["j"]));
+    on_source("deps --snippet --nest 1:9", source).fails(2, &["at 1:9", "has 1:1, 1:35"]);
+}

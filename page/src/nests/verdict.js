@@ -83,7 +83,7 @@ export function verdictOn(nest, { matrix, witness }) {
  * @param {Nest} nest
  * @param {Matrix} [matrix] The one that is chosen.
  */
-export function suggestionLine({ suggestion, loops }, matrix) {
+export function suggestionLine({ suggestion }, matrix) {
   if (!suggestion) return null;
   if (String(suggestion) === String(identity(suggestion.length)))
     return html(
@@ -91,13 +91,12 @@ export function suggestionLine({ suggestion, loops }, matrix) {
       { class: "advice" },
       withCode("`deps` suggests no T: none gives more parallel loops than there are."),
     );
-  const names = tuple(suggestion.map((row) => loopOfRow(row, loops).name));
   const isChosen = String(suggestion) === String(matrix);
   return html(
     "p",
     { class: "advice" },
     withCode(
-      `\`deps\` suggests ${isChosen ? "this T" : `T = ${JSON.stringify(suggestion)}`} for parallel loops, with the loops ${names}. `,
+      `\`deps\` suggests ${isChosen ? "this T" : `T = ${JSON.stringify(suggestion)}`}, which brings out parallel loops. `,
     ),
     !isChosen && button("suggestion", "Use it", () => go({ matrix: suggestion.join(";") })),
   );

@@ -1,4 +1,4 @@
-// One run of the `loupec` command as WebAssembly. `system/src/browser.rs` is the other side.
+// Running the `loupec` command as WebAssembly. `system/src/browser.rs` is the other side.
 
 /**
  * @typedef {object} Command
@@ -6,6 +6,24 @@
  * @property {Record<string, string>} files
  * @property {string} [input]
  */
+
+/**
+ * The options for a level, and for the passes that are switched off.
+ * @param {{level: string, off: string}} choices
+ */
+export function passOptions({ level, off }) {
+  return [...(level === "2" ? [] : [`-O${level}`]), ...(off ? [`--disable=${off}`] : [])];
+}
+
+/**
+ * The data in a page that `loupec report` has printed.
+ * @param {string} page
+ * @returns {import("../data.js").Report | undefined}
+ */
+export function dataIn(page) {
+  const data = /<script id="data" type="application\/json">([^<]*)</.exec(page);
+  return data ? JSON.parse(data[1]) : undefined;
+}
 
 /**
  * Each run gets fresh memory, so one that crashes leaves nothing behind.

@@ -18,8 +18,7 @@ const [texts, trial] = [new Question(), new Question()];
 
 /** @param {string[]} words */
 function comparing(words) {
-  const snippet = compiled.options.includes("--snippet") ? " --snippet" : "";
-  const against = `--against=${state.against}${snippet}`;
+  const against = `--against=${state.against}`;
   return commandOn([
     "compare",
     ...compiled.passes,
@@ -162,6 +161,10 @@ export function comparisonView() {
     ),
     controls,
     tried && tried.status !== 0 && messagesOf(tried),
-    ...(comparison ? sides(comparison) : [messagesOf(answer)]),
+    html(
+      "div",
+      { "aria-busy": String(texts.isRunning) },
+      comparison ? sides(comparison) : messagesOf(answer),
+    ),
   ];
 }

@@ -19,7 +19,8 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { byId, html } from "../dom.js";
+import { hangingIndent } from "../code.js";
+import { byId, html, upTo } from "../dom.js";
 import { followLine } from "../follow.js";
 import { signsOn } from "../remarks.js";
 import { amend, state } from "../state.js";
@@ -50,6 +51,16 @@ const followBlock = (view, { from }) => {
   return true;
 };
 
+/** @param {EditorState} current */
+function indents({ doc }) {
+  const lines = upTo(doc.lines).map((index) => doc.line(index + 1));
+  return Decoration.set(
+    lines.map(({ text, from }) =>
+      Decoration.line({ attributes: { style: hangingIndent(text) } }).range(from),
+    ),
+  );
+}
+
 /** @param {string} doc */
 function editorState(doc) {
   Object.assign(marked, { remarks: "", line: 0 });
@@ -70,6 +81,7 @@ function editorState(doc) {
       indentWithTab,
     ]),
     EditorView.lineWrapping,
+    EditorView.decorations.compute(["doc"], indents),
     EditorView.contentAttributes.of({ "aria-label": "The program", tabindex: "0" }),
     // The page is drawn again only once the editor has finished its own update.
     EditorView.updateListener.of(({ docChanged }) => {

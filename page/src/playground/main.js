@@ -3,6 +3,7 @@
 import { report } from "../data.js";
 import { byId, html, setChildren, withCode } from "../dom.js";
 import { REPORT_VIEWS, startFrame } from "../frame.js";
+import { machineView } from "../machine.js";
 import { nestsView } from "../nests/view.js";
 import { go } from "../state.js";
 import { analysesView, dependencesView } from "./answers.js";
@@ -38,7 +39,7 @@ function guarded(view, needsReport) {
     if (!compiled.hasEnded) return [notice("Loading the compiler…")];
     if (!needsReport || compiled.page) return view.draw();
     if (report.stages.length === 0)
-      return [notice("The program does not compile. The messages below it say why.")];
+      return [notice("The program does not compile. The messages under the editor say why.")];
     return [
       notice("The program does not compile. This is the last version that did."),
       ...view.draw(),
@@ -57,9 +58,17 @@ function drawMessages() {
   ]);
 }
 
-const reportViews = REPORT_VIEWS.map((view) =>
-  view.name === "nests" ? { ...view, draw: () => nestsView(tryHere) } : view,
-);
+const MACHINE_CAVEAT = "It is for an x86-64 with AVX2, and runs only in the installed tool.";
+
+/** @type {Record<string, View["draw"]>} */
+const ownDrawings = {
+  nests: () => nestsView(tryHere),
+  machine: () => machineView().toSpliced(1, 0, html("p", { class: "legend" }, MACHINE_CAVEAT)),
+};
+const reportViews = REPORT_VIEWS.map((view) => ({
+  ...view,
+  draw: ownDrawings[view.name] ?? view.draw,
+}));
 const commandViews = [
   { name: "deps", title: "Dependences", draw: dependencesView },
   { name: "analyze", title: "Analyses", draw: () => analysesView(analyses) },

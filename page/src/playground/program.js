@@ -4,6 +4,7 @@ import { split } from "shlex";
 import { loadReport } from "../data.js";
 import { outdateView } from "../frame.js";
 import { redraw, state } from "../state.js";
+import { dataIn, passOptions } from "./command.js";
 import { Runner } from "./runner.js";
 import { withoutStyles } from "./terminal.js";
 
@@ -57,16 +58,6 @@ export function commandOn(words, { file, code, options } = compiled) {
 }
 
 /**
- * The data in the page that `loupec report` prints.
- * @param {Outcome} outcome
- * @returns {import("../data.js").Report | undefined}
- */
-export function reportIn({ status, output }) {
-  const data = status === 0 && /<script id="data" type="application\/json">([^<]*)</.exec(output);
-  return data ? JSON.parse(data[1]) : undefined;
-}
-
-/**
  * @param {typeof compiled} program
  * @returns {Promise<Outcome>} It never settles if a newer program takes its place.
  */
@@ -80,8 +71,8 @@ function reportOn(program) {
 }
 
 async function compile() {
-  const { file, code, level, off, options } = state;
-  const passes = [...(level === "2" ? [] : [`-O${level}`]), ...(off ? [`--disable=${off}`] : [])];
+  const { file, code, options } = state;
+  const passes = passOptions(state);
   let program = { ...compiled, file, code, options: wordsOf(options), passes };
   let outcome = await reportOn(program);
   // The front end suggests `--snippet` for statements outside any function.
@@ -92,7 +83,7 @@ async function compile() {
     if (second.status === 0 || !hints.includes("`}` too many"))
       [program, outcome] = [snippet, second];
   }
-  const data = reportIn(outcome);
+  const data = dataIn(outcome.output);
   if (data) loadReport(data);
   Object.assign(compiled, program, {
     errors: outcome.errors || (data ? "" : outcome.output),

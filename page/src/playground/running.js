@@ -2,9 +2,10 @@
 
 import { costView } from "../cost.js";
 import { report } from "../data.js";
-import { html, menu, withCode } from "../dom.js";
+import { html, menu, table, withCode } from "../dom.js";
 import { state } from "../state.js";
-import { commandOn, compiled, reportIn, wordsOf } from "./program.js";
+import { dataIn } from "./command.js";
+import { commandOn, compiled, wordsOf } from "./program.js";
 import { messagesOf, Question, runButtons, textField } from "./question.js";
 import { terminalText } from "./terminal.js";
 
@@ -27,10 +28,27 @@ const runControls = html(
   runButtons("run", "Run", run, () => run.ask(runCommand(), MOST_OUTPUT)),
 );
 
+/**
+ * Separates the table of `--stats` from the other messages.
+ * @param {string} errors
+ */
+function scoreIn(errors) {
+  const [printed = ""] = /^\S*kind +count +cycles.*^estimated cycles[ \d]*\n/ms.exec(errors) ?? [];
+  const rows = printed
+    .split("\n")
+    .slice(1, -1)
+    .map((line) => {
+      const [kind, ...numbers] = line.split(/ {2,}/);
+      return [kind, ...["", ...numbers.map((it) => Number(it).toLocaleString("en"))].slice(-2)];
+    });
+  return { rows, messages: errors.replace(printed, "") };
+}
+
 export function runView() {
   const { outcome } = run;
   const isStale = outcome && !run.isAbout(runCommand());
   const status = outcome?.status ?? -1;
+  const { rows, messages } = scoreIn(outcome?.errors ?? "");
   return [
     html("h2", {}, html("code", { class: "name" }, "run"), " The program, after the chosen passes"),
     html(
@@ -53,9 +71,10 @@ export function runView() {
         { id: "output" },
         terminalText("Output", outcome.output) || html("p", { class: "legend" }, "Nothing."),
       ),
-    outcome?.errors && html("h3", {}, "Score and messages"),
-    outcome && html("div", { id: "score" }, messagesOf(outcome)),
-    status >= 0 && html("p", { id: "exit" }, `The exit status is ${status}.`),
+    outcome && html("div", { id: "ending" }, terminalText("Messages", messages)),
+    status >= 0 && html("p", {}, `The exit status is ${status}.`),
+    rows.length > 0 && html("h3", {}, `Score: ${rows.at(-1)?.[2]} estimated cycles`),
+    rows.length > 0 && table("The score", ["Kind", "Count", "Cycles"], rows, { class: "figures" }),
   ];
 }
 
@@ -76,7 +95,7 @@ const measureControls = html(
 export function measuredCostView() {
   const answer =
     measuring.isAbout(measureCommand()) && !measuring.isRunning ? measuring.answer : undefined;
-  const stages = answer && reportIn(answer)?.stages;
+  const stages = answer && dataIn(answer.output)?.stages;
   const [heading, ...chart] = stages ? costView(stages) : [html("h2", {}, "What each pass saves")];
   const invitation =
     "Measure runs the program after each pass that changes it, with the input of the Run view.";
