@@ -5,32 +5,10 @@ import { bodiesAfter, bodyOf, difference, report } from "./data.js";
 import { button, html, toggleButton, upTo, withCode } from "./dom.js";
 import { followedNames, whenFollowing } from "./follow.js";
 import { remarkList, remarksOf } from "./remarks.js";
+import { section } from "./section.js";
 import { go, isShown, openStage, shownFunction, stageName, state } from "./state.js";
 
 /** @import { Change } from "./data.js" */
-
-/** @type {Map<string, boolean>} The sections that the reader has opened or closed. */
-const chosenSections = new Map();
-
-/**
- * A section that stays as the reader has left it, and is filled when it is first opened.
- * @param {string} key
- * @param {boolean} startsOpen
- * @param {HTMLElement} summary
- * @param {() => HTMLElement} content
- */
-function section(key, startsOpen, summary, content) {
-  const element = html("details", { class: "body" }, summary);
-  /** @param {boolean} isOpen */
-  const show = (isOpen) => {
-    if (isOpen && element.childElementCount === 1) element.append(content());
-    element.open = isOpen;
-  };
-  summary.addEventListener("click", () => chosenSections.set(key, !element.open));
-  element.addEventListener("toggle", () => show(element.open));
-  show(chosenSections.get(key) ?? startsOpen);
-  return { element, show };
-}
 
 export function stageHeading() {
   const { pass } = report.stages[openStage()];
@@ -138,10 +116,10 @@ function functionSection(change, index) {
   const startsOpen =
     isChanged || (body.name !== "" && (isFirst || isAlone || shownFunction() !== ""));
   const key = `${state.pass} ${title}`;
-  const { element, show } = section(key, startsOpen, summary, code);
+  const { element, offer } = section(key, startsOpen, summary, code);
   whenFollowing(() => {
     const hasLine = body.code.some(([, line]) => line > 0 && line === state.line);
-    if ((hasLine || followedNames(body).size > 0) && !chosenSections.has(key)) show(true);
+    if (hasLine || followedNames(body).size > 0) offer();
   });
   return element;
 }

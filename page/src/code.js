@@ -1,6 +1,6 @@
 // Lines of code, in listings and in pictures.
 
-import { html, svg } from "./dom.js";
+import { html, svg, upTo } from "./dom.js";
 import {
   followedNames,
   followLine,
@@ -12,6 +12,8 @@ import {
 } from "./follow.js";
 
 /** @import { Body, Line } from "./data.js" */
+
+const ROWS_IN_BATCH = 100;
 
 /**
  * The pieces of a line, in which each value can be clicked.
@@ -88,6 +90,18 @@ export function hangingIndent(text) {
 }
 
 /**
+ * Rows in batches, of which the browser lays out only those in sight.
+ * @param {HTMLElement[]} rows
+ */
+export function inBatches(rows) {
+  const batches = upTo(Math.ceil(rows.length / ROWS_IN_BATCH)).map((index) => {
+    const own = rows.slice(index * ROWS_IN_BATCH, (index + 1) * ROWS_IN_BATCH);
+    return html("div", { class: index > 0 && "batch", style: `--rows: ${own.length}` }, own);
+  });
+  return html("div", { class: "rows" }, batches);
+}
+
+/**
  * A listing that the keyboard can enter: up and down move through its rows, and Enter follows one.
  * @param {string} id
  * @param {string} label
@@ -111,6 +125,6 @@ export function listing(id, label, rows) {
   return html(
     "div",
     { class: "code scroll", role: "group", "aria-label": label, keydown },
-    html("div", { class: "rows" }, rows),
+    inBatches(rows),
   );
 }

@@ -40,7 +40,6 @@
  * The front end, or one run of a pass.
  * @typedef {object} Stage
  * @property {string} pass
- * @property {boolean} changed
  * @property {Change[]} step
  * @property {Remark[]} remarks
  * @property {Cost | null} cost
@@ -130,6 +129,7 @@
  * @typedef {object} Report
  * @property {string} file
  * @property {string[]} options What a command needs to compile the same program.
+ * @property {string[]} parts Those of `report --only` that it has.
  * @property {boolean} canRun
  * @property {string[]} source
  * @property {string[]} functions The source's, which `loadReport` lists.
@@ -147,6 +147,7 @@
 export let report = {
   file: "",
   options: [],
+  parts: [],
   canRun: false,
   source: [],
   functions: [],

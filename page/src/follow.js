@@ -142,6 +142,7 @@ export function unlessSelecting(action) {
  * @param {boolean} mayBeClicked If so, a pane that the reader is pointing at stays where it is.
  */
 export function reveal(pane, mayBeClicked = true) {
+  if (state.line === 0 && state.value === "") return;
   const { top, bottom } = pane.getBoundingClientRect();
   const lit = [".defines", ".followed"].map((mark) =>
     pane.querySelectorAll(`:is(.row, .band)${mark}`),

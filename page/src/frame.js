@@ -18,21 +18,24 @@ import { drawTimeline, stepPass } from "./timeline.js";
  * @property {string} name
  * @property {string} title
  * @property {() => import("./dom.js").Child[]} draw
- * @property {boolean} [isStaged] Whether it shows the pass that is open.
+ * @property {"passes" | "nests" | "machine"} [part] The part of the report that it is drawn from.
  */
 
 /** @type {View[]} */
 export const REPORT_VIEWS = [
-  { name: "changes", title: "IR", draw: changesView, isStaged: true },
-  { name: "flow", title: "Control flow", draw: () => graphsView(false), isStaged: true },
-  { name: "dominators", title: "Dominators", draw: () => graphsView(true), isStaged: true },
-  { name: "nests", title: "Loop nests", draw: () => nestsView() },
-  { name: "machine", title: "Machine code", draw: machineView },
-  { name: "registers", title: "Registers", draw: registersView },
+  { name: "changes", title: "IR", draw: changesView, part: "passes" },
+  { name: "flow", title: "Control flow", draw: () => graphsView(false), part: "passes" },
+  { name: "dominators", title: "Dominators", draw: () => graphsView(true), part: "passes" },
+  { name: "nests", title: "Loop nests", draw: () => nestsView(), part: "nests" },
+  { name: "machine", title: "Machine code", draw: machineView, part: "machine" },
+  { name: "registers", title: "Registers", draw: registersView, part: "machine" },
 ];
 
 /** What the view was last drawn from, what it was about, and what was followed in it. */
-const drawn = { report, place: "", subject: "", followed: "" };
+const drawn = { place: "", subject: "", followed: "" };
+
+/** The boxes that have been scrolled. Asking each where it is would have all of them laid out. */
+const scrolled = new WeakSet();
 
 /** Has the view drawn again at the next move, even if that changes nothing. */
 export function outdateView() {
@@ -47,26 +50,29 @@ function functionMenu() {
 function drawView(view) {
   const pane = byId("view");
   const scrollers = () => [pane, ...pane.querySelectorAll(".scroll")];
-  const scrolls = scrollers().map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]);
   // The program changes with each key, but what is shown of it only once it has been compiled.
   const place = JSON.stringify({ ...state, line: 0, value: "", code: "" });
-  const subject = `${view.name} ${state.pass} ${state.function} ${state.nest} ${report.file}`;
+  const subject = `${view.name} ${state.pass} ${state.function} ${state.nest} ${report.file} ${report.parts.includes(view.part ?? "")}`;
   const followed = `${state.line} ${state.value}`;
-  if (place === drawn.place && report === drawn.report) {
+  if (place === drawn.place && subject === drawn.subject) {
     lightUp();
   } else {
+    const scrolls = scrollers().map((it) =>
+      scrolled.has(it) ? [it.scrollLeft, it.scrollTop] : null,
+    );
     forgetLights();
     setChildren(pane, view.draw());
-    for (const [index, scroller] of scrollers().entries()) {
-      const [left, top] = (subject === drawn.subject && scrolls[index]) || [0, 0];
-      scroller.scrollTo(left, top);
+    if (subject !== drawn.subject) pane.scrollTo(0, 0);
+    for (const [index, scroller] of subject === drawn.subject ? scrollers().entries() : []) {
+      const [left, top] = scrolls[index] ?? [];
+      if (left || top) scroller.scrollTo(left, top);
     }
   }
   if (view.name !== "nests" && (subject !== drawn.subject || followed !== drawn.followed)) {
     for (const part of [...pane.querySelectorAll(".machine .code"), pane])
       reveal(part, subject === drawn.subject);
   }
-  Object.assign(drawn, { report, place, subject, followed });
+  Object.assign(drawn, { place, subject, followed });
 }
 
 /** @param {KeyboardEvent} event */
@@ -98,13 +104,12 @@ export function startFrame(views, drawSource) {
   addEventListener("moved", () => {
     const focused = document.activeElement;
     const view = views.find(({ name }) => name === state.view) ?? views[0];
+    const functions = ["", ...report.functions];
     for (const [index, tab] of tabs.entries()) tab.ariaCurrent = String(views[index] === view);
-    if (report !== drawn.report)
-      functionMenu().replaceChildren(
-        ...["", ...report.functions].map((name) => new Option(name || "all", name)),
-      );
+    if (String([...functionMenu().options].map(({ value }) => value)) !== String(functions))
+      functionMenu().replaceChildren(...functions.map((name) => new Option(name || "all", name)));
     functionMenu().value = shownFunction();
-    const isStaged = Boolean(view.isStaged) && report.stages.length > 0;
+    const isStaged = view.part === "passes" && report.parts.includes("passes");
     byId("timeline").hidden = !isStaged;
     if (isStaged) drawTimeline();
     drawView(view);
@@ -113,6 +118,7 @@ export function startFrame(views, drawSource) {
       document.getElementById(focused.id)?.focus({ preventScroll: true });
   });
   addEventListener("keydown", onKey);
+  addEventListener("scroll", ({ target }) => target && scrolled.add(target), true);
   functionMenu().addEventListener("change", () => go({ function: functionMenu().value }));
   startTheme();
 }

@@ -18,16 +18,17 @@ byId("title").textContent = report.file;
 
 /** @type {Record<string, boolean>} */
 const isAbsent = {
-  nests: report.nests.length === 0,
+  nests: report.nests.length === 0 && report.parts.length > 1,
   machine: report.machine.length === 0,
   cost: report.stages[0].cost === null,
 };
+/** @type {import("./frame.js").View[]} */
 const everyView = [
   ...REPORT_VIEWS,
   { name: "cost", title: "Cost", draw: () => costView(report.stages) },
 ];
 startFrame(
-  everyView.filter(({ name }) => !isAbsent[name]),
+  everyView.filter(({ name, part }) => !isAbsent[name] && report.parts.includes(part ?? "passes")),
   drawSource,
 );
 addEventListener("popstate", arrive);

@@ -6,21 +6,26 @@ import { codeRow, listing } from "./code.js";
 import { finalBody, report } from "./data.js";
 import { figure, html, table, withCode } from "./dom.js";
 import { isRemarkShown, remarkList } from "./remarks.js";
+import { section } from "./section.js";
 import { isShown } from "./state.js";
 
 /** @import { Kernel } from "./data.js" */
-/** @import { Child } from "./dom.js" */
 
 /** With more, the bars push the instructions out of sight. */
 const MOST_BARS = 48;
+const MOST_OPEN_ROWS = 150;
 
 /**
+ * A section for each of a kernel's lists. A long one starts closed.
+ * @param {Kernel} kernel
  * @param {string} title
- * @param {string[]} headings
- * @param {(Child | Child[])[][]} rows
+ * @param {number} length
+ * @param {() => HTMLElement} content
  */
-function longTable(title, headings, rows) {
-  return [html("h4", {}, title), html("div", { class: "long" }, table(title, headings, rows))];
+function listSection({ name }, title, length, content) {
+  const summary = html("summary", {}, title, " ", html("small", {}, `${length} rows`));
+  const long = () => html("div", { class: "long" }, content());
+  return section(`${name} ${title}`, length <= MOST_OPEN_ROWS, summary, long).element;
 }
 
 /** @param {string | null} register */
@@ -42,17 +47,21 @@ function liveness(kernel, index) {
       ]),
     ];
   }
-  const code = mir.map((line) => codeRow(line, finalBody(name)));
-  const rows = intervals.map(({ name, ranges, weight, register }) => [
-    html("code", {}, name),
-    ranges.map(([start, end]) => `[${start}, ${end})`).join(" "),
-    String(weight ?? ""),
-    homeCell(register),
-  ]);
+  const code = () => mir.map((line) => codeRow(line, finalBody(name)));
+  const rows = () =>
+    intervals.map(({ name, ranges, weight, register }) => [
+      html("code", {}, name),
+      ranges.map(([start, end]) => `[${start}, ${end})`).join(" "),
+      String(weight ?? ""),
+      homeCell(register),
+    ]);
   return [
-    html("h4", {}, "Machine IR"),
-    listing(`mir-${index}`, "Machine IR", code),
-    ...longTable("Live intervals", ["interval", "ranges", "weight", "register"], rows),
+    listSection(kernel, "Machine IR", mir.length, () =>
+      listing(`mir-${index}`, "Machine IR", code()),
+    ),
+    listSection(kernel, "Live intervals", intervals.length, () =>
+      table("Live intervals", ["interval", "ranges", "weight", "register"], rows()),
+    ),
   ];
 }
 
@@ -79,13 +88,14 @@ function kernelSection(kernel, index) {
     const reason = withCode(`It is left to Cranelift: ${kernel.declined}.`);
     return html("section", {}, heading, html("p", {}, reason));
   }
-  const steps = kernel.steps.map(([position, interval, active, register, reason]) => [
-    String(position),
-    html("code", {}, interval),
-    html("code", {}, active),
-    homeCell(register),
-    withCode(reason),
-  ]);
+  const steps = () =>
+    kernel.steps.map(([position, interval, active, register, reason]) => [
+      String(position),
+      html("code", {}, interval),
+      html("code", {}, active),
+      homeCell(register),
+      withCode(reason),
+    ]);
   const caveat = "Cranelift compiles this, unless `--backend own` is given.";
   return html(
     "section",
@@ -94,7 +104,9 @@ function kernelSection(kernel, index) {
     !kernel.isAsked && html("p", {}, withCode(caveat)),
     liveness(kernel, index),
     interferenceFigure(kernel),
-    longTable("The linear scan", ["position", "interval", "active", "register", "reason"], steps),
+    listSection(kernel, "The linear scan", kernel.steps.length, () =>
+      table("The linear scan", ["position", "interval", "active", "register", "reason"], steps()),
+    ),
   );
 }
 

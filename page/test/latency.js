@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { root, startBrowsing, until } from "./support.js";
 
 const PROGRAMS = process.argv.slice(2);
-const EDITS = 9;
+const EDITS = 5;
 
 const { withSite, close } = await startBrowsing();
 console.log("| program | lines | view | median | slowest |\n|---|--:|---|--:|--:|");
@@ -17,7 +17,7 @@ for (const file of PROGRAMS) {
       await page.focus(".cm-content");
       const times = [];
       for (let edit = 0; edit < EDITS; edit++) {
-        await new Promise((done) => setTimeout(done, 500));
+        await new Promise((done) => setTimeout(done, 1000));
         await page.evaluate(startTiming);
         // A new first line moves every other, so no answer stays the same.
         await page.keyboard.press("Enter");

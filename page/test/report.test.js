@@ -285,6 +285,19 @@ test("the chart has what each pass saves, and advises more steps only if they ra
   );
 });
 
+test("`--only` leaves the other views out", async () => {
+  for (const [parts, tabs] of [
+    ["nests", ["Loop nests"]],
+    ["machine,nests", ["Loop nests", "Machine code", "Registers"]],
+  ]) {
+    await withReport(SUM, ["--only", parts], async (page) => {
+      assert.deepEqual(await texts(page, "#views button"), tabs);
+      await page.click("#views button:last-child");
+      assert.match(await text(page, "#view"), /sum/);
+    });
+  }
+});
+
 test("the source and the file's name stay text", () => {
   const nasty =
     "</script><script>throw 1</script><!-- <img src=x onerror='throw 2'> \"DATA\" /* SCRIPT */";

@@ -10,7 +10,7 @@ use super::catalog::Catalog;
 use super::save;
 use super::session::{Session, companion, warn};
 use super::terminal::print;
-use crate::report::{Report, Trial};
+use crate::report::{Part, Report, Trial};
 use crate::{Error, RunOptions};
 
 #[derive(Args, Debug)]
@@ -18,6 +18,9 @@ pub(super) struct Arguments {
     /// The page to write [default: standard output]
     #[arg(short, long, value_name = "OUT.html")]
     output: Option<PathBuf>,
+    /// Only these parts of the page [default: all]
+    #[arg(long, value_name = "PART,...", value_delimiter = ',', conflicts_with = "run")]
+    only: Vec<Part>,
     /// Interpret the program after each pass, with NAME.in as its input, and chart what it costs
     #[arg(long)]
     run: bool,
@@ -48,11 +51,17 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
     warn(program.source_warnings());
     let trial = arguments.run.then(|| trial(arguments)).transpose()?;
 
-    let mut report = Report::start(&program, session.selection, trial)?;
-    while let Some(pass) = program.next_pass() {
-        session.run_next_pass(&mut program)?;
-        report.add_pass(pass, &program)?;
+    let parts = if arguments.only.is_empty() { &Part::ALL } else { &arguments.only[..] };
+    let mut report = Report::start(&program, session.selection, parts, trial)?;
+    if parts.contains(&Part::Passes) {
+        while let Some(pass) = program.next_pass() {
+            let has_changed = session.run_next_pass(&mut program)?;
+            report.add_pass(pass, has_changed, &program)?;
+        }
+    } else if parts.contains(&Part::Machine) {
+        session.optimize(&mut program)?;
     }
+    warn(&program.pass_warnings());
     let text = report.finish(&program, &session.options)?;
     match &arguments.output {
         Some(path) => save::file(path, &text)

@@ -1,21 +1,17 @@
 //! The IR after every pass. Most lines and functions stay the same from one pass to the next, so
 //! each is stored once and referred to by its number.
 
-use std::collections::HashMap;
 use std::iter::successors;
-use std::time::Duration;
 
 use loupec_ir::{
     Block, ControlFlowGraph, Definition, DominatorTree, Function, Location, Module, Opcode,
     Printer, Type, Value,
 };
+use rustc_hash::FxHashMap;
 use serde::Serialize;
-use similar::{Algorithm, DiffTag};
 
-use crate::host;
+use super::edits;
 use crate::selection::Selection;
-
-const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Text, the line and the column of the source that it stands for, and the name and the operation of
 /// the value that it computes. Passes reuse names, so the page knows a value by all of these.
@@ -75,12 +71,16 @@ pub(super) struct Change {
     edits: Vec<[usize; 3]>,
 }
 
+#[derive(Serialize)]
 pub(super) struct History<'a> {
+    #[serde(skip)]
     selection: Selection<'a>,
-    pub lines: Vec<Line>,
-    pub bodies: Vec<Body>,
-    line_numbers: HashMap<Line, usize>,
+    lines: Vec<Line>,
+    bodies: Vec<Body>,
+    #[serde(skip)]
+    line_numbers: FxHashMap<Line, usize>,
     /// The bodies of the latest stage.
+    #[serde(skip)]
     latest: Vec<usize>,
 }
 
@@ -90,14 +90,14 @@ impl<'a> History<'a> {
             selection,
             lines: Vec::new(),
             bodies: Vec::new(),
-            line_numbers: HashMap::new(),
+            line_numbers: FxHashMap::default(),
             latest: Vec::new(),
         }
     }
 
     /// Adds a stage, and returns each function's part in it and whether any has changed.
     pub fn record(&mut self, module: &Module) -> (Vec<Change>, bool) {
-        let mut earlier: HashMap<_, _> =
+        let mut earlier: FxHashMap<_, _> =
             self.latest.iter().map(|&body| (self.bodies[body].name.clone(), body)).collect();
         let mut bodies = Vec::from_iter(self.globals(module));
         bodies.extend(
@@ -122,6 +122,11 @@ impl<'a> History<'a> {
         (changes, has_changed)
     }
 
+    /// The stage of a pass that has done nothing.
+    pub fn repeat(&self) -> Vec<Change> {
+        self.latest.iter().map(|&body| self.change(Some(body), Some(body))).collect()
+    }
+
     fn globals(&mut self, module: &Module) -> Option<Body> {
         let text: String = module.globals.values().map(|global| format!("{global}\n")).collect();
         let lines: Vec<_> =
@@ -132,7 +137,7 @@ impl<'a> History<'a> {
     fn function(&mut self, module: &Module, function: &Function) -> Body {
         let printed = Printer::new(module).without_locations().lines(function);
         let dominators = DominatorTree::new(function, &ControlFlowGraph::new(function));
-        let positions: HashMap<Block, usize> = function.layout.iter().copied().zip(0..).collect();
+        let positions: FxHashMap<Block, usize> = function.layout.iter().copied().zip(0..).collect();
         let (mut blocks, mut end) = (Vec::new(), 0);
         for lines in printed.chunk_by(|first, second| first.block == second.block) {
             end += lines.len();
@@ -166,16 +171,10 @@ impl<'a> History<'a> {
             let lines = body.iter().flat_map(|&body| &self.bodies[body].lines);
             lines.map(|&line| self.lines[line].0.as_str()).collect::<Vec<_>>()
         };
-        let operations = similar::capture_diff_slices_deadline(
-            Algorithm::Myers,
-            &texts(before),
-            &texts(after),
-            host::diff_deadline(DIFF_PATIENCE),
-        );
-        let edit = |operation: &similar::DiffOp| match operation.as_tag_tuple() {
-            (DiffTag::Equal, kept, _) => [kept.len(), 0, 0],
-            (_, removed, added) => [0, removed.len(), added.len()],
+        let edits = match after {
+            Some(body) if before == after => vec![[self.bodies[body].lines.len(), 0, 0]],
+            _ => edits::between([texts(before), texts(after)]),
         };
-        Change { before, after, edits: operations.iter().map(edit).collect() }
+        Change { before, after, edits }
     }
 }

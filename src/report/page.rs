@@ -1,7 +1,7 @@
 //! Putting the page's frame, style, script and data into one file.
 
 use pulldown_cmark::{Event, Options, Parser};
-use serde_json::Value;
+use serde::Serialize;
 
 macro_rules! scripts {
     ($($name:literal)+) => {
@@ -11,7 +11,7 @@ macro_rules! scripts {
 
 /// The script's modules, each after those that it imports.
 const SCRIPTS: &[&str] = &scripts! {
-    "dom" "data" "state" "theme" "follow" "code" "remarks" "source" "timeline" "changes" "layout"
+    "dom" "data" "state" "theme" "follow" "code" "section" "remarks" "source" "timeline" "changes" "layout"
     "graphs" "machine" "allocation" "registers" "cost"
     "nests/matrix" "nests/omega" "nests/model" "nests/legality" "nests/scene" "nests/chains"
     "nests/names" "nests/picture" "nests/figures" "nests/statements" "nests/controls"
@@ -27,12 +27,12 @@ const STYLE: &str = concat!(
     include_str!("../../page/src/style/nests.css"),
 );
 
-pub(super) fn assemble(data: &Value) -> String {
+pub(super) fn assemble(data: &impl Serialize) -> String {
     let frame = include_str!("../../page/src/frame.html");
     let script: String = SCRIPTS.iter().map(|module| without_imports(module)).collect();
     // With no `<` in it, nothing in the data can end its element. It goes in last, so that nothing
     // in it is taken for a placeholder.
-    let data = data.to_string().replace('<', "\\u003c");
+    let data = serde_json::to_string(data).expect("its keys are strings").replace('<', "\\u003c");
     let page = frame.replacen("/* STYLE */", STYLE, 1);
     page.replacen("/* SCRIPT */", &script, 1).replacen("\"DATA\"", &data, 1)
 }

@@ -1,5 +1,6 @@
 // Two pipelines side by side: the view of `compare`.
 
+import { inBatches } from "../code.js";
 import { html, scroller, table, withCode } from "../dom.js";
 import { remarkList } from "../remarks.js";
 import { state } from "../state.js";
@@ -99,11 +100,7 @@ function column(lines, side) {
       ),
     ];
   });
-  return html(
-    "div",
-    { class: "code still" },
-    scroller(`The ${side} IR`, html("div", { class: "rows" }, rows)),
-  );
+  return html("div", { class: "code still" }, scroller(`The ${side} IR`, inBatches(rows)));
 }
 
 /** @param {Comparison} comparison */

@@ -128,7 +128,7 @@ export function drawEditor(remarks) {
     editor.setState(editorState(state.code));
   const effects = [];
   // Until an edit has been compiled, the remarks are about other lines.
-  const current = compiled.page && compiled.code === state.code ? remarks : [];
+  const current = compiled.isSound && compiled.code === state.code ? remarks : [];
   if (JSON.stringify(current) !== marked.remarks) {
     const lines = [...new Set(current.map(({ line }) => line))].filter(Boolean);
     const markers = RangeSet.of(

@@ -5,7 +5,7 @@ import { byId, html, setChildren, withCode } from "../dom.js";
 import { REPORT_VIEWS, startFrame } from "../frame.js";
 import { machineView } from "../machine.js";
 import { nestsView } from "../nests/view.js";
-import { go } from "../state.js";
+import { go, state } from "../state.js";
 import { analysesView, dependencesView } from "./answers.js";
 import { comparisonView } from "./comparison.js";
 import { drawEditor, showDiagnostics } from "./editor.js";
@@ -29,16 +29,16 @@ function tryHere(command) {
 /**
  * The same view, with word in its place or above it while there is no current program.
  * @param {View} view
- * @param {boolean} needsReport
  * @returns {View}
  */
-function guarded(view, needsReport) {
+function guarded(view) {
   const notice = (/** @type {string} */ text) =>
     html("p", { class: "notice", id: "waiting" }, text);
   const draw = () => {
     if (!compiled.hasEnded) return [notice("Loading the compiler…")];
-    if (!needsReport || compiled.page) return view.draw();
-    if (report.stages.length === 0)
+    const hasPart = !view.part || report.parts.includes(view.part);
+    if (!view.part || compiled.isSound) return hasPart ? view.draw() : [notice("Compiling…")];
+    if (!hasPart)
       return [notice("The program does not compile. The messages under the editor say why.")];
     return [
       notice("The program does not compile. This is the last version that did."),
@@ -49,7 +49,7 @@ function guarded(view, needsReport) {
 }
 
 function drawMessages() {
-  const isSnippet = compiled.page !== "" && compiled.options.includes("--snippet");
+  const isSnippet = compiled.isSound && compiled.options.includes("--snippet");
   const word =
     "Bare statements are taken as a snippet. It can be looked at, but running needs a `main`.";
   setChildren(byId("messages"), [
@@ -78,15 +78,10 @@ const commandViews = [
   { name: "command", title: "Command", draw: commandView },
 ];
 
-startFrame(
-  [
-    ...reportViews.map((view) => guarded(view, true)),
-    ...commandViews.map((view) => guarded(view, false)),
-  ],
-  drawEditor,
-);
+const views = [...reportViews, ...commandViews].map(guarded);
+startFrame(views, drawEditor);
 startToolbar(examples);
-startCompiling();
+startCompiling(() => (views.find(({ name }) => name === state.view) ?? views[0]).part);
 addEventListener("compiled", showDiagnostics);
 addEventListener("compiled", drawMessages);
 startKeepingWork(examples[0].place);

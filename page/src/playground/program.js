@@ -11,8 +11,10 @@ import { withoutStyles } from "./terminal.js";
 /** @import { Command } from "./command.js" */
 /** @import { Outcome } from "./runner.js" */
 
-/** Keys that come faster than this are compiled together. */
-const PAUSE_MILLISECONDS = 30;
+/** A compilation gets this long before a newer program takes its place. */
+const GRACE_MILLISECONDS = 60;
+
+const PAUSE_MILLISECONDS = 400;
 
 const reporter = new Runner();
 
@@ -24,14 +26,15 @@ export const compiled = {
   options: /** @type {string[]} */ ([]),
   passes: /** @type {string[]} */ ([]),
   errors: "",
-  /** The report, as `loupec report` writes it. It is empty if the program did not compile. */
+  isSound: false,
+  /** The whole report, as `loupec report` writes it, once there is one. */
   page: "",
   hasEnded: false,
 };
 
 /** What is being compiled, or was last. */
 let subject = "";
-let timer = 0;
+let [timer, lastStart] = [0, 0];
 
 /**
  * The words of a command line. A quote that is still open ends with the line.
@@ -59,49 +62,64 @@ export function commandOn(words, { file, code, options } = compiled) {
 
 /**
  * @param {typeof compiled} program
+ * @param {string[]} words
  * @returns {Promise<Outcome>} It never settles if a newer program takes its place.
  */
-function reportOn(program) {
+function reportOn(program, words) {
+  const command = commandOn(["report", ...words, ...program.passes], program);
   return new Promise((resolve) => {
-    reporter.run(
-      commandOn(["report", ...program.passes], program),
-      (outcome) => outcome.status === undefined || resolve(outcome),
-    );
+    reporter.run(command, (outcome) => outcome.status === undefined || resolve(outcome));
   });
 }
 
-async function compile() {
-  const { file, code, options } = state;
-  const passes = passOptions(state);
-  let program = { ...compiled, file, code, options: wordsOf(options), passes };
-  let outcome = await reportOn(program);
+/**
+ * Compiles the program. One part of the report is much quicker to have than the whole, which follows
+ * when the reader pauses.
+ * @param {string} [part]
+ */
+async function compile(part) {
+  lastStart = performance.now();
+  const [{ file, code, options }, wanted, words] = [state, subject, part ? [`--only=${part}`] : []];
+  let program = { ...compiled, file, code, options: wordsOf(options), passes: passOptions(state) };
+  let outcome = await reportOn(program, words);
   // The front end suggests `--snippet` for statements outside any function.
   const hints = withoutStyles(outcome.errors);
   if (outcome.status !== 0 && hints.includes("help: `--snippet`")) {
     const snippet = { ...program, options: [...program.options, "--snippet"] };
-    const second = await reportOn(snippet);
+    const second = await reportOn(snippet, words);
     if (second.status === 0 || !hints.includes("`}` too many"))
       [program, outcome] = [snippet, second];
   }
   const data = dataIn(outcome.output);
   if (data) loadReport(data);
+  const errors = outcome.errors || (data ? "" : outcome.output);
   Object.assign(compiled, program, {
-    errors: outcome.errors || (data ? "" : outcome.output),
-    page: data ? outcome.output : "",
+    errors,
+    isSound: Boolean(data),
+    page: part ? "" : outcome.output,
     hasEnded: true,
   });
-  outdateView();
+  if (data && part && wanted === subject) timer = window.setTimeout(compile, PAUSE_MILLISECONDS);
+  // The open view has nothing to gain from the rest of the report.
+  if (part || !data) outdateView();
   dispatchEvent(new Event("compiled"));
   redraw();
 }
 
-/** From now on, compiles whenever the program or its options change. */
-export function startCompiling() {
+/**
+ * From now on, compiles whenever the program or its options change.
+ * @param {() => string | undefined} neededPart The part of the report that the open view has.
+ */
+export function startCompiling(neededPart) {
   addEventListener("moved", () => {
     const wanted = JSON.stringify([state.file, state.code, state.level, state.off, state.options]);
     if (wanted === subject) return;
     subject = wanted;
     clearTimeout(timer);
-    timer = window.setTimeout(compile, PAUSE_MILLISECONDS);
+    // The nests need no pass, so they are the quickest way to the diagnostics.
+    timer = window.setTimeout(
+      () => compile(neededPart() ?? "nests"),
+      lastStart + GRACE_MILLISECONDS - performance.now(),
+    );
   });
 }

@@ -16,6 +16,9 @@ const LANGUAGES = [
   ["ir", "IR"],
 ];
 
+/** @type {string[]} The passes of the last report that had them. */
+let running = [];
+
 /** @param {string} id */
 function selectOf(id) {
   return /** @type {HTMLSelectElement} */ (byId(id));
@@ -24,7 +27,8 @@ function selectOf(id) {
 /** A switch for each pass that runs, or would. */
 function drawSwitches() {
   const off = state.off.split(",").filter(Boolean);
-  const names = [...new Set([...Object.keys(report.passes), ...off])].sort();
+  if (report.parts.includes("passes")) running = Object.keys(report.passes);
+  const names = [...new Set([...running, ...off])].sort();
   const switches = names.map((name) => {
     const change = () => {
       const others = state.off.split(",").filter((other) => other && other !== name);
@@ -87,7 +91,7 @@ export function startToolbar(examples) {
     selectOf("example").value = opened < 0 ? "" : String(opened);
     selectOf("level").value = state.level;
     selectOf("language").value = /\.(sy|ir)$/.exec(state.file)?.[1] ?? "c";
-    saver.disabled = compiled.page === "";
+    saver.disabled = !compiled.isSound || compiled.page === "";
     drawSwitches();
   });
 }
