@@ -210,7 +210,7 @@ test("on paper, the whole view is printed", () =>
     const pages = Buffer.from(await page.pdf())
       .toString("latin1")
       .match(/\/Type ?\/Page\b/g);
-    assert.ok(process.env.BROWSER === "firefox" || pages.length > 2);
+    assert.ok(pages.length > 2);
   }));
 
 test("the registers view has the intervals, the graph and the scan of `analyze`", () => {
