@@ -101,6 +101,7 @@ for (const [name, size] of Object.entries(SIZES)) {
       async (page) => {
         await until(page, ".loops .parallel", /parallel/);
         await page.click("#view-changes");
+        await until(page, "#timeline", /ssa/);
         await clickOn(page, "#timeline button", /^ssa$/);
         await retype(page, EDITOR, "int triple(int x) { return x * tree; }");
         await until(page, "#messages", /error.*tree/);
@@ -148,6 +149,7 @@ for (const [name, size] of Object.entries(SIZES)) {
           command: /in main/,
         };
         await page.click("#passes");
+        await until(page, "#switches", /licm/);
         for (const theme of ["light", "dark"]) {
           for (const [view, sign] of Object.entries(views)) {
             await page.click(`#view-${view}`);

@@ -1,7 +1,7 @@
 // The program in the editor as the subject of commands, and compiling it as it changes.
 
 import { split } from "shlex";
-import { loadReport } from "../data.js";
+import { loadReport, report } from "../data.js";
 import { outdateView } from "../frame.js";
 import { redraw, state } from "../state.js";
 import { dataIn, passOptions } from "./command.js";
@@ -35,6 +35,8 @@ export const compiled = {
 /** What is being compiled, or was last. */
 let subject = "";
 let [timer, lastStart] = [0, 0];
+/** @type {(() => void) | undefined} Asks for the rest of the report, while that is put off. */
+let finishNow;
 
 /**
  * The words of a command line. A quote that is still open ends with the line.
@@ -99,7 +101,14 @@ async function compile(part) {
     page: part ? "" : outcome.output,
     hasEnded: true,
   });
-  if (data && part && wanted === subject) timer = window.setTimeout(compile, PAUSE_MILLISECONDS);
+  if (data && part && wanted === subject) {
+    finishNow = () => {
+      finishNow = undefined;
+      clearTimeout(timer);
+      compile();
+    };
+    timer = window.setTimeout(finishNow, PAUSE_MILLISECONDS);
+  }
   // The open view has nothing to gain from the rest of the report.
   if (part || !data) outdateView();
   dispatchEvent(new Event("compiled"));
@@ -113,12 +122,14 @@ async function compile(part) {
 export function startCompiling(neededPart) {
   addEventListener("moved", () => {
     const wanted = JSON.stringify([state.file, state.code, state.level, state.off, state.options]);
-    if (wanted === subject) return;
+    const part = neededPart();
+    if (wanted === subject) return part && !report.parts.includes(part) && finishNow?.();
+    finishNow = undefined;
     subject = wanted;
     clearTimeout(timer);
     // The nests need no pass, so they are the quickest way to the diagnostics.
     timer = window.setTimeout(
-      () => compile(neededPart() ?? "nests"),
+      () => compile(part ?? "nests"),
       lastStart + GRACE_MILLISECONDS - performance.now(),
     );
   });
