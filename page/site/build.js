@@ -67,7 +67,7 @@ async function example([, name, summary]) {
   const run = work.indexOf(Math.max(...work)) + 1;
   const view = FIRST_VIEWS[name] ?? "changes";
   return {
-    title: `${name}: ${summary.replace(/\.$/, "").replace(/^(.{60}\S*) .+/, "$1…")}`,
+    title: `${name}: ${summary.replace(/\.$/, "")}`,
     place: { file, code, ...choices, view, pass: run > 1 ? `${pass}.${run}` : run ? pass : "last" },
   };
 }

@@ -143,8 +143,8 @@
  * @property {Remark[]} machineRemarks
  */
 
-/** @type {Report} It has no stages until a program has been compiled. */
-export let report = {
+/** @type {Report} */
+export const NO_REPORT = {
   file: "",
   options: [],
   parts: [],
@@ -160,6 +160,8 @@ export let report = {
   kernels: [],
   machineRemarks: [],
 };
+
+export let report = NO_REPORT;
 
 /** @param {Report} data */
 export function loadReport(data) {

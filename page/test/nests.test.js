@@ -122,7 +122,7 @@ for (const [name, size] of Object.entries(SIZES)) {
           ["-12", /Legal/],
           ["", /Row 2, column 1 is empty/],
           ["0.5", /is 0.5, but T must have whole numbers/],
-          ["1e99", /only entries from −99 to 99/],
+          ["100000000000000000000", /only entries from −99 to 99/],
           ["<b>", /“<b>”, which is not a number/],
         ];
         for (const [keys, answer] of answers) {
@@ -184,6 +184,31 @@ test("downward loops, strides and inner loops are drawn and named", async () => 
   );
 });
 
+test("a loop that starts at another counter, and the loops over tiles, are named for what they are", async () => {
+  const loops = async (page, place) => {
+    await visit(page, { view: "nests", ...place });
+    return texts(page, `${AFTER} .loops li`);
+  };
+  await withSnippet(
+    "for (i = 0; i < n; i++) for (j = i; j < n; j += 2) A[i][j] = A[i-1][j-1];",
+    async (page) => {
+      assert.deepEqual(await loops(page, { matrix: "0,1;1,0" }), [
+        "for (j − i)/2 parallel",
+        "for i carries a dependence",
+      ]);
+    },
+  );
+  await withSnippet(
+    "for (i = 1; i < n; i++) for (j = 1; j < n; j++) A[i][j] = A[i-1][j-1] + 1;",
+    async (page) => {
+      const carrying = ["tiles of i", "tiles of j", "i"].map(
+        (name) => `for ${name} carries a dependence`,
+      );
+      assert.deepEqual(await loops(page, { tile: 2 }), [...carrying, "for j parallel"]);
+    },
+  );
+});
+
 test("a partition has a point for each statement, and no arrow leaves a chain", () =>
   withSnippet(
     "for (i = 1; i <= 100; i++) for (j = 1; j <= 100; j++) { X[i][j] = X[i][j] + Y[i-1][j]; Y[i][j] = Y[i][j] + X[i][j-1]; }",
@@ -207,6 +232,10 @@ test("the arrows of a sum that may be reordered are set apart", () =>
     async (page) => {
       await visit(page, { view: "nests", matrix: "0,1;1,0" });
       assert.match(await verdict(page), /Legal.*but for those of a reduction/);
+      assert.equal(
+        await text(page, `${AFTER} .loops b`),
+        "parallel as a reduction\nparallel as a reduction",
+      );
       assert.ok((await count(page, ".edge.loose")) > 0);
       assert.equal(await count(page, ".spaces .edge:not(.loose)"), 0);
     },
@@ -248,7 +277,10 @@ function pictureOf(page) {
       violated: all("#dependences tbody tr", (row, index) =>
         row.className === "illegal" ? index : [],
       ).flat(),
-      parallel: all(".spaces figure:last-child .loops b", (word) => word.className === "parallel"),
+      parallel: all(
+        ".spaces figure:last-child .loops b",
+        (word) => word.className !== "sequential",
+      ),
       iterations: drawing(".spaces figure:last-child"),
       instances: drawing(".instances"),
       legends: all(".legend", (legend) => legend.textContent),

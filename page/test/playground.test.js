@@ -22,6 +22,7 @@ import {
   text,
   texts,
   until,
+  visit,
 } from "./support.js";
 
 const { withSite, close } = await startBrowsing();
@@ -124,6 +125,7 @@ for (const [name, size] of Object.entries(SIZES)) {
         assert.equal(await source(page), typed);
         await page.reload();
         await until(page, "#view", /@triple/);
+        await page.select("#example", "2");
         await page.goto(page.url().split("#")[0]);
         await until(page, "#view", /@triple/);
       },
@@ -152,6 +154,8 @@ for (const [name, size] of Object.entries(SIZES)) {
         await until(page, "#switches", /licm/);
         for (const theme of ["light", "dark"]) {
           for (const [view, sign] of Object.entries(views)) {
+            // On a phone, the timeline may cover the tabs while they are at the screen's foot.
+            await page.$eval("#views", (tabs) => tabs.scrollIntoView());
             await page.click(`#view-${view}`);
             if (["run", "cost"].includes(view)) await page.click(`#${view}-start`);
             await until(page, "#view", sign);
@@ -205,6 +209,45 @@ test("passes are switched off, two pipelines are compared, and a link holds it a
     assert.equal(await text(page, "#passes"), "Passes (3 off)");
   });
 });
+
+test("another program inherits no matrix and no views, and a bad option is not blamed on it", () =>
+  withSite("", async (page) => {
+    await until(page, "#verdict", /Legal/);
+    await retype(
+      page,
+      EDITOR,
+      "for (i = 0; i < n; i++) for (j = 0; j < n; j++) A[i][j] = A[i-1][j+2];",
+    );
+    await until(page, "#dependences", /j \+ 2/);
+    assert.match(await text(page, "#verdict"), /Legal/);
+    await page.click("#view-command");
+    await until(page, "#printed", /in snippet/);
+    await page.click("#view-nests");
+    await retype(page, "#field-options", "--bogus");
+    await until(page, "#messages", /^error: unexpected argument '--bogus' found\n$/);
+    assert.match(await text(page, ".notice"), /options are refused/);
+    await visit(page, { code: "int main() { return x; }", view: "nests" });
+    await until(
+      page,
+      "#view",
+      /^The program does not compile: see the messages under the editor.$/,
+    );
+  }));
+
+test("all that was printed before an endless loop is shown", () =>
+  withSite(
+    link({
+      view: "run",
+      code: 'int main() { for (int i = 0; i < 1000; i++) printf("%d\\n", i); for (;;); }',
+    }),
+    async (page) => {
+      await (await page.waitForSelector("#run-start")).click();
+      await until(page, "#output", /\n999\n$/);
+      await page.select("#example", "1");
+      await page.click("#view-run");
+      await until(page, "#view", /RunStop$/);
+    },
+  ));
 
 test("a program reads its input, and one that does not end can be stopped", () =>
   withSite(

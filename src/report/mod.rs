@@ -167,6 +167,7 @@ impl<'a> Report<'a> {
                 }
             }
         } else {
+            // One stage stands for all passes, since the back ends' views refer to the last IR.
             self.add_stage("a pass", true, program)?;
         }
         let (mut machine, mut kernels, mut machine_remarks) = (Vec::new(), Vec::new(), Vec::new());

@@ -11,7 +11,7 @@ macro_rules! scripts {
 
 /// The script's modules, each after those that it imports.
 const SCRIPTS: &[&str] = &scripts! {
-    "dom" "data" "state" "theme" "follow" "code" "section" "remarks" "source" "timeline" "changes" "layout"
+    "dom" "data" "state" "storage" "theme" "follow" "code" "section" "remarks" "source" "timeline" "changes" "layout"
     "graphs" "machine" "allocation" "registers" "cost"
     "nests/matrix" "nests/omega" "nests/model" "nests/legality" "nests/scene" "nests/chains"
     "nests/names" "nests/picture" "nests/figures" "nests/statements" "nests/controls"

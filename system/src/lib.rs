@@ -6,6 +6,7 @@
 #![doc(hidden)]
 
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
-mod native;
+#[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
+mod host;
 
-pub use native::*;
+pub use host::*;

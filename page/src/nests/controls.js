@@ -29,7 +29,7 @@ function typedMatrix(size) {
 
 /** @param {string} text */
 function entryOf(text) {
-  return Number(text.replace(/[−–]/, "-"));
+  return /^\s*[-+−–]?[\d.]*\s*$/.test(text) ? Number(text.replace(/[−–]/, "-")) : Number.NaN;
 }
 
 /**

@@ -1,12 +1,13 @@
 // A nest's iterations as written and after T, and word of what those two pictures leave out.
 
-import { html, scroller, upTo, withCode } from "../dom.js";
+import { html, scroller, withCode } from "../dom.js";
 import { chainNumbers } from "./chains.js";
 import { identity, lexicographic, times } from "./matrix.js";
-import { loopOfRow, signed } from "./names.js";
+import { loopOfRow, mannerOf, newLoops, signed } from "./names.js";
 import { distinctHue, spacePicture } from "./picture.js";
 import { arrowsOf, reachesOutside, withParameters } from "./scene.js";
 
+/** @import { Dependence } from "../data.js" */
 /** @import { Transformation } from "./legality.js" */
 /** @import { Vector } from "./matrix.js" */
 /** @import { NestModel } from "./model.js" */
@@ -31,8 +32,8 @@ function timeOf(point, { matrix, tile }) {
  */
 export function pointName({ nest }, { loops, at, statement }) {
   const counters = loops.map((loop, depth) => {
-    const { axis, tick } = loopOfRow([1], [nest.loops[loop]]);
-    return `${axis} = ${tick(at[depth])}`;
+    const { name, tick } = loopOfRow([1], [nest.loops[loop]]);
+    return `${name} = ${tick(at[depth])}`;
   });
   return `${statement ? `${statement}: ` : ""}${counters.join(", ")}`;
 }
@@ -64,34 +65,53 @@ export function styledArrows(scene, judgement) {
 }
 
 /**
- * The loops of one picture, each with whether it is parallel.
- * @param {NestModel} model
- * @param {Transformation} transformation
- * @param {boolean[]} [areParallel] For the shared loops. An illegal T has no answer.
+ * @param {Dependence[]} carried
+ * @param {boolean} isParallel
  */
-function loopList({ nest, depth }, { matrix }, areParallel) {
-  const loops = [
-    ...matrix.map((row) => loopOfRow(row, nest.loops)),
-    ...nest.loops.slice(depth).map((loop) => loopOfRow([1], [loop])),
-  ];
-  const items = loops.map(({ name, manner }, index) => {
-    const isParallel = areParallel?.[index] ?? nest.loops[index].isParallel;
-    const level = nest.statements.map((it) => it.loops.indexOf(index)).find((at) => at >= 0);
-    const remark = [manner, index >= depth && "inside each point"].filter(Boolean).join(", ");
-    return html(
+function loopVerdict(carried, isParallel = carried.every((it) => it.isReorderable)) {
+  if (!isParallel) return html("b", { class: "sequential" }, "carries a dependence");
+  const isFree = carried.length === 0;
+  return html(
+    "b",
+    { class: isFree ? "parallel" : "reduction" },
+    isFree ? "parallel" : "parallel as a reduction",
+  );
+}
+
+/**
+ * The loops of one picture, each with whether it is parallel. An illegal T has no answer to that.
+ * @param {NestModel} model
+ * @param {Judgement} [judgement] Without one, the loops are as written.
+ */
+function loopList({ nest, depth }, judgement) {
+  const written = nest.loops.map(({ name, step, isParallel }, index) => ({
+    name,
+    remark: [mannerOf(step), index >= depth && "inside each point"].filter(Boolean).join(", "),
+    level: nest.statements.map(({ loops }) => loops.indexOf(index)).find((at) => at >= 0) ?? index,
+    verdict: loopVerdict(
+      nest.dependences.filter(({ carrier }) => carrier === index),
+      isParallel,
+    ),
+  }));
+  const shared = !judgement
+    ? written.slice(0, depth)
+    : newLoops(judgement, nest.loops).map(({ name, manner }, level) => {
+        const carried = nest.dependences.filter((_, at) => judgement.carriedIn[at].includes(level));
+        return { name, remark: manner, level, verdict: loopVerdict(carried) };
+      });
+  const inner = written
+    .slice(depth)
+    .map((it) => ({ ...it, level: it.level + shared.length - depth }));
+  const items = [...shared, ...inner].map(({ name, remark, level, verdict }) =>
+    html(
       "li",
-      { style: `--level: ${level ?? index}` },
+      { style: `--level: ${level}` },
       html("code", {}, `for ${name}`),
       remark && html("small", {}, ` ${remark}`),
       " ",
-      areParallel &&
-        html(
-          "b",
-          { class: isParallel ? "parallel" : "sequential" },
-          isParallel ? "parallel" : "carries a dependence",
-        ),
-    );
-  });
+      !judgement?.witness && verdict,
+    ),
+  );
   return html("ul", { class: "loops" }, items);
 }
 
@@ -129,7 +149,7 @@ function iterationPicture(model, { points }, arrows, chains, transformation, tit
           : undefined,
     };
   });
-  const names = axes.map(({ axis }) => axis);
+  const names = axes.map(({ name }) => name);
   return scroller(
     title,
     spacePicture(`${title}: the iterations over ${names.join(" and ")}`, names, dots, arrows, true),
@@ -150,10 +170,10 @@ export function arrowNotes({ nest }, { pairs, parameters }, arrows) {
   const has = (/** @type {string} */ style) => arrows.some((arrow) => arrow.style === style);
   return [
     has("plain") && "An arrow leads to a point that must wait.",
-    has("violated") && "A dashed red one is violated.",
-    has("loose") && "A dotted one joins two steps of a reduction, which may run in either order.",
+    has("violated") && "A dashed red arrow is a dependence that T violates.",
+    has("loose") && "A dotted arrow joins two steps of a reduction, which may run in either order.",
     implied.size > 0 &&
-      `${implied.size} more ${implied.size === 1 ? "follows from a path" : "follow from paths"} of those drawn.`,
+      `${implied.size} more ${implied.size === 1 ? "arrow follows from a path" : "arrows follow from paths"} of those drawn.`,
     doubts.size > 0 && `Some are only assumed, since ${[...doubts].join(", and ")}.`,
     values.length > 0 && `Drawn for ${values.join(", ")}.`,
   ];
@@ -202,24 +222,35 @@ export function iterationFigures(model, scene, judgement, showsChains) {
   if (scene.points.length === 0) return [html("p", {}, "No iteration of this nest ever runs.")];
   const arrows = styledArrows(scene, judgement);
   const chains = showsChains ? chainNumbers(model, scene) : undefined;
-  /** @type {(title: string, transformation: Transformation, areParallel?: boolean[]) => HTMLElement} */
-  const side = (title, transformation, areParallel) =>
+  /** @type {(title: string, after?: Judgement) => HTMLElement} */
+  const side = (title, after) =>
     html(
       "figure",
       {},
-      html("figcaption", {}, html("b", {}, title), loopList(model, transformation, areParallel)),
-      iterationPicture(model, scene, arrows, chains, transformation, title),
+      html("figcaption", {}, html("b", {}, title), loopList(model, after)),
+      iterationPicture(
+        model,
+        scene,
+        arrows,
+        chains,
+        after ?? { matrix: identity(model.depth), tile: 0 },
+        title,
+      ),
     );
-  const asWritten = side("As written", { matrix: identity(model.depth), tile: 0 }, []);
-  const after =
-    judgement &&
-    side(
-      judgement.tile ? "After T, in tiles" : "After T",
-      judgement,
-      judgement.witness ? undefined : upTo(model.depth).map((row) => judgement.isParallel(row)),
-    );
+  const isUnproven = judgement?.witness?.isCertain === false;
+  const doubt =
+    "The red pair may be in order here, but the compiler cannot prove that for all such pairs: it does not count on where tiles start, or on the pieces of a subscript.";
   return [
-    html("div", { class: "spaces" }, asWritten, after),
-    legendOf([...arrowNotes(model, scene, arrows), ...windowNotes(model, scene, showsChains)]),
+    html(
+      "div",
+      { class: "spaces" },
+      side("As written"),
+      judgement && side(judgement.tile ? "After T, in tiles" : "After T", judgement),
+    ),
+    legendOf([
+      ...arrowNotes(model, scene, arrows),
+      isUnproven && doubt,
+      ...windowNotes(model, scene, showsChains),
+    ]),
   ];
 }

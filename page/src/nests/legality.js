@@ -30,14 +30,12 @@ function negative(entries, reach = 1) {
 }
 
 /**
- * The ways for the later instance of a pair to run first.
+ * The distance of a pair in each new loop, with the inequalities that define its ends' tiles.
  * @param {NestModel} model
  * @param {Transformation} transformation
  */
-function reversals(model, { matrix, tile }) {
-  const distances = matrix.map((row) => model.distance(row));
-  if (tile === 0) return negative(distances);
-  const tiles = matrix.map((_, row) =>
+function newDistances(model, { matrix, tile }) {
+  const tiles = (tile > 0 ? matrix : []).map((_, row) =>
     [0, 1].map((end) => model.unknown(model.firstSpare + 2 * row + end)),
   );
   const definitions = tiles.flatMap((ends, row) =>
@@ -45,8 +43,8 @@ function reversals(model, { matrix, tile }) {
       between(plus(model.iteration(matrix[row], end), own, -tile), 0, tile - 1),
     ),
   );
-  const order = [...tiles.map(([earlier, later]) => plus(later, earlier, -1)), ...distances];
-  return negative(order).map((way) => [...definitions, ...way]);
+  const betweenTiles = tiles.map(([earlier, later]) => plus(later, earlier, -1));
+  return { definitions, distances: [...betweenTiles, ...matrix.map((row) => model.distance(row))] };
 }
 
 /**
@@ -72,7 +70,8 @@ export function objectionTo(model, dependence, { matrix, tile }) {
  * @returns {Witness & {dependence: Dependence}}
  */
 export function witnessAgainst(model, dependences, transformation) {
-  const ways = reversals(model, transformation);
+  const { definitions, distances } = newDistances(model, transformation);
+  const ways = negative(distances).map((way) => [...definitions, ...way]);
   // A flow dependence is the one to name, since no renaming could remove it.
   const inOrder = dependences.toSorted(
     (a, b) => Number(b.kind === "flow") - Number(a.kind === "flow"),
@@ -102,15 +101,15 @@ export function witnessAgainst(model, dependences, transformation) {
 }
 
 /**
- * The rows of T whose loops carry some pair of a dependence.
+ * The new loops that carry some pair of a dependence.
  * @param {NestModel} model
  * @param {Dependence} dependence
- * @param {Matrix} matrix
+ * @param {Transformation} transformation
  */
-export function carriers(model, dependence, matrix) {
-  const distances = matrix.map((row) => model.distance(row));
+export function carriers(model, dependence, transformation) {
+  const { definitions, distances } = newDistances(model, transformation);
   const [backward, forward] = [distances, distances.map(opposite)].map((it) => negative(it));
   /** @param {System} way */
-  const isTaken = (way) => solve([...model.widened(dependence.hull), ...way]);
-  return upTo(matrix.length).filter((row) => isTaken(forward[row]) || isTaken(backward[row]));
+  const isTaken = (way) => solve([...model.widened(dependence.hull), ...definitions, ...way]);
+  return upTo(distances.length).filter((loop) => isTaken(forward[loop]) || isTaken(backward[loop]));
 }

@@ -38,26 +38,44 @@ function combination(row, loops) {
 }
 
 /**
- * The loop that a row of T makes. If that is one of the source's, it goes by that one's counter.
- * @param {Vector} row
- * @param {Loop[]} loops
- * @returns {{name: string, manner: string, axis: string, tick: (iteration: number) => string}}
+ * How a counter moves, unless it simply counts up.
+ * @param {number} step
  */
-export function loopOfRow(row, loops) {
-  const used = row.flatMap((factor, column) => (factor === 0 ? [] : [column]));
-  const formula = combination(row, loops);
-  if (used.length !== 1 || Math.abs(row[used[0]]) !== 1)
-    return { name: formula, manner: "", axis: formula, tick: signed };
-  const { name, offset } = loops[used[0]];
-  const step = loops[used[0]].step * row[used[0]];
-  const manner = [step < 0 && "downward", Math.abs(step) > 1 && `in steps of ${Math.abs(step)}`]
+export function mannerOf(step) {
+  return [step < 0 && "downward", Math.abs(step) > 1 && `in steps of ${Math.abs(step)}`]
     .filter(Boolean)
     .join(" ");
-  if (!/^-?\d+$/.test(offset)) return { name, manner, axis: formula, tick: signed };
+}
+
+/**
+ * The loop that a row of T makes. It goes by a counter of the source if it is that one's loop, and
+ * starts where no other counter has a say.
+ * @param {Vector} row
+ * @param {Loop[]} loops
+ * @returns {{name: string, manner: string, tick: (iteration: number) => string}}
+ */
+export function loopOfRow(row, loops) {
+  const [column, ...others] = row.flatMap((factor, at) => (factor === 0 ? [] : [at]));
+  const isCounter =
+    others.length === 0 && Math.abs(row[column]) === 1 && /^-?\d+$/.test(loops[column].offset);
+  if (!isCounter) return { name: combination(row, loops), manner: "", tick: signed };
+  const { name, offset } = loops[column];
+  const step = loops[column].step * row[column];
   return {
     name,
-    manner,
-    axis: name,
+    manner: mannerOf(step),
     tick: (iteration) => signed(step * iteration + Number(offset)),
   };
+}
+
+/**
+ * The loops that a transformation makes of the shared ones, outermost first.
+ * @param {import("./legality.js").Transformation} transformation
+ * @param {Loop[]} loops
+ */
+export function newLoops({ matrix, tile }, loops) {
+  const points = matrix.map((row) => loopOfRow(row, loops));
+  const tiles =
+    tile > 0 ? points.map(({ name }) => ({ name: `tiles of ${name}`, manner: "" })) : [];
+  return [...tiles, ...points];
 }

@@ -50,7 +50,7 @@ export function instanceFigure(model) {
     const ticks = upTo(place.length).map((axis) => {
       const counter = axis % 2 === 0 && counters[point.loops[axis / 2]];
       if (counter)
-        return `${axis > 0 ? `${loops[point.loops[axis / 2]].name}=` : ""}${counter.tick(point.at[axis / 2])}`;
+        return `${axis > 0 ? `${counter.name}=` : ""}${counter.tick(point.at[axis / 2])}`;
       return isPartitioned && axis === place.length - 1 ? (point.statement ?? "") : "";
     });
     return {
@@ -63,7 +63,7 @@ export function instanceFigure(model) {
   });
   const title = isPartitioned ? "The affine partition" : "Each statement's instances";
   const arrows = styledArrows(scene);
-  const axes = dots[0].place.map((_, axis) => (axis === 0 ? counters[0].axis : ""));
+  const axes = dots[0].place.map((_, axis) => (axis === 0 ? counters[0].name : ""));
   const maps = names.map((name) =>
     partitionText
       .flatMap(([statement, chain, map]) => (statement === name ? `\`${chain} = ${map}\`` : []))
@@ -137,6 +137,9 @@ export function statementGraph({ statements, dependences }) {
   for (const [, label] of links) picture.querySelectorAll(".node")[label].classList.add("caption");
   return [
     html("h3", {}, title),
-    figure(picture, "Statements on a cycle cannot be given loops of their own."),
+    figure(
+      picture,
+      `An edge has the vectors and the kinds of its dependences.${names.length > 1 ? " Statements on one cycle cannot be given loops of their own." : ""}`,
+    ),
   ];
 }

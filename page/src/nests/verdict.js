@@ -5,7 +5,7 @@ import { button, html, table, withCode } from "../dom.js";
 import { go } from "../state.js";
 import { carriers, objectionTo, witnessAgainst } from "./legality.js";
 import { identity, plus, times, transformedEntries } from "./matrix.js";
-import { loopOfRow, tuple } from "./names.js";
+import { loopOfRow, newLoops, tuple } from "./names.js";
 
 /** @import { Dependence, Nest } from "../data.js" */
 /** @import { Child } from "../dom.js" */
@@ -21,14 +21,12 @@ import { loopOfRow, tuple } from "./names.js";
 export function judge(model, transformation) {
   const { dependences } = model.nest;
   const violated = dependences.filter((it) => objectionTo(model, it, transformation));
-  const carriedIn = dependences.map((it) => carriers(model, it, transformation.matrix));
+  const carriedIn = dependences.map((it) => carriers(model, it, transformation));
   return {
     ...transformation,
     violated,
     witness: violated.length > 0 ? witnessAgainst(model, violated, transformation) : undefined,
     carriedIn,
-    isParallel: (/** @type {number} */ row) =>
-      dependences.every((it, at) => it.isReorderable || !carriedIn[at].includes(row)),
   };
 }
 
@@ -69,12 +67,12 @@ export function verdictOn(nest, { matrix, witness }) {
   const loop = `the loop over \`${loopOfRow(matrix[row], nest.loops).name}\``;
   const isOnlyTiling = image.slice(0, row).some(Boolean);
   const advice = isOnlyTiling
-    ? `, and tiles allow no negative entry. Skew ${loop} first.`
+    ? `, which goes backward in ${loop} within the reach of one tile. Skew that loop first.`
     : row < matrix.length - 1
       ? `, which goes backward in ${loop}. Skewing a loop inside that one cannot help, since row ${row + 1} of T stays as it is: change that loop itself.`
       : `, which goes backward in ${loop}.`;
   const mood = witness.isCertain && !doubt ? "would" : "might";
-  const reason = `\`${target}\` in ${to} ${mood} run before \`${source}\` in ${from}: the ${kind} dependence at distance ${tuple(distance)} becomes ${tuple(image)}`;
+  const reason = `\`${target}\` in ${to} ${mood} run before \`${source}\` in ${from}: the ${kind} dependence at distance ${tuple(distance)} ${String(image) === String(distance) ? "stays" : "becomes"} ${tuple(image)}`;
   return verdictLine("✗ Illegal.", withCode(reason + advice));
 }
 
@@ -129,7 +127,7 @@ export function dependenceTable(nest, judgement) {
     if (!judgement) return before;
     const image = [...transformedEntries(judgement.matrix, ranges), ...vector.slice(ranges.length)];
     const moved = judgement.carriedIn[index].map(
-      (row) => loopOfRow(judgement.matrix[row], nest.loops).name,
+      (loop) => newLoops(judgement, nest.loops)[loop].name,
     );
     return [
       ...before,

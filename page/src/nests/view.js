@@ -19,6 +19,9 @@ import {
   verdictOn,
 } from "./verdict.js";
 
+const WHAT_IS_DRAWN =
+  "A picture needs iterations that are known beforehand: each loop counts between affine bounds, and has no other way out. A test on the data can go inside the loop, as in `for (j = i; j > 0; j--) if (a[j] < a[j - 1]) …` for `while (j > 0 && a[j] < a[j - 1]) …`.";
+
 /**
  * @template T
  * @param {() => T} answer
@@ -38,14 +41,13 @@ function unlessTooHard(answer) {
  * @param {(command: string) => void} [tryHere]
  */
 function nestParts(nest, tryHere) {
-  if (nest.statements.length === 0)
+  if (nest.statements.length === 0) {
+    const excuse = `This nest cannot be drawn: ${nest.obstacle ?? "it does nothing"}.`;
     return [
-      html(
-        "p",
-        { class: "notice" },
-        withCode(`This nest cannot be drawn: ${nest.obstacle ?? "it does nothing"}.`),
-      ),
+      html("p", { class: "notice" }, withCode(excuse)),
+      nest.obstacle && html("p", {}, withCode(WHAT_IS_DRAWN)),
     ];
+  }
   const model = new NestModel(nest);
   const { matrix, fault } = chosenMatrix(model.depth);
   const judgement =

@@ -61,6 +61,22 @@ function indents({ doc }) {
   );
 }
 
+/** @param {import("@codemirror/view").ViewUpdate} update */
+function onUpdate({ docChanged, changes, startState: { doc: before }, state: { doc } }) {
+  if (!docChanged) return;
+  // The followed line moves with its text. A value's name may now be another's.
+  const start = state.line > 0 && state.line <= before.lines && before.line(state.line).from;
+  const line = start === false ? 0 : doc.lineAt(changes.mapPos(start, 1)).number;
+  Object.assign(state, { code: doc.toString(), line, value: "" });
+  // What was chosen for one nest must not be applied to another that is pasted over it.
+  changes.iterChangedRanges((from, to) => {
+    if (to - from > before.length / 2)
+      Object.assign(state, { line: 0, nest: 0, matrix: "", axes: "", tile: 0 });
+  });
+  // The page is drawn again only once the editor has finished its own update.
+  queueMicrotask(() => amend({}));
+}
+
 /** @param {string} doc */
 function editorState(doc) {
   Object.assign(marked, { remarks: "", line: 0 });
@@ -83,12 +99,7 @@ function editorState(doc) {
     EditorView.lineWrapping,
     EditorView.decorations.compute(["doc"], indents),
     EditorView.contentAttributes.of({ "aria-label": "The program", tabindex: "0" }),
-    // The page is drawn again only once the editor has finished its own update.
-    EditorView.updateListener.of(({ docChanged }) => {
-      if (!docChanged) return;
-      state.code = editor.state.doc.toString();
-      queueMicrotask(() => amend({}));
-    }),
+    EditorView.updateListener.of(onUpdate),
   ];
   return EditorState.create({ doc, extensions });
 }

@@ -35,15 +35,16 @@ function guarded(view) {
   const notice = (/** @type {string} */ text) =>
     html("p", { class: "notice", id: "waiting" }, text);
   const draw = () => {
-    if (!compiled.hasEnded) return [notice("Loading the compiler…")];
     const hasPart = !view.part || report.parts.includes(view.part);
-    if (!view.part || compiled.isSound) return hasPart ? view.draw() : [notice("Compiling…")];
-    if (!hasPart)
-      return [notice("The program does not compile. The messages under the editor say why.")];
-    return [
-      notice("The program does not compile. This is the last version that did."),
-      ...view.draw(),
-    ];
+    if (!compiled.hasEnded || (compiled.isSound && !hasPart)) return [notice("Compiling…")];
+    if (compiled.isSound || !view.part) return view.draw();
+    const fault = compiled.hasWrongOptions
+      ? "The options are refused"
+      : "The program does not compile";
+    const word = `${fault}: see the messages under the editor.`;
+    return hasPart
+      ? [notice(`${word} This is the last version that compiled.`), ...view.draw()]
+      : [notice(word)];
   };
   return { ...view, draw };
 }
@@ -51,7 +52,7 @@ function guarded(view) {
 function drawMessages() {
   const isSnippet = compiled.isSound && compiled.options.includes("--snippet");
   const word =
-    "Bare statements are taken as a snippet. It can be looked at, but running needs a `main`.";
+    "Bare statements are taken as a snippet, in which an undeclared name is an `int` unless it meets a float. Running needs a `main`.";
   setChildren(byId("messages"), [
     terminalText("Diagnostics", compiled.errors),
     isSnippet && html("p", { class: "legend" }, withCode(word)),

@@ -1,7 +1,7 @@
 // The program in the editor as the subject of commands, and compiling it as it changes.
 
 import { split } from "shlex";
-import { loadReport, report } from "../data.js";
+import { loadReport, NO_REPORT, report } from "../data.js";
 import { outdateView } from "../frame.js";
 import { redraw, state } from "../state.js";
 import { dataIn, passOptions } from "./command.js";
@@ -16,6 +16,8 @@ const GRACE_MILLISECONDS = 60;
 
 const PAUSE_MILLISECONDS = 400;
 
+const WRONG_USAGE = 2;
+
 const reporter = new Runner();
 
 /** The latest compilation that has ended. Other commands take their program from it. */
@@ -27,16 +29,14 @@ export const compiled = {
   passes: /** @type {string[]} */ ([]),
   errors: "",
   isSound: false,
+  hasWrongOptions: false,
   /** The whole report, as `loupec report` writes it, once there is one. */
   page: "",
   hasEnded: false,
 };
 
-/** What is being compiled, or was last. */
-let subject = "";
-let [timer, lastStart] = [0, 0];
-/** @type {(() => void) | undefined} Asks for the rest of the report, while that is put off. */
-let finishNow;
+/** The version of the program that is being compiled, or was last. */
+let latest = { text: "", start: 0 };
 
 /**
  * The words of a command line. A quote that is still open ends with the line.
@@ -75,16 +75,28 @@ function reportOn(program, words) {
 }
 
 /**
- * Compiles the program. One part of the report is much quicker to have than the whole, which follows
- * when the reader pauses.
- * @param {string} [part]
+ * What the compiler has said, less the advice that is about the playground's own command.
+ * @param {Outcome} outcome
  */
-async function compile(part) {
-  lastStart = performance.now();
-  const [{ file, code, options }, wanted, words] = [state, subject, part ? [`--only=${part}`] : []];
+function messagesIn({ status, output, errors }) {
+  if (status === WRONG_USAGE)
+    return errors.replace(
+      /\n+(.*to pass .* as a value|\S*Usage:|For more information)[\s\S]*/,
+      "\n",
+    );
+  return errors || (output.startsWith("<!doctype") ? "" : output);
+}
+
+/**
+ * Compiles the program, as a snippet if need be.
+ * @param {string[]} words
+ */
+async function compile(words) {
+  const { file, code, options } = state;
   let program = { ...compiled, file, code, options: wordsOf(options), passes: passOptions(state) };
   let outcome = await reportOn(program, words);
-  // The front end suggests `--snippet` for statements outside any function.
+  // The front end suggests `--snippet` for statements outside any function. If it also suspects a
+  // stray brace, and that does not help, then its first errors are the ones to show.
   const hints = withoutStyles(outcome.errors);
   if (outcome.status !== 0 && hints.includes("help: `--snippet`")) {
     const snippet = { ...program, options: [...program.options, "--snippet"] };
@@ -92,27 +104,49 @@ async function compile(part) {
     if (second.status === 0 || !hints.includes("`}` too many"))
       [program, outcome] = [snippet, second];
   }
-  const data = dataIn(outcome.output);
+  const [data, isWhole] = [dataIn(outcome.output), words.length === 0];
   if (data) loadReport(data);
-  const errors = outcome.errors || (data ? "" : outcome.output);
   Object.assign(compiled, program, {
-    errors,
+    errors: messagesIn(outcome),
     isSound: Boolean(data),
-    page: part ? "" : outcome.output,
+    hasWrongOptions: outcome.status === WRONG_USAGE,
+    page: isWhole ? outcome.output : "",
     hasEnded: true,
   });
-  if (data && part && wanted === subject) {
-    finishNow = () => {
-      finishNow = undefined;
-      clearTimeout(timer);
-      compile();
-    };
-    timer = window.setTimeout(finishNow, PAUSE_MILLISECONDS);
-  }
   // The open view has nothing to gain from the rest of the report.
-  if (part || !data) outdateView();
+  if (!isWhole || !data) outdateView();
   dispatchEvent(new Event("compiled"));
   redraw();
+}
+
+/**
+ * Waits this long, or until a move makes `isOver` true.
+ * @param {number} milliseconds
+ */
+async function pause(milliseconds, isOver = () => false) {
+  const listening = new AbortController();
+  await new Promise((resolve) => {
+    setTimeout(resolve, isOver() ? 0 : milliseconds);
+    addEventListener("moved", () => isOver() && resolve(undefined), { signal: listening.signal });
+  });
+  listening.abort();
+}
+
+/**
+ * One part of the report is much quicker to have than the whole, which follows when typing pauses.
+ * @param {string} text
+ * @param {() => string | undefined} neededPart
+ */
+async function compileVersion(text, neededPart) {
+  const version = { text, start: latest.start };
+  latest = version;
+  await pause(version.start + GRACE_MILLISECONDS - performance.now());
+  if (version !== latest) return;
+  version.start = performance.now();
+  // The nests need no pass, so they are the quickest way to the diagnostics.
+  await compile([`--only=${neededPart() ?? "nests"}`]);
+  await pause(PAUSE_MILLISECONDS, () => !report.parts.includes(neededPart() ?? report.parts[0]));
+  if (version === latest && compiled.isSound) await compile([]);
 }
 
 /**
@@ -121,16 +155,14 @@ async function compile(part) {
  */
 export function startCompiling(neededPart) {
   addEventListener("moved", () => {
-    const wanted = JSON.stringify([state.file, state.code, state.level, state.off, state.options]);
-    const part = neededPart();
-    if (wanted === subject) return part && !report.parts.includes(part) && finishNow?.();
-    finishNow = undefined;
-    subject = wanted;
-    clearTimeout(timer);
-    // The nests need no pass, so they are the quickest way to the diagnostics.
-    timer = window.setTimeout(
-      () => compile(part ?? "nests"),
-      lastStart + GRACE_MILLISECONDS - performance.now(),
-    );
+    const text = JSON.stringify([state.file, state.code, state.level, state.off, state.options]);
+    if (text !== latest.text) compileVersion(text, neededPart);
+  });
+  addEventListener("opening", () => {
+    reporter.stop();
+    latest = { text: "", start: 0 };
+    Object.assign(compiled, { isSound: false, hasEnded: false });
+    loadReport(NO_REPORT);
+    outdateView();
   });
 }

@@ -20,6 +20,13 @@ export class Question {
   /** @type {Outcome | undefined} The latest that has ended, which is shown until the next has. */
   answer;
 
+  constructor() {
+    addEventListener("opening", () => {
+      this.#runner.stop();
+      [this.#asked, this.outcome, this.answer] = ["", undefined, undefined];
+    });
+  }
+
   get isRunning() {
     return this.outcome !== undefined && this.outcome.status === undefined;
   }
@@ -55,7 +62,11 @@ export class Question {
   stop() {
     this.#runner.stop();
     if (this.outcome && this.isRunning)
-      this.#hear({ ...this.outcome, errors: `${this.outcome.errors}Stopped.\n`, status: -1 });
+      this.#hear({
+        ...this.outcome,
+        errors: `${this.outcome.errors}Stopped. As on a terminal, an unfinished line is lost.\n`,
+        status: -1,
+      });
   }
 }
 

@@ -30,8 +30,8 @@ export class Runner {
     /** @type {Outcome} */
     const outcome = { output: "", errors: "" };
     this.#running = outcome;
-    /** @param {Outcome} news */
-    const hear = ({ output, errors, status }) => {
+    /** @param {Partial<Outcome>} news */
+    const hear = ({ output = "", errors = "", status }) => {
       if (this.#running !== outcome) return;
       Object.assign(outcome, {
         output: outcome.output + output,
@@ -43,7 +43,7 @@ export class Runner {
     };
     /** @param {string} cause */
     const fail = (cause) =>
-      hear({ output: "", errors: `error: the compiler cannot be loaded: ${cause}\n`, status: -1 });
+      hear({ errors: `error: the compiler cannot be loaded: ${cause}\n`, status: -1 });
     const compiler = await download.catch((error) => fail(error.message));
     if (!compiler || this.#running !== outcome) return;
     this.#worker ??= new Worker("worker.js");

@@ -107,11 +107,13 @@ export function measuredCostView() {
   ];
 }
 
+function defaultCommand() {
+  return `explain ${compiled.options.includes("--snippet") ? "--snippet " : ""}${compiled.file}`;
+}
+
 /** The editor's program is the file of its name, and also the standard input if a command reads `-`. */
 function typedCommand() {
-  const words = wordsOf(
-    state.command.replace(/^\s*(\$\s*)?loupec\b/, "") || `explain ${compiled.file}`,
-  );
+  const words = wordsOf(state.command.replace(/^\s*(\$\s*)?loupec\b/, "") || defaultCommand());
   const { files, input } = commandOn([]);
   return {
     words: ["--color=always", ...words],
@@ -142,7 +144,7 @@ export function commandView() {
   const outcome = runsProgram
     ? anyCommand.isAbout(command) && anyCommand.outcome
     : anyCommand.answer;
-  commandField.placeholder = `explain ${compiled.file}`;
+  commandField.placeholder = defaultCommand();
   const snippet = report.options.includes("--snippet")
     ? " It is a snippet, so add `--snippet`."
     : "";

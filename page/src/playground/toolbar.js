@@ -2,10 +2,10 @@
 
 import { report } from "../data.js";
 import { button, byId, html, menu, setChildren } from "../dom.js";
-import { go, state } from "../state.js";
+import { amend, currentFragment, go, placeOf, state } from "../state.js";
 import { compiled } from "./program.js";
 import { textField } from "./question.js";
-import { openProgram } from "./work.js";
+import { lastEdited, openProgram } from "./work.js";
 
 /** @typedef {{title: string, place: Partial<import("../state.js").State>}} Example */
 
@@ -54,10 +54,12 @@ function saveReport() {
 }
 
 async function copyLink() {
-  const isCopied = await navigator.clipboard?.writeText(location.href).then(
-    () => true,
-    () => false,
-  );
+  const isCopied = await navigator.clipboard
+    ?.writeText(new URL(currentFragment(), location.href).href)
+    .then(
+      () => true,
+      () => false,
+    );
   byId("link").textContent = isCopied ? "Copied" : "Copy the address bar";
   setTimeout(() => byId("link").replaceChildren("Copy link"), 3000);
 }
@@ -66,11 +68,14 @@ async function copyLink() {
 export function startToolbar(examples) {
   const titles = [
     ["", "Open an example…"],
+    ["own", "The program that you last edited"],
     ...examples.map(({ title }, index) => [String(index), title]),
   ];
-  const open = (/** @type {string} */ index) => index && openProgram(examples[Number(index)].place);
+  const open = (/** @type {string} */ choice) =>
+    choice &&
+    openProgram(choice === "own" ? placeOf(lastEdited()) : examples[Number(choice)].place);
   const rename = (/** @type {string} */ extension) =>
-    go({ file: state.file.replace(/\.[^.]*$|$/, `.${extension}`) });
+    amend({ file: state.file.replace(/\.[^.]*$|$/, `.${extension}`) });
   const saver = button("save", "Save report", saveReport, { title: "One file that works offline" });
   byId("programs").append(menu("example", "Examples", titles, "", open));
   byId("sharing").append(button("link", "Copy link", copyLink), saver);
@@ -89,6 +94,7 @@ export function startToolbar(examples) {
   addEventListener("moved", () => {
     const opened = examples.findIndex(({ place }) => place.code === state.code);
     selectOf("example").value = opened < 0 ? "" : String(opened);
+    selectOf("example").options[1].disabled = lastEdited() === "";
     selectOf("level").value = state.level;
     selectOf("language").value = /\.(sy|ir)$/.exec(state.file)?.[1] ?? "c";
     saver.disabled = !compiled.isSound || compiled.page === "";

@@ -8,11 +8,15 @@
 #define N 5
 double a[N][N];
 
-int main(void) {
-  a[0][1] = 1;
+void sweep(void) {
   for (int i = 1; i < N; i++)
     for (int j = 1; j < N; j++)
       a[i][j] = a[i-1][j] + a[i][j-1];
+}
+
+int main(void) {
+  a[0][1] = 1;
+  sweep();
   printf("%g\n", a[N-1][N-1]);
   return 0;
 }

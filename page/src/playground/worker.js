@@ -2,10 +2,6 @@
 
 import { runCommand } from "./command.js";
 
-/** After this many messages, output is passed on only so often. */
-const PROMPT_MESSAGES = 200;
-const MILLISECONDS_BETWEEN = 50;
-
 class TooMuchOutput extends Error {}
 
 /** @param {unknown} error What stopped the compiler in mid-run. */
@@ -20,26 +16,19 @@ function excuse(error) {
 }
 
 addEventListener("message", async ({ data: { compiler, command, mostCharacters } }) => {
-  let [pending, printed, messages, lastTime] = [["", "", ""], 0, 0, 0];
-  /** @param {object} ending */
-  const send = (ending = {}) => {
-    postMessage({ output: pending[1], errors: pending[2], ...ending });
-    [pending, messages, lastTime] = [["", "", ""], messages + 1, performance.now()];
-  };
-  /** @type {(stream: number, text: string) => void} */
+  let printed = 0;
+  /** @type {(stream: number, text: string) => void} Stop ends the worker, so it holds nothing back. */
   const print = (stream, text) => {
-    pending[stream] += text;
+    postMessage(stream === 1 ? { output: text } : { errors: text });
     printed += text.length;
     if (printed > mostCharacters)
       throw new TooMuchOutput(
         `it has printed over ${mostCharacters.toLocaleString("en")} characters, so it is stopped`,
       );
-    if (messages < PROMPT_MESSAGES || performance.now() - lastTime > MILLISECONDS_BETWEEN) send();
   };
   try {
-    send({ status: await runCommand(compiler, command, print) });
+    postMessage({ status: await runCommand(compiler, command, print) });
   } catch (error) {
-    pending[2] += `error: ${excuse(error)}\n`;
-    send({ status: -1 });
+    postMessage({ errors: `error: ${excuse(error)}\n`, status: -1 });
   }
 });
