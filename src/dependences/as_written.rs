@@ -1,7 +1,7 @@
 //! The source's own statements, which the front end knows and the loop optimizer quotes.
 
 use loupec_frontend::{SimpleStatement, StatementRole, simple_statements};
-use loupec_passes::loops::{NestReport, Quotation, QuotationKind, Request, describe_as_written};
+use loupec_passes::loops::{NestReport, Quotation, QuotationKind, describe_as_written};
 
 use crate::{Error, Options, Program};
 
@@ -16,10 +16,7 @@ pub(super) fn nests(
     }
     let (statements, _) = program.source().run_front_end(simple_statements, options)?;
     let quotations: Vec<_> = statements.into_iter().map(quotation).collect();
-    let Request { line, column, .. } = options.request;
-    let mut nests = describe_as_written(program.module(), &quotations, line, shows_steps)?;
-    nests.retain(|nest| column.is_none_or(|column| column == nest.location.column));
-    Ok(nests)
+    Ok(describe_as_written(program.module(), &quotations, &options.request, shows_steps)?)
 }
 
 fn quotation(SimpleStatement { role, start, end, text, branch, .. }: SimpleStatement) -> Quotation {

@@ -13,9 +13,10 @@ import { withoutStyles } from "./terminal.js";
 
 /** A compilation gets this long before a newer program takes its place. */
 const GRACE_MILLISECONDS = 60;
-
+/** After this long with no key, the rest of the report is asked for. */
 const PAUSE_MILLISECONDS = 400;
 
+/** An exit status. */
 const WRONG_USAGE = 2;
 
 const reporter = new Runner();

@@ -20,7 +20,7 @@ use crate::loops::written::Written;
 pub fn describe_as_written(
     module: &Module,
     quotations: &[Quotation],
-    line: Option<u32>,
+    &Request { line, column, .. }: &Request,
     shows_working: bool,
 ) -> Result<Vec<NestReport>, RequestError> {
     let mut module = module.clone();
@@ -33,7 +33,7 @@ pub fn describe_as_written(
     // These only tell what becomes of scalars, so one that has none needs no exact dependences.
     forwarded.all_mut().filter(|plan| !plan.nest.variables.is_empty()).for_each(Plan::analyze);
     written.markers = Some(markers);
-    let request = Request { line, ..Request::default() };
+    let request = Request { line, column, ..Request::default() };
     let plans = if line.is_some() {
         request.subject(&mut written)?
     } else {
