@@ -74,7 +74,7 @@ pub struct Sample {
 type Window = Vec<BTreeSet<i64>>;
 
 /// The value that each of some symbols has.
-type Values = Vec<(Symbol, i64)>;
+type Valuation = Vec<(Symbol, i64)>;
 
 impl Instances {
     pub(super) fn new(
@@ -161,7 +161,11 @@ impl Instances {
     }
 
     /// The values of the parameters, and those of the shared loops.
-    pub(super) fn window(&self, relations: &[Relation], matrix: &[Vec<i64>]) -> (Values, Window) {
+    pub(super) fn window(
+        &self,
+        relations: &[Relation],
+        matrix: &[Vec<i64>],
+    ) -> (Valuation, Window) {
         let distances = Vec::from_iter(self.shared_loops().map(distance_in));
         let image = |row: &Vec<i64>| {
             distances.iter().zip(row).map(|(form, &by)| form.clone() * by).sum::<Affine>()
@@ -182,7 +186,7 @@ impl Instances {
         (values, window)
     }
 
-    pub(super) fn named(&self, values: &Values) -> Vec<(String, i64)> {
+    pub(super) fn named(&self, values: &Valuation) -> Vec<(String, i64)> {
         let named = |((_, name), &(_, value)): (&(_, String), _)| (name.clone(), value);
         self.parameters.iter().zip(values).map(named).collect()
     }
@@ -191,7 +195,7 @@ impl Instances {
         self.loops[..self.shared].iter().map(|shared| shared.id)
     }
 
-    fn domains_with(&self, values: &Values) -> Vec<Polyhedron> {
+    fn domains_with(&self, values: &Valuation) -> Vec<Polyhedron> {
         self.domains.iter().map(|domain| fixed(domain, values)).collect()
     }
 
@@ -208,7 +212,7 @@ impl Instances {
     }
 
     /// Each wish is granted unless it conflicts with one before it.
-    fn parameter_values(&self, wanted: &[Polyhedron]) -> Values {
+    fn parameter_values(&self, wanted: &[Polyhedron]) -> Valuation {
         let roomy = self.domains.iter().flat_map(|domain| {
             self.loops.iter().enumerate().map(move |(depth, &SampledLoop { id, .. })| {
                 let mut two = domain.and(distance_in(id) - (self.side(depth) - 1));
@@ -281,7 +285,7 @@ impl Instances {
     }
 
     /// Those of `pairs` that join two of `points`, as positions. Few candidates need a search: most
-    /// lie outside the shadow, or are served by the last solution for the other symbols.
+    /// lie outside the shadow, or are served by the values that the other symbols had with each end.
     fn pairs_among(
         &self,
         points: &[Vec<i64>],
@@ -291,30 +295,37 @@ impl Instances {
             .map(|end| Vec::from_iter(points.iter().map(|point| self.at(end, point))));
         let is_end =
             |symbol| self.shared_loops().any(|id| [id.into(), Symbol::Later(id)].contains(&symbol));
-        let (shadow, mut solution) = (pairs.clone().projected(is_end), Point::default());
+        let shadow = pairs.clone().projected(is_end);
         let [shadow, constraints] = [&shadow, pairs].map(|it| Vec::from_iter(it.constraints()));
+        // For each point as a source and as a target, the last solution that it was part of.
+        let mut solutions = [(); 2].map(|()| vec![Point::default(); points.len()]);
         let all =
             (0..points.len()).flat_map(|from| (from + 1..points.len()).map(move |to| [from, to]));
         all.filter(move |&[from, to]| {
-            let term = |&(symbol, factor): &(Symbol, i64)| {
-                let end = sources[from].iter().chain(&targets[to]).find(|at| at.0 == symbol);
-                factor * end.map_or_else(|| solution.value_of(&symbol.into()), |at| at.1)
+            let ends = || sources[from].iter().chain(&targets[to]);
+            let is_met = |form: &Affine, [earlier, later]: [&Point; 2]| {
+                let term = |&(symbol, factor): &(Symbol, i64)| {
+                    let solution = if symbol.later() == symbol { later } else { earlier };
+                    let end = ends().find(|at| at.0 == symbol);
+                    factor * end.map_or_else(|| solution.value_of(&symbol.into()), |at| at.1)
+                };
+                form.terms().iter().map(term).sum::<i64>() + form.constant >= 0
             };
-            let is_met =
-                |form: &Affine| form.terms().iter().map(term).sum::<i64>() + form.constant >= 0;
-            if !shadow.iter().all(is_met) {
+            let [source, target] = [&solutions[0][from], &solutions[1][to]];
+            let serve = |guess| constraints.iter().all(|form| is_met(form, guess));
+            if !shadow.iter().all(|form| is_met(form, [source, target])) {
                 return false;
-            } else if constraints.iter().all(is_met) {
+            } else if serve([source, target]) || serve([source, source]) {
                 return true;
             }
             let rest = fixed(&fixed(pairs, &sources[from]), &targets[to]);
             let Search::Found(found) = rest.search() else { return false };
-            solution = found;
+            (solutions[0][from], solutions[1][to]) = (found.clone(), found);
             true
         })
     }
 
-    fn at(&self, end: fn(LoopId) -> Symbol, point: &[i64]) -> Values {
+    fn at(&self, end: fn(LoopId) -> Symbol, point: &[i64]) -> Valuation {
         self.shared_loops().map(end).zip(point.iter().copied()).collect()
     }
 }
