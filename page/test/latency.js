@@ -17,7 +17,7 @@ for (const file of PROGRAMS) {
       await page.focus(".cm-content");
       const times = [];
       for (let edit = 0; edit < EDITS; edit++) {
-        await new Promise((done) => setTimeout(done, 1000));
+        await new Promise((done) => setTimeout(done, 1200));
         await page.evaluate(startTiming);
         // A new first line moves every other, so no answer stays the same.
         await page.keyboard.press("Enter");
@@ -37,7 +37,8 @@ await close();
 function startTiming() {
   const next = (name) => new Promise((done) => addEventListener(name, done, { once: true }));
   window.timing = (async () => {
-    const [key] = await Promise.all([next("keydown"), next("compiled")]);
+    const key = await next("keydown");
+    await next("compiled");
     do await new Promise(requestAnimationFrame);
     while (document.querySelector('[aria-busy="true"]'));
     await new Promise((done) => setTimeout(done));
