@@ -117,7 +117,7 @@ test("a followed load stays that load, though its name goes to other instruction
     await visit(page, { pass: "hoist-checks" });
     const rows = await texts(page, "#view .row");
     const load = rows.findLastIndex((row) => /^22.*= load f64 @b\[/.test(row));
-    await (await (await page.$$("#view .row"))[load].$(".value")).click();
+    await page.$$eval("#view .row", (all, at) => all[at].querySelector(".value").click(), load);
     for (const pass of ["schedule", "tile", "parallelize", "vectorize"]) {
       await clickOn(page, "#timeline button", new RegExp(`^(● )?${pass}$`));
       const lit = await texts(page, "#view .defines");

@@ -169,6 +169,15 @@ export function back(page) {
 export async function clickOn(page, selector, pattern) {
   const index = (await texts(page, selector)).findIndex((found) => pattern.test(found));
   assert.ok(index >= 0, `no ${selector} has ${pattern}`);
+  // What comes into sight is only then laid out, which can move it.
+  await page.$$eval(
+    selector,
+    async (all, at) => {
+      all[at].scrollIntoView({ block: "center", inline: "center" });
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    },
+    index,
+  );
   await (await page.$$(selector))[index].click();
 }
 
