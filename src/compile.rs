@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use annotate_snippets::Level;
-use loupec_ir::Module;
+use loupec_ir::{Module, verify, verify_any_graph};
 use loupec_passes::{Context, Pass, Remark, Remarks, Verdict};
 
 use crate::diagnostic::Draft;
@@ -48,13 +48,13 @@ impl Program {
     ///
     /// Unlike [`compile`], this and the passes use the caller's stack, of which they may need
     /// several MiB.
-    pub fn translate(source: Source, options: &Options) -> Result<Self, Error> {
+    pub fn translate(mut source: Source, options: &Options) -> Result<Self, Error> {
         let pending = options.pipeline().into();
         let (module, source_warnings) = source.translate(options)?;
         let verifies = options.verifies || source.is_ir();
         let mut context = Context::new(options.for_passes());
         if !source.is_ir() {
-            let warnings = source_warnings.iter().map(|it| (it.location, it.full_message()));
+            let warnings = source_warnings.iter().map(|it| (it.place, it.full_message()));
             context.remarks.begin(&module, warnings);
         }
         let mut program = Self {
@@ -171,7 +171,8 @@ impl Program {
     }
 
     fn verify(&self, culprit: impl FnOnce() -> String) -> Result<(), Error> {
-        loupec_ir::verify(&self.module)
+        let verify = if self.options.keeps_irreducible { verify_any_graph } else { verify };
+        verify(&self.module)
             .map_err(|cause| Error::InvalidIr { culprit: culprit(), cause: Box::new(cause) })
     }
 }

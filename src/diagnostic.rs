@@ -14,8 +14,10 @@ use crate::Source;
 pub struct Diagnostic {
     /// What is wrong, in a line.
     pub message: String,
-    /// Where it is wrong.
+    /// Where it is wrong, in the program or in the header that its `Display` names.
     pub location: Location,
+    /// The same as the IR has it, whose lines count on through the headers.
+    pub(crate) place: Location,
     /// What its labels and hints say.
     details: Vec<String>,
     /// The whole report, with a terminal's styles.
@@ -41,8 +43,8 @@ pub(crate) struct Draft<'a> {
     level: Level<'a>,
     message: &'a str,
     location: Location,
-    /// Bytes of the source with what to say under them, the culprit first.
-    labels: Vec<(Range<usize>, Option<&'a str>)>,
+    /// Bytes of the source or of a header, with what to say under them, the culprit first.
+    labels: Vec<(&'a Source, Range<usize>, Option<&'a str>)>,
     /// A file that the location is in, but whose text is not at hand.
     other_file: Option<&'a str>,
     hints: Vec<&'a str>,
@@ -54,18 +56,19 @@ impl<'a> Draft<'a> {
         Self { source, level, message, location, labels, other_file: None, hints }
     }
 
-    pub fn label(mut self, range: Range<usize>, text: Option<&'a str>) -> Self {
+    pub fn label(mut self, file: &'a Source, range: Range<usize>, text: Option<&'a str>) -> Self {
         if self.labels.is_empty() {
-            self.location = self.source.location(range.start);
+            self.location = file.location(range.start);
         }
-        self.labels.push((range, text));
+        self.labels.push((file, range, text));
         self
     }
 
     /// Points at a location of the IR, which is in `file`. For a `.ir` file that is not the source.
     pub fn at(self, file: &'a str, location: Location) -> Self {
-        match self.source.word_at(location) {
-            Some(range) => self.label(range, None),
+        let (source, within) = self.source.file_at(location);
+        match source.word_at(within) {
+            Some(range) => self.label(source, range, None),
             None => {
                 Self { location, other_file: Some(file).filter(|file| !file.is_empty()), ..self }
             }
@@ -82,14 +85,23 @@ impl<'a> Draft<'a> {
         let group = if self.labels.is_empty() {
             title.element(self.origin())
         } else {
-            title.element(self.snippet())
+            let mut files = Vec::<&Source>::new();
+            for &(file, ..) in &self.labels {
+                files.extend(
+                    (!files.iter().any(|&known| std::ptr::eq(known, file))).then_some(file),
+                );
+            }
+            title.elements(files.into_iter().map(|file| self.snippet(file)))
         };
         let hints = self.hints.iter().map(|hint| annotate_snippets::normalize_untrusted_str(hint));
         let group = group.elements(hints.map(|hint| Level::HELP.message(hint)));
         let styled = Renderer::styled().render(&[group]);
-        let details = self.labels.iter().filter_map(|&(_, text)| text).chain(self.hints);
+        let details = self.labels.iter().filter_map(|&(_, _, text)| text).chain(self.hints);
         let details = details.map(String::from).collect();
-        Diagnostic { message: self.message.into(), location: self.location, details, styled }
+        let lines_before =
+            self.labels.first().map_or(0, |&(file, ..)| self.source.lines_before(file));
+        let place = Location { line: self.location.line + lines_before, ..self.location };
+        Diagnostic { message: self.message.into(), location: self.location, place, details, styled }
     }
 
     fn origin(&self) -> Origin<'a> {
@@ -101,17 +113,19 @@ impl<'a> Draft<'a> {
     }
 
     /// Only the lines that are shown, so that many warnings do not each take the whole file's time.
-    fn snippet(&self) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-        let ends = || self.labels.iter().flat_map(|(range, _)| [range.start, range.end]);
-        let line_of = |offset: Option<usize>| self.source.location(offset.unwrap_or(0)).line;
+    fn snippet(&self, file: &'a Source) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+        let own =
+            || self.labels.iter().enumerate().filter(|(_, label)| std::ptr::eq(label.0, file));
+        let ends = || own().flat_map(|(_, (_, range, _))| [range.start, range.end]);
+        let line_of = |offset: Option<usize>| file.location(offset.unwrap_or(0)).line;
         let (first, last) = (line_of(ends().min()), line_of(ends().max()));
-        let shown = self.source.line_range(first).start..self.source.line_range(last).end;
-        let annotations = self.labels.iter().enumerate().map(|(index, (range, text))| {
+        let shown = file.line_range(first).start..file.line_range(last).end;
+        let annotations = own().map(|(index, (_, range, text))| {
             let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let within = |offset: usize| offset.clamp(shown.start, shown.end) - shown.start;
             kind.span(within(range.start)..within(range.end)).label(*text)
         });
-        let snippet = Snippet::source(&self.source.text()[shown.clone()]).path(self.source.name());
+        let snippet = Snippet::source(&file.text()[shown.clone()]).path(file.name());
         snippet.line_start(first as usize).annotations(annotations)
     }
 }

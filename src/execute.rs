@@ -5,7 +5,9 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use annotate_snippets::Level;
-use loupec_backend::{Failure, Listing, MachineCode, Measuring, Resources, Statistics, Streams};
+use loupec_backend::{
+    Environment, Failure, Listing, MachineCode, Measuring, Resources, Statistics, Streams,
+};
 use loupec_ir::Location;
 
 use crate::diagnostic::Draft;
@@ -29,6 +31,27 @@ pub struct RunOptions {
     pub is_interactive: bool,
     /// The number of operations after which [`Program::measure`] stops the program.
     pub maximum_operations: Option<u64>,
+    /// What `argv` has after the program's name.
+    pub arguments: Vec<Vec<u8>>,
+    /// Whether each reading of the clock advances it by a millisecond, so that every run sees the same
+    /// times. For [`Program::measure`] it always does.
+    pub has_simulated_clock: bool,
+    /// Whether to drop what the program writes to standard error.
+    pub is_quiet: bool,
+}
+
+impl RunOptions {
+    fn environment<'a>(
+        &'a self,
+        input: &'a mut (dyn Read + Send),
+        output: &'a mut (dyn Write + Send),
+    ) -> Environment<'a> {
+        let mut environment =
+            Environment::from(Streams { input, output, is_interactive: self.is_interactive });
+        (environment.arguments, environment.is_quiet) = (&self.arguments, self.is_quiet);
+        environment.has_simulated_clock = self.has_simulated_clock;
+        environment
+    }
 }
 
 /// A program that is ready to run.
@@ -45,10 +68,12 @@ impl Prepared<'_> {
         output: &mut (dyn Write + Send),
     ) -> Result<i32, Error> {
         let Self { program, options, code } = self;
-        let streams = Streams { input, output, is_interactive: options.is_interactive };
+        let environment = options.environment(input, output);
         let status = match code {
-            Some(code) => code.run(streams),
-            None => loupec_backend::interpret(&program.module, program.resources(options), streams),
+            Some(code) => code.run(environment),
+            None => {
+                loupec_backend::interpret(&program.module, program.resources(options), environment)
+            }
         };
         status.map_err(|failure| program.explain(failure))
     }
@@ -94,7 +119,8 @@ impl Program {
         input: &mut (dyn Read + Send),
         output: &mut (dyn Write + Send),
     ) -> (Result<i32, Error>, Statistics) {
-        let streams = Streams { input, output, is_interactive: options.is_interactive };
+        let mut environment = options.environment(input, output);
+        environment.has_simulated_clock = true;
         let caches = self.context.options.caches;
         let measuring = Measuring {
             cache_bytes: [caches.first, caches.second],
@@ -104,7 +130,7 @@ impl Program {
             self.context.options.target,
             &self.module,
             self.resources(options),
-            streams,
+            environment,
             measuring,
         );
         (status.map_err(|failure| self.explain(failure)), statistics)

@@ -43,6 +43,7 @@ mod document;
 mod error;
 mod execute;
 mod external;
+mod headers;
 mod host;
 mod json_ir;
 mod kernels;

@@ -1,6 +1,7 @@
 //! The choices that decide how a program is compiled, and the passes that they add up to.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use loupec_backend::{Backend, BackendOptions};
 use loupec_ir::{Flags, Target};
@@ -22,6 +23,10 @@ pub struct Options {
     pub disabled: Vec<String>,
     /// Macros to define, each with its value.
     pub definitions: Vec<(String, String)>,
+    /// Where to look for headers, after the folder of the file that includes one.
+    pub include_folders: Vec<PathBuf>,
+    /// Whether only headers under the program's own folder, and under those, may be included.
+    pub confines_includes: bool,
     /// Whether the source is bare statements, with no function around them and no need of
     /// declarations. Such a program can be looked at, but not run.
     pub is_snippet: bool,
@@ -52,6 +57,8 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Whether the functions that `main` cannot reach may go.
     pub(crate) keeps_only_main: bool,
+    /// Whether a loop that has two entries stays so, for an analysis.
+    pub(crate) keeps_irreducible: bool,
     /// The programs behind those of `passes` that are external.
     pub(crate) external_passes: Vec<ExternalPass>,
 }
@@ -63,6 +70,8 @@ impl Default for Options {
             passes: None,
             disabled: Vec::new(),
             definitions: Vec::new(),
+            include_folders: Vec::new(),
+            confines_includes: false,
             is_snippet: false,
             liberties: Flags::default(),
             is_unchecked: false,
@@ -76,6 +85,7 @@ impl Default for Options {
             verifies: cfg!(debug_assertions),
             threads: None,
             keeps_only_main: false,
+            keeps_irreducible: false,
             external_passes: Vec::new(),
         }
     }

@@ -10,7 +10,7 @@ use crate::Diagnostic;
 /// Whether the program `original`, once optimized, may report either of two run-time errors in
 /// place of the other. The optimizer may reorder a loop nest, and with it the errors inside.
 pub fn may_report_either(original: &Module, first: &Diagnostic, second: &Diagnostic) -> bool {
-    first == second || share_a_nest(original, first.location, second.location)
+    first == second || share_a_nest(original, first.place, second.place)
 }
 
 /// Whether one loop nest, with the functions that it calls, has code at both places.

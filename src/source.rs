@@ -3,13 +3,14 @@
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::Level;
 use loupec_frontend::{Dialect, Outcome, Severity};
 use loupec_ir::{Location, Module};
 
 use crate::diagnostic::Draft;
+use crate::headers::HeaderFiles;
 use crate::{Diagnostic, Error, Options};
 
 /// The most that is read of a file, so that one with no end is refused.
@@ -33,13 +34,23 @@ pub struct Source {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// Whether it was read, and so may have headers beside it.
+    is_file: bool,
+    /// Its own headers, once the front end has found them. Offsets and lines count on through those.
+    headers: Vec<Source>,
 }
 
 impl Source {
     /// The source with this text. The name's extension decides its [`Language`].
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let text = text.into().replace("\r\n", "\n").replace('\r', "\n");
-        Self { name: name.into(), text, line_starts: OnceLock::new() }
+        Self {
+            name: name.into(),
+            text,
+            line_starts: OnceLock::new(),
+            is_file: false,
+            headers: Vec::new(),
+        }
     }
 
     /// Reads a file, which is UTF-8 unless it starts with another byte-order mark.
@@ -59,7 +70,8 @@ impl Source {
             let reason = format!("it is larger than the limit of {} MiB", MAXIMUM_BYTES >> 20);
             return Err(refusal(std::io::Error::other(reason)));
         }
-        Ok(Self::new(name, String::from_utf8_lossy(&loupec_system::without_byte_order_mark(bytes))))
+        let bytes = loupec_system::without_byte_order_mark(bytes);
+        Ok(Self { is_file: true, ..Self::new(name, String::from_utf8_lossy(&bytes)) })
     }
 
     /// The file's name.
@@ -81,6 +93,10 @@ impl Source {
         }
     }
 
+    pub(crate) fn is_file(&self) -> bool {
+        self.is_file
+    }
+
     pub(crate) fn is_ir(&self) -> bool {
         self.language() == Language::Ir
     }
@@ -88,13 +104,53 @@ impl Source {
 
 /// Between bytes and places.
 impl Source {
-    /// The line that a location of the IR names. Those in a `.ir` file are about another file.
-    pub(crate) fn line(&self, number: u32) -> Option<&str> {
-        let exists = (1..=self.line_starts().len()).contains(&(number as usize)) && !self.is_ir();
-        exists.then(|| &self.text[self.line_range(number)])
+    fn files(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.headers)
     }
 
-    /// The bytes of the word, or else the one character, at a location of the IR.
+    /// The file that a location of the IR lies in, and the location there.
+    pub(crate) fn file_at(&self, mut location: Location) -> (&Self, Location) {
+        let mut file = self;
+        for next in &self.headers {
+            match location.line.checked_sub(file.line_starts().len() as u32) {
+                Some(line @ 1..) => (file, location.line) = (next, line),
+                _ => break,
+            }
+        }
+        (file, location)
+    }
+
+    /// The same for bytes that the front end points at. They are cut off at that file's end.
+    fn file_with(&self, Range { mut start, mut end }: Range<usize>) -> (&Self, Range<usize>) {
+        for file in self.files() {
+            if start <= file.text.len() {
+                return (file, start..end.min(file.text.len()));
+            }
+            (start, end) = (start - file.text.len() - 1, end - file.text.len() - 1);
+        }
+        (self, 0..0)
+    }
+
+    pub(crate) fn lines_before(&self, file: &Self) -> u32 {
+        let earlier = self.files().take_while(|&other| !std::ptr::eq(other, file));
+        earlier.map(|other| other.line_starts().len() as u32).sum()
+    }
+
+    /// The lines of all files, as the IR numbers them.
+    pub(crate) fn all_lines(&self) -> Vec<&str> {
+        let mut lines = Vec::from_iter(self.files().flat_map(|file| file.text.split('\n')));
+        lines.pop_if(|last| last.is_empty());
+        lines
+    }
+
+    /// The line that a location of the IR names. Those in a `.ir` file are about another file.
+    pub(crate) fn line(&self, line: u32) -> Option<&str> {
+        let (file, Location { line, .. }) = self.file_at(Location { line, column: 0 });
+        let exists = (1..=file.line_starts().len()).contains(&(line as usize)) && !self.is_ir();
+        exists.then(|| &file.text[file.line_range(line)])
+    }
+
+    /// The bytes of the word, or else the one character, at a location in this file.
     pub(crate) fn word_at(&self, location: Location) -> Option<Range<usize>> {
         let line = self.line(location.line)?;
         let (offset, first) = line.char_indices().nth(location.column.saturating_sub(1) as usize)?;
@@ -130,7 +186,10 @@ impl Source {
 /// From text to IR.
 impl Source {
     /// The program's IR, and the warnings about it.
-    pub(crate) fn translate(&self, options: &Options) -> Result<(Module, Vec<Diagnostic>), Error> {
+    pub(crate) fn translate(
+        &mut self,
+        options: &Options,
+    ) -> Result<(Module, Vec<Diagnostic>), Error> {
         if self.is_ir() && !options.is_snippet {
             return self
                 .parse_ir()
@@ -144,7 +203,7 @@ impl Source {
 
     /// What a stage of the front end makes of the text, and its warnings.
     pub(crate) fn run_front_end<T>(
-        &self,
+        &mut self,
         stage: fn(&str, &loupec_frontend::Options) -> Outcome<T>,
         options: &Options,
     ) -> Result<(T, Vec<Diagnostic>), Error> {
@@ -157,7 +216,14 @@ impl Source {
         settings.definitions.clone_from(&options.definitions);
         settings.liberties = options.liberties;
         settings.is_snippet = options.is_snippet;
+        settings.keeps_irreducible = options.keeps_irreducible;
+        settings.name.clone_from(&self.name);
+        // The playground has no files.
+        let files =
+            (!cfg!(target_family = "wasm")).then(|| Arc::new(HeaderFiles::new(self, options)));
+        settings.headers = files.clone().map(|files| files as _);
         let Outcome { result, diagnostics } = stage(&self.text, &settings);
+        self.headers = files.map(|files| files.take()).unwrap_or_default();
         let diagnostics = diagnostics.iter().map(|found| self.draw(found)).collect();
         match result {
             Some(result) => Ok((result, diagnostics)),
@@ -169,14 +235,17 @@ impl Source {
         let level = if found.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
         let mut draft = Draft::new(self, level, &found.message);
         for label in &found.labels {
-            draft = draft.label(label.range.clone(), label.text.as_deref());
+            let (file, range) = self.file_with(label.range.clone());
+            draft = draft.label(file, range, label.text.as_deref());
         }
         draft.hints(found.hints.iter().map(String::as_str)).finish()
     }
 
     fn parse_ir(&self) -> Result<Module, Diagnostic> {
         let module = loupec_ir::parse(&self.text).map_err(|error| {
-            Draft::new(self, Level::ERROR, &error.message).label(error.range.clone(), None).finish()
+            Draft::new(self, Level::ERROR, &error.message)
+                .label(self, error.range.clone(), None)
+                .finish()
         })?;
         loupec_ir::verify(&module).map_err(|error| {
             Draft::new(self, Level::ERROR, &format!("invalid IR {error}")).finish()

@@ -1,8 +1,9 @@
 //! The ways in which a run ends early, and the words for them.
 
+use std::ops::Range;
 use std::{fmt, io};
 
-use loupec_ir::meaning::sign_extend;
+use loupec_ir::meaning::{DANGLING, sign_extend};
 use loupec_ir::{Definition, Function, Location, Module, Opcode, Value};
 
 /// Why a program did not run to its end.
@@ -56,15 +57,13 @@ impl Failure {
         };
         let message = match opcode {
             Opcode::CheckBounds | Opcode::CheckAddress => {
-                let (low, end) = (values[1] as i64, values[2] as i64);
-                let high = end.wrapping_sub((opcode == Opcode::CheckBounds).into());
-                let valid = match opcode {
-                    _ if high < low => "it has no elements".into(),
-                    Opcode::CheckBounds => format!("it must lie between {low} and {high}"),
-                    _ => format!("after `&` it must lie between {low} and {high}"),
-                };
-                format!("the subscript {} is out of bounds for `{name}`: {valid}", shown(0))
+                let [index, low, end] = [0, 1, 2].map(|position| values[position] as i64);
+                match name.strip_prefix('*') {
+                    Some(pointer) => stray_pointer(pointer, index, low..end),
+                    None => stray_subscript(opcode, &name, &shown(0), low..end),
+                }
             }
+            Opcode::CheckUse => name.into(),
             Opcode::CheckDivisor => format!("division of {} by zero", shown(1)),
             Opcode::CheckExtent => {
                 format!("the array `{name}` has a negative extent, {}", shown(0))
@@ -76,10 +75,16 @@ impl Failure {
         Self::Fault(message, function[check].location)
     }
 
-    /// The same failure, with this as its place if it is a limit.
+    /// A run-time error that is yet to be [placed](Self::at).
+    pub(crate) fn fault(message: impl Into<String>) -> Self {
+        Self::Fault(message.into(), Location::UNKNOWN)
+    }
+
+    /// The same failure, with this as its place if it is a limit or has none.
     pub(crate) fn at(self, location: Location) -> Self {
         match self {
             Self::Limit(message, _) => Self::Limit(message, location),
+            Self::Fault(message, Location::UNKNOWN) => Self::Fault(message, location),
             other => other,
         }
     }
@@ -96,11 +101,44 @@ impl Failure {
     }
 }
 
+fn stray_subscript(check: Opcode, array: &str, index: &str, range: Range<i64>) -> String {
+    let (low, high) = (range.start, range.end.wrapping_sub((check == Opcode::CheckBounds).into()));
+    let valid = match check {
+        _ if high < low => "it has no elements, or is NULL".into(),
+        Opcode::CheckBounds => format!("it must lie between {low} and {high}"),
+        _ => format!("after `&` it must lie between {low} and {high}"),
+    };
+    format!("the subscript {index} is out of bounds for `{array}`: {valid}")
+}
+
+fn stray_pointer(pointer: &str, index: i64, range: Range<i64>) -> String {
+    let (element, length) = (index.wrapping_sub(range.start), range.end.wrapping_sub(range.start));
+    match length {
+        0 if range.start == DANGLING => format!(
+            "`{pointer}` is dangling: what it pointed to has been freed, or its scope has ended"
+        ),
+        0 => format!("`{pointer}` is NULL, or points to no elements"),
+        _ => format!(
+            "`{pointer}` is out of bounds: this is element {element} of the array that it points \
+             into, whose length is {length}"
+        ),
+    }
+}
+
 /// What ends a run from within: `exit`, or a failure.
 #[derive(Debug)]
 pub(crate) enum Stop {
     Exit(i32),
     Failure(Failure),
+}
+
+impl Stop {
+    pub fn at(self, location: Location) -> Self {
+        match self {
+            Self::Failure(failure) => Self::Failure(failure.at(location)),
+            exit => exit,
+        }
+    }
 }
 
 impl From<Failure> for Stop {

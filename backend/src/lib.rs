@@ -43,7 +43,7 @@ pub struct Resources {
     pub threads: Option<NonZeroUsize>,
     /// The longest time.
     pub timeout: Option<Duration>,
-    /// The most bytes for globals, local arrays and calls.
+    /// The most bytes for globals, local arrays, the heap and calls.
     pub memory: Option<u64>,
 }
 
@@ -55,4 +55,24 @@ pub struct Streams<'a> {
     pub output: &'a mut (dyn Write + Send),
     /// Whether to flush each line, because a person is watching.
     pub is_interactive: bool,
+}
+
+/// All that a program can learn of the world. Wherever one is taken, [`Streams`] will do.
+#[non_exhaustive]
+pub struct Environment<'a> {
+    /// Its input and output.
+    pub streams: Streams<'a>,
+    /// What `argv` has after the program's name.
+    pub arguments: &'a [Vec<u8>],
+    /// Whether the clock is a simulated one that each reading advances, so that every run sees the
+    /// same times.
+    pub has_simulated_clock: bool,
+    /// Whether to drop what the program writes to standard error.
+    pub is_quiet: bool,
+}
+
+impl<'a> From<Streams<'a>> for Environment<'a> {
+    fn from(streams: Streams<'a>) -> Self {
+        Self { streams, arguments: &[], has_simulated_clock: false, is_quiet: false }
+    }
 }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use loupec_ir::{FunctionId, Module};
 
-use crate::{BackendOptions, Failure, Listing, Resources, Streams};
+use crate::{BackendOptions, Environment, Failure, Listing, Resources};
 
 /// A module as machine code, which this build cannot make.
 pub struct MachineCode<'a> {
@@ -35,7 +35,7 @@ impl<'a> MachineCode<'a> {
     }
 
     /// Cannot be called, since no value of this type exists.
-    pub fn run(&self, _streams: Streams) -> Result<i32, Failure> {
+    pub fn run<'e>(&self, _environment: impl Into<Environment<'e>>) -> Result<i32, Failure> {
         match self.impossible {}
     }
 }

@@ -76,7 +76,10 @@ impl Plan {
                     operands.iter().for_each(|&operand| self.uses[operand] += 1);
                     let is_test = matches!(
                         opcode,
-                        Opcode::Select | Opcode::CheckAssert | Opcode::CheckAssume
+                        Opcode::Select
+                            | Opcode::CheckAssert
+                            | Opcode::CheckAssume
+                            | Opcode::CheckUse
                     );
                     if is_test && function.type_of(operands[0]) == Type::BOOL {
                         self.tests[operands[0]] += 1;

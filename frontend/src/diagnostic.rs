@@ -90,6 +90,14 @@ impl Diagnostics {
         add(&mut self.warnings, Severity::Warning, span, message.into())
     }
 
+    pub fn warning_count(&self) -> usize {
+        self.warnings.len()
+    }
+
+    pub fn keep_warnings(&mut self, count: usize) {
+        self.warnings.truncate(count);
+    }
+
     /// Whether no further error would be shown.
     pub fn is_full(&self) -> bool {
         self.errors.len() > limits::DIAGNOSTICS

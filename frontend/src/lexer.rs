@@ -3,8 +3,7 @@
 //! The lexer accepts anything. What is not C becomes a [`Kind::Stray`], which is an error only
 //! if it survives the preprocessor, and a number is taken apart only when its value is needed.
 
-use std::borrow::Cow;
-
+use bumpalo::Bump;
 use logos::{Lexer, Logos};
 use loupec_ir::Flags;
 
@@ -65,7 +64,7 @@ pub(crate) struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub span: Span,
-    /// Whether a space comes before it, which tells `#define f (x)` from `#define f(x)`.
+    /// Whether a space or a line end comes before it, which tells `#define f (x)` from `#define f(x)`.
     pub follows_space: bool,
 }
 
@@ -146,8 +145,17 @@ fn scan(text: &str) -> impl Iterator<Item = Token<'_>> {
 
 /// The tokens of a text that is not part of the source, such as the value of a `-D`.
 pub(crate) fn unplaced_tokens(text: &str) -> Vec<Token<'_>> {
-    let tokens = scan(text).filter(|token| !token.kind.is_blank() && token.kind != Kind::Newline);
-    tokens.map(|token| Token { span: Span::default(), ..token }).collect()
+    let (mut tokens, mut follows_space) = (Vec::new(), true);
+    for token in scan(text) {
+        let is_blank = token.kind.is_blank() || token.kind == Kind::Newline;
+        tokens.extend((!is_blank).then_some(Token {
+            span: Span::default(),
+            follows_space,
+            ..token
+        }));
+        follows_space = is_blank;
+    }
+    tokens
 }
 
 pub(crate) fn first_token_length(text: &str) -> usize {
@@ -156,7 +164,9 @@ pub(crate) fn first_token_length(text: &str) -> usize {
 
 /// A source in which each line that ends in a backslash is joined to the next.
 pub(crate) struct Spliced<'a> {
-    text: Cow<'a, str>,
+    text: &'a str,
+    /// Where the file starts in the whole text.
+    start: usize,
     splices: Vec<Splice>,
 }
 
@@ -168,7 +178,7 @@ struct Splice {
 }
 
 impl<'a> Spliced<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn new(source: &'a str, start: usize, arena: &'a Bump) -> Self {
         let (mut text, mut splices, mut copied) = (String::new(), Vec::new(), 0);
         for (backslash, _) in source.match_indices('\\') {
             let rest = source[backslash + 1..].trim_start_matches([' ', '\t', '\r']);
@@ -177,18 +187,18 @@ impl<'a> Spliced<'a> {
                 copied = source.len() - rest.len();
                 splices.push(Splice {
                     joint: text.len() as u32,
-                    removed: Span::new(backslash..copied),
+                    removed: Span::new(start + backslash..start + copied),
                 });
             }
         }
         let text =
-            if splices.is_empty() { source.into() } else { (text + &source[copied..]).into() };
-        Self { text, splices }
+            if splices.is_empty() { source } else { arena.alloc_str(&(text + &source[copied..])) };
+        Self { text, start, splices }
     }
 
     /// A function that yields each line's tokens in turn, with their spans in the source.
-    pub fn lines<'s>(&'s self) -> impl FnMut(&mut Diagnostics) -> Option<Vec<Token<'s>>> {
-        let mut tokens = scan(&self.text).peekable();
+    pub fn lines(self) -> impl FnMut(&mut Diagnostics) -> Option<Vec<Token<'a>>> {
+        let mut tokens = scan(self.text).peekable();
         move |diagnostics| {
             tokens.peek()?;
             Some(
@@ -205,7 +215,7 @@ impl<'a> Spliced<'a> {
         tokens: impl Iterator<Item = Token<'s>>,
         diagnostics: &mut Diagnostics,
     ) -> Vec<Token<'s>> {
-        let (mut line, mut follows_space) = (Vec::with_capacity(16), false);
+        let (mut line, mut follows_space) = (Vec::with_capacity(16), true);
         for token in tokens {
             let Span { start, end, .. } = token.span;
             let span = Span::new(self.source_offset(start)..self.source_offset(end - 1) + 1);
@@ -231,7 +241,8 @@ impl<'a> Spliced<'a> {
 
     fn source_offset(&self, offset: u32) -> usize {
         let last = self.splices[..self.splices_up_to(offset)].last();
-        last.map_or(offset, |splice| splice.removed.end + offset - splice.joint) as usize
+        last.map_or(self.start as u32 + offset, |splice| splice.removed.end + offset - splice.joint)
+            as usize
     }
 
     fn warn_if_continued(&self, comment: Span, diagnostics: &mut Diagnostics) {

@@ -31,16 +31,19 @@ mod typed;
 mod types;
 
 use std::fmt::Write;
+use std::sync::Arc;
 
+use bumpalo::Bump;
 use loupec_ir::{Flags, Module};
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use limits::SOURCE_BYTES as MAXIMUM_SOURCE_BYTES;
+pub use preprocess::{Header, Headers};
 pub use simple_statements::{SimpleStatement, StatementRole};
 
 use diagnostic::{Diagnostics, Reported};
-use lexer::{Spliced, Token};
-use preprocess::expand_library_macros;
+use lexer::Token;
+use preprocess::{Files, expand_library_macros};
 use span::{LineIndex, Span};
 use stack::Stack;
 use syntax::ast::Item;
@@ -68,6 +71,12 @@ pub struct Options {
     pub liberties: Flags,
     /// Whether it is bare statements, with no function around them and no need of declarations.
     pub is_snippet: bool,
+    /// The name of its file, for `__FILE__` and for finding the headers beside it.
+    pub name: String,
+    /// Where its own headers come from. Without this it has none.
+    pub headers: Option<Arc<dyn Headers>>,
+    /// Whether a loop that a `goto` gives two entries stays so. The passes do not take such IR.
+    pub keeps_irreducible: bool,
 }
 
 /// What a stage made of a text.
@@ -81,22 +90,24 @@ pub struct Outcome<T> {
 
 /// Translates a program to IR.
 pub fn translate(text: &str, options: &Options) -> Outcome<Module> {
-    with_tree(text, options, |items, diagnostics| {
-        let program = check::check(items, text, options, diagnostics)?;
-        Ok(lower::lower(&program, &LineIndex::new(text), options))
+    with_tree(text, options, |items, texts, diagnostics| {
+        let program = check::check(items, texts, options, diagnostics)?;
+        Ok(lower::lower(&program, &LineIndex::new(texts.whole), options))
     })
 }
 
 /// The statements that hold no others, as they were typed. They are in the source's order, and no
 /// two overlap.
 pub fn simple_statements(text: &str, options: &Options) -> Outcome<Vec<SimpleStatement>> {
-    with_tree(text, options, |items, _| Ok(simple_statements::list(&items, text)))
+    with_tree(text, options, |items, texts, _| {
+        Ok(simple_statements::list(&items, texts.whole, texts.arena))
+    })
 }
 
 /// The tokens that the parser sees, one on each line.
 pub fn show_tokens(text: &str, options: &Options) -> Outcome<String> {
-    with_tokens(text, options, |tokens, _| {
-        let (lines, mut listing) = (LineIndex::new(text), String::new());
+    with_tokens(text, options, |tokens, texts, _| {
+        let (lines, mut listing) = (LineIndex::new(texts.whole), String::new());
         for token in tokens {
             let place = lines.location(token.span).to_string();
             let _ = writeln!(listing, "{place:<8} {:<10} {}", token.kind.name(), token.text);
@@ -107,23 +118,33 @@ pub fn show_tokens(text: &str, options: &Options) -> Outcome<String> {
 
 /// The syntax tree, one node on each line.
 pub fn show_syntax_tree(text: &str, options: &Options) -> Outcome<String> {
-    with_tree(text, options, |items, _| Ok(syntax::outline(&items, &LineIndex::new(text))))
+    with_tree(text, options, |items, texts, _| {
+        Ok(syntax::outline(&items, &LineIndex::new(texts.whole)))
+    })
+}
+
+/// What tokens and trees borrow their words from.
+#[derive(Clone, Copy)]
+struct Texts<'a> {
+    /// The program and its headers.
+    whole: &'a str,
+    /// Words that nobody wrote.
+    arena: &'a Bump,
 }
 
 /// Runs the stages up to parsing, and hands their tree to the others.
 fn with_tree<T>(
     text: &str,
     options: &Options,
-    later_stages: impl FnOnce(Vec<Item<'_>>, &mut Diagnostics) -> Result<T, Reported>,
+    later_stages: impl for<'a> FnOnce(Vec<Item<'a>>, Texts<'a>, &mut Diagnostics) -> Result<T, Reported>,
 ) -> Outcome<T> {
-    with_tokens(text, options, |tokens, diagnostics| {
+    with_tokens(text, options, |tokens, texts, diagnostics| {
         Stack::for_tokens(&tokens, diagnostics)?.run(|| {
-            let mut spellings = Vec::new();
             let items = match options.is_snippet {
-                true => snippet::parse(tokens, text, options.dialect, &mut spellings, diagnostics)?,
-                false => syntax::parse(tokens, text, diagnostics)?,
+                true => snippet::parse(tokens, texts, options.dialect, diagnostics)?,
+                false => syntax::parse(tokens, texts.whole, diagnostics)?,
             };
-            later_stages(items, diagnostics)
+            later_stages(items, texts, diagnostics)
         })
     })
 }
@@ -132,23 +153,30 @@ fn with_tree<T>(
 fn with_tokens<T>(
     text: &str,
     options: &Options,
-    later_stages: impl FnOnce(Vec<Token<'_>>, &mut Diagnostics) -> Result<T, Reported>,
+    later_stages: impl for<'a> FnOnce(
+        Vec<Token<'a>>,
+        Texts<'a>,
+        &mut Diagnostics,
+    ) -> Result<T, Reported>,
 ) -> Outcome<T> {
-    let mut diagnostics = Diagnostics::default();
-    let result = if text.len() > limits::SOURCE_BYTES {
+    let (arena, mut diagnostics) = (&Bump::new(), Diagnostics::default());
+    let mut files = Files::new(&options.name, text);
+    let tokens = if text.len() > limits::SOURCE_BYTES {
         let limit = limits::SOURCE_BYTES >> 20;
         let message = format!("the source is larger than the limit of {limit} MiB");
-        Err(diagnostics.error(Span::default(), message).done())
+        diagnostics.error(Span::default(), message).fail()
     } else {
-        let (spliced, mut spellings) = (Spliced::new(text), Vec::new());
-        preprocess::preprocess(&spliced, options, &mut diagnostics).and_then(|tokens| {
-            let tokens = syntax::adapt_pasted(tokens, options.is_snippet, &mut diagnostics)?;
-            let own = syntax::own_names(&tokens, options.dialect);
-            let applies = |name: &str| !own.contains(name);
-            let tokens = expand_library_macros(tokens, applies, &mut spellings, &mut diagnostics)?;
-            later_stages(syntax::classify(tokens, &own, &mut diagnostics)?, &mut diagnostics)
-        })
+        preprocess::preprocess(&mut files, options, arena, &mut diagnostics)
     };
+    let whole = &files.whole_text();
+    let result = tokens.and_then(|tokens| {
+        let tokens = syntax::adapt_pasted(tokens, options.is_snippet, &mut diagnostics)?;
+        let own = syntax::own_names(&tokens, options.dialect);
+        let applies = |name: &str| !own.contains(name);
+        let tokens = expand_library_macros(tokens, applies, arena, &mut diagnostics)?;
+        let tokens = syntax::classify(tokens, &own, &mut diagnostics)?;
+        later_stages(tokens, Texts { whole, arena }, &mut diagnostics)
+    });
     let result = diagnostics.status().and(result).ok();
-    Outcome { result, diagnostics: diagnostics.finish(text) }
+    Outcome { result, diagnostics: diagnostics.finish(whole) }
 }

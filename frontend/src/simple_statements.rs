@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bumpalo::Bump;
 use loupec_ir::Location;
 
 use crate::diagnostic::Diagnostics;
@@ -38,7 +39,7 @@ pub enum StatementRole {
     Declarator,
     /// The `y = 1` of that.
     InitializedDeclarator,
-    /// The condition of an `if`.
+    /// The condition of an `if`, or the value of a `switch`.
     Condition,
     /// The condition of a `for`, a `while` or a `do`.
     LoopCondition,
@@ -52,15 +53,14 @@ pub enum StatementRole {
     Macro,
 }
 
-pub(crate) fn list(items: &[Item<'_>], text: &str) -> Vec<SimpleStatement> {
+pub(crate) fn list(items: &[Item<'_>], text: &str, arena: &Bump) -> Vec<SimpleStatement> {
     let mut found = Finder::default();
     for item in items {
         if let Item::Function { body, .. } = item {
             body.statements.iter().for_each(|statement| found.statement(statement, None));
         }
     }
-    let spliced = Spliced::new(text);
-    let tokens = typed_tokens(&spliced);
+    let tokens = typed_tokens(Spliced::new(text, 0, arena));
     let written = found.parts.into_iter().filter(|(_, span, _)| !span.is_implied());
     let in_tokens = |(role, span, branch)| (role, covering(span, &tokens), branch);
     let mut parts: Vec<_> = written.map(in_tokens).collect();
@@ -84,11 +84,10 @@ pub(crate) fn list(items: &[Item<'_>], text: &str) -> Vec<SimpleStatement> {
     parts.into_iter().map(statement).collect()
 }
 
-/// The tokens before preprocessing, with a line end counting as a space.
-fn typed_tokens<'a>(source: &'a Spliced<'a>) -> Vec<Token<'a>> {
+/// The tokens before preprocessing.
+fn typed_tokens(source: Spliced<'_>) -> Vec<Token<'_>> {
     let (mut tokens, mut next_line) = (Vec::new(), source.lines());
     while let Some(mut line) = next_line(&mut Diagnostics::default()) {
-        line.iter_mut().take(1).for_each(|first| first.follows_space = true);
         tokens.append(&mut line);
     }
     tokens
@@ -156,6 +155,10 @@ impl Finder {
                 self.add(Condition, test);
                 self.body(first, Some((hull(test), true)));
                 second.iter().for_each(|second| self.body(second, Some((hull(test), false))));
+            }
+            StatementKind::Switch(test, body) => {
+                self.add(Condition, test);
+                self.body(body, None);
             }
             StatementKind::While(test, body) | StatementKind::Do(body, test) => {
                 self.add(LoopCondition, test);

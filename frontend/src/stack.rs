@@ -57,7 +57,7 @@ fn statement_levels(tokens: &[Token]) -> usize {
     let mut blocks = Vec::new();
     for (position, token) in tokens.iter().enumerate() {
         match token.text {
-            "if" | "while" | "for" | "do" => level += 1,
+            "if" | "while" | "for" | "do" | "switch" => level += 1,
             "{" => {
                 level += 1;
                 blocks.push(level);

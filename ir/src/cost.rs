@@ -83,6 +83,7 @@ impl Opcode {
     /// Whether the host's math library computes this.
     pub fn is_library_call(self) -> bool {
         matches!(self, Round | Exponential | Logarithm | Sine | Cosine | FloatRemainder | Power)
+            || (Tangent..=NextAfter).contains(&self)
     }
 
     fn scalar_cycles(self, scalar: Scalar) -> u32 {
@@ -103,7 +104,9 @@ impl Opcode {
             Load | MaskedLoad | CompressedStore | Sum => 4,
             Shuffle | DotProducts | AbsoluteDifferences | Count => 3,
             Call(_) | Allocate(_) | Zero(_) => 10,
-            Print | Scan | PutCharacter | GetCharacter => 50,
+            Print | Scan | PutCharacter | GetCharacter | PrintTo | PrintInto | ScanFrom => 50,
+            Flush | Clock | Reserve | Malloc(_) | Free => 50,
+            Random | Seed | Argument => 10,
             Parallel(_) => 2000,
             Truncate | Address | LowHalf => 0,
             _ => 1,

@@ -128,11 +128,13 @@ impl<'a> Reader<'a> {
             return Err("the format ends inside a conversion; `%%` is a percent sign".into());
         };
         self.position += 1;
-        let scalar = self.scalar(length, letter, is_discarded).ok_or_else(|| {
+        let scalar = self.scalar(length, letter).ok_or_else(|| {
             let written = String::from_utf8_lossy(&self.format[start..self.position]);
             let function = if is_output { "printf" } else { "scanf" };
             let advice = match letter {
-                b's' | b'[' if !is_output => "; read characters into an array with `getchar`",
+                b'p' => {
+                    "; an address would differ from run to run, so print a difference like `p - a`"
+                }
                 _ if letter.is_ascii_alphabetic() => "",
                 _ => "; `%%` is a percent sign",
             };
@@ -171,7 +173,7 @@ impl<'a> Reader<'a> {
         Ok((0..=u8::MAX).filter(|&byte| is_listed[usize::from(byte)] != is_negated).collect())
     }
 
-    fn scalar(&self, length: &[u8], letter: u8, is_discarded: bool) -> Option<Scalar> {
+    fn scalar(&self, length: &[u8], letter: u8) -> Option<Scalar> {
         let is_output = self.direction == Direction::Output;
         let is_integer = b"diuoxX".contains(&letter);
         let is_position = letter == b'n' && !is_output;
@@ -184,9 +186,8 @@ impl<'a> Reader<'a> {
             b"" if is_float && !is_output => Scalar::F32,
             b"" | b"l" if is_float => Scalar::F64,
             b"" if letter == b'c' => Scalar::I8,
-            b"" if letter == b's' && is_output => Scalar::Text,
-            // There are no strings to store, but one can be skipped.
-            b"" if b"s[".contains(&letter) && is_discarded => Scalar::Text,
+            b"" if letter == b's' => Scalar::Text,
+            b"" if letter == b'[' && !is_output => Scalar::Text,
             _ => return None,
         })
     }

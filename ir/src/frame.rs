@@ -93,6 +93,7 @@ impl Walk<'_> {
                 None => self.read(base, Part::Whole),
             },
             Some((Store, &[stored, base, ..])) => {
+                self.read(stored, Part::Whole);
                 let parts = self.elements(value, stored);
                 parts.into_iter().flatten().for_each(|part| self.write(base, part));
             }

@@ -54,7 +54,7 @@ pub fn unary(opcode: Opcode, scalar: Scalar, x: u64) -> u64 {
         Logarithm => in_precision!(scalar, |x| x.ln()),
         Sine => in_precision!(scalar, |x| x.sin()),
         Cosine => in_precision!(scalar, |x| x.cos()),
-        _ => unreachable!("{opcode:?} is not unary"),
+        _ => mathematical(opcode, scalar, x, 0),
     };
     bits & scalar.mask()
 }
@@ -100,9 +100,50 @@ pub fn binary(opcode: Opcode, scalar: Scalar, x: u64, y: u64) -> Option<u64> {
         UnsignedSaturatingSubtract => x.saturating_sub(y),
         UnsignedAverage => (x + y).div_ceil(2),
         Power => in_precision!(scalar, |x, y| x.powf(y)),
-        _ => unreachable!("{opcode:?} is not binary"),
+        _ => mathematical(opcode, scalar, x, y),
     };
     Some(bits & scalar.mask())
+}
+
+/// The rarer functions of `math.h`. What Rust does not take from the host comes from the crate `libm`.
+fn mathematical(opcode: Opcode, scalar: Scalar, x: u64, y: u64) -> u64 {
+    let [first, second] = [x, y].map(|bits| float_value(scalar, bits));
+    let rounded = |value| float_bits(scalar, value);
+    match opcode {
+        Tangent => in_precision!(scalar, |x| x.tan()),
+        ArcSine => in_precision!(scalar, |x| x.asin()),
+        ArcCosine => in_precision!(scalar, |x| x.acos()),
+        ArcTangent => in_precision!(scalar, |x| x.atan()),
+        HyperbolicSine => in_precision!(scalar, |x| x.sinh()),
+        HyperbolicCosine => in_precision!(scalar, |x| x.cosh()),
+        HyperbolicTangent => in_precision!(scalar, |x| x.tanh()),
+        InverseHyperbolicSine => rounded(libm::asinh(first)),
+        InverseHyperbolicCosine => rounded(libm::acosh(first)),
+        InverseHyperbolicTangent => rounded(libm::atanh(first)),
+        BinaryExponential => in_precision!(scalar, |x| x.exp2()),
+        ExponentialMinusOne => in_precision!(scalar, |x| x.exp_m1()),
+        BinaryLogarithm => in_precision!(scalar, |x| x.log2()),
+        DecimalLogarithm => in_precision!(scalar, |x| x.log10()),
+        LogarithmOfOnePlus => in_precision!(scalar, |x| x.ln_1p()),
+        CubeRoot => in_precision!(scalar, |x| x.cbrt()),
+        ErrorFunction => rounded(libm::erf(first)),
+        ComplementaryErrorFunction => rounded(libm::erfc(first)),
+        Gamma => rounded(libm::tgamma(first)),
+        LogarithmOfGamma => rounded(libm::lgamma(first)),
+        RoundToEven => rounded(first.round_ties_even()),
+        Exponent if first == 0.0 => rounded(f64::NEG_INFINITY),
+        Exponent if first.is_finite() => rounded(libm::ilogb(first).into()),
+        Exponent => rounded(first.abs()),
+        Angle => in_precision!(scalar, |x, y| x.atan2(y)),
+        Hypotenuse => in_precision!(scalar, |x, y| x.hypot(y)),
+        NearestRemainder => rounded(libm::remainder(first, second)),
+        Scale => rounded(libm::scalbn(first, second as i32)),
+        NextAfter if first < second => in_precision!(scalar, |x| x.next_up()),
+        NextAfter if first > second => in_precision!(scalar, |x| x.next_down()),
+        NextAfter if first == second => y,
+        NextAfter => rounded(f64::NAN),
+        _ => unreachable!("{opcode:?} is not arithmetic"),
+    }
 }
 
 /// The signed integer of this type that is nearest to `number`.
@@ -182,6 +223,9 @@ pub fn convert(opcode: Opcode, from: Scalar, to: Scalar, x: u64) -> u64 {
     bits & to.mask()
 }
 
+/// Both bounds of a pointer whose memory is gone. Those of `NULL` are 0, so each fails every check.
+pub const DANGLING: i64 = -1;
+
 /// Whether a check lets the program go on, given its [tested operands](tested_operands).
 #[inline(always)]
 pub fn check_passes(opcode: Opcode, tested: &[u64]) -> bool {
@@ -190,7 +234,7 @@ pub fn check_passes(opcode: Opcode, tested: &[u64]) -> bool {
         (CheckBounds, &[index, low, high]) => index.wrapping_sub(low) < high.wrapping_sub(low),
         (CheckAddress, &[index, low, high]) => index.wrapping_sub(low) <= high.wrapping_sub(low),
         (CheckExtent, &[extent]) => extent as i64 >= 0,
-        (CheckDivisor | CheckAssert | CheckAssume | CheckReturn, &[value]) => value != 0,
+        (CheckDivisor | CheckAssert | CheckAssume | CheckReturn | CheckUse, &[value]) => value != 0,
         _ => unreachable!("{opcode:?} does not test {} operands", tested.len()),
     }
 }

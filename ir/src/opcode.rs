@@ -1,5 +1,6 @@
 //! The operations, and what a pass may do with each.
 
+use crate::format::Direction;
 use crate::{FunctionId, Scalar, Type};
 
 /// The operands and result that a family of opcodes shares.
@@ -28,7 +29,7 @@ pub enum Shape {
     Check,
     /// Runs another function.
     Call,
-    /// Talks to the world outside the program.
+    /// Talks to the world outside the program, or to the heap. These keep their order.
     InputOutput,
 }
 
@@ -52,6 +53,9 @@ macro_rules! opcodes {
             /// `(count, arguments...)`: calls the function with `(task, arguments...)` for each
             /// `i64` task in `0..count`, in any order and on any threads, and waits for them all.
             Parallel(FunctionId),
+            /// `(count, lock)`: the address of `count` new, zeroed elements of this type on the heap,
+            /// until the lock is freed. It is `null` if the lock's key is 0.
+            Malloc(Scalar),
         }
 
         impl Opcode {
@@ -67,6 +71,7 @@ macro_rules! opcodes {
                     Self::Allocate(_) => "allocate",
                     Self::Call(_) => "call",
                     Self::Parallel(_) => "parallel",
+                    Self::Malloc(_) => "malloc",
                 }
             }
 
@@ -77,6 +82,7 @@ macro_rules! opcodes {
                     $($(Self::$variant)|+ => Shape::$shape,)+
                     Self::Element(_) | Self::Zero(_) | Self::Allocate(_) => Shape::Memory,
                     Self::Call(_) | Self::Parallel(_) => Shape::Call,
+                    Self::Malloc(_) => Shape::InputOutput,
                 }
             }
         }
@@ -335,6 +341,96 @@ opcodes! {
         /// `(x + y + 1) / 2`, as unsigned and without wrapping.
         UnsignedAverage = "uavg",
     }
+    Unary {
+        /// `tan(x)`.
+        Tangent = "tan",
+        /// `asin(x)`.
+        ArcSine = "asin",
+        /// `acos(x)`.
+        ArcCosine = "acos",
+        /// `atan(x)`.
+        ArcTangent = "atan",
+        /// `sinh(x)`.
+        HyperbolicSine = "sinh",
+        /// `cosh(x)`.
+        HyperbolicCosine = "cosh",
+        /// `tanh(x)`.
+        HyperbolicTangent = "tanh",
+        /// `asinh(x)`.
+        InverseHyperbolicSine = "asinh",
+        /// `acosh(x)`.
+        InverseHyperbolicCosine = "acosh",
+        /// `atanh(x)`.
+        InverseHyperbolicTangent = "atanh",
+        /// `exp2(x)`.
+        BinaryExponential = "exp2",
+        /// `expm1(x)`.
+        ExponentialMinusOne = "expm1",
+        /// `log2(x)`.
+        BinaryLogarithm = "log2",
+        /// `log10(x)`.
+        DecimalLogarithm = "log10",
+        /// `log1p(x)`.
+        LogarithmOfOnePlus = "log1p",
+        /// `cbrt(x)`.
+        CubeRoot = "cbrt",
+        /// `erf(x)`.
+        ErrorFunction = "erf",
+        /// `erfc(x)`.
+        ComplementaryErrorFunction = "erfc",
+        /// `tgamma(x)`.
+        Gamma = "tgamma",
+        /// `lgamma(x)`.
+        LogarithmOfGamma = "lgamma",
+        /// `rint(x)`: halves go to the even neighbour.
+        RoundToEven = "rint",
+        /// `logb(x)`.
+        Exponent = "logb",
+    }
+    Binary {
+        /// `atan2(x, y)`.
+        Angle = "atan2",
+        /// `hypot(x, y)`.
+        Hypotenuse = "hypot",
+        /// `remainder(x, y)`.
+        NearestRemainder = "remainder",
+        /// `ldexp(x, y)`, with the exponent as a float.
+        Scale = "ldexp",
+        /// `nextafter(x, y)`.
+        NextAfter = "nextafter",
+    }
+    Check {
+        /// `(condition, message)`: what a function of the library demands holds.
+        CheckUse = "check.use",
+    }
+    InputOutput {
+        /// `(stream, format, arguments...)`: `fprintf`, where 1 is standard output and 2 standard error.
+        PrintTo = "fprintf",
+        /// `(pointer, room, size, format, arguments...)`: `snprintf`, into an array that has `room`
+        /// characters from the pointer on.
+        PrintInto = "snprintf",
+        /// `(pointer, room, format, pointers...)`: `sscanf`.
+        ScanFrom = "sscanf",
+        /// `()`: flushes standard output.
+        Flush = "fflush",
+        /// `(is calendar)`: the `i64` nanoseconds since the run began or, if the `bool` is true, since 1970.
+        Clock = "clock",
+        /// `()`: `rand`, with its `i32` result.
+        Random = "rand",
+        /// `(seed)`: `srand`, of an `i32`.
+        Seed = "srand",
+        /// `(position)`: as an `i32`, a byte of the program's arguments, which lie end to end with a zero
+        /// after each; or -1 past the last.
+        Argument = "argument",
+        /// `(x)`: `x`, of which no pass may know anything. Each access to a `volatile` variable has one.
+        Volatile = "volatile",
+        /// `(bytes)`: the address of a new *lock*, for blocks of that many bytes in all. It is an `i64`
+        /// that holds a *key* which no other has had, or 0 if the bytes do not fit.
+        Reserve = "reserve",
+        /// `(lock, pointer)`: frees the lock's blocks, and takes its key away. The lock can still be read.
+        /// It is a run-time error unless the pointer is its first block, or `null` if it has none.
+        Free = "free",
+    }
 }
 
 impl Opcode {
@@ -381,6 +477,29 @@ impl Opcode {
         })
     }
 
+    /// The type of the result, if no other can be written after the mnemonic.
+    pub(crate) fn fixed_result(self) -> Option<Type> {
+        use Opcode::*;
+        Some(match self {
+            Element(_) | Allocate(_) | Malloc(_) | Reserve => Type::POINTER,
+            PutCharacter | GetCharacter | Random | Argument => Type::I32,
+            Clock => Type::I64,
+            _ => self.format().map(|_| Type::I32)?,
+        })
+    }
+
+    /// For `printf`, `scanf` and their kin, the position of the format among the operands.
+    pub fn format(self) -> Option<(usize, Direction)> {
+        Some(match self {
+            Self::Print => (0, Direction::Output),
+            Self::PrintTo => (1, Direction::Output),
+            Self::PrintInto => (3, Direction::Output),
+            Self::Scan => (0, Direction::Input),
+            Self::ScanFrom => (2, Direction::Input),
+            _ => return None,
+        })
+    }
+
     /// Whether this is an integer `/` or `%`.
     pub fn is_division(self) -> bool {
         use Opcode::*;
@@ -395,6 +514,7 @@ impl Opcode {
             || within(FloatAdd, FusedMultiplyAdd)
             || within(FloatEqual, FloatGreaterOrEqual)
             || within(FloatToSigned, FloatNarrow)
+            || within(Tangent, NextAfter)
     }
 
     /// The opcode that gives the same result from the two operands exchanged.

@@ -22,7 +22,7 @@ pub enum Scalar {
     F32,
     /// An IEEE 754 double-precision number.
     F64,
-    /// An address. Pointers are never stored in memory.
+    /// An address.
     Pointer,
     /// A string literal: a format, or a name for an error message.
     Text,
@@ -72,9 +72,14 @@ impl Scalar {
         matches!(self, Self::F32 | Self::F64)
     }
 
-    /// Whether arrays and vectors of this type exist.
+    /// Whether this is a number or a truth value, of which vectors exist.
     pub fn is_element(self) -> bool {
         self == Self::Bool || self.is_integer() || self.is_float()
+    }
+
+    /// Whether memory can hold this type.
+    pub fn is_storable(self) -> bool {
+        self.is_element() || self == Self::Pointer
     }
 
     /// The type's name in the textual IR.

@@ -73,6 +73,7 @@ pub(super) fn main(
         );
     }
     let passes = session.options.pipeline();
+    session.options.keeps_irreducible = passes.iter().all(|pass| takes_any_graph(pass));
     let (selection, wants_steps) = (session.selection, *steps);
     let question = Question { analysis, selection, wants_steps, format };
     match session.compile(&input.file) {

@@ -45,6 +45,9 @@ pub(super) struct CompileArguments {
     /// Define a macro, as 1 if it is given no value
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     definitions: Vec<String>,
+    /// Look for headers in this folder too
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include_folders: Vec<PathBuf>,
     /// Read bare statements, as on a slide, with no function and no declarations
     #[arg(long)]
     snippet: bool,
@@ -201,6 +204,7 @@ impl CompileArguments {
             passes: passes.transpose()?,
             disabled: self.disable.clone(),
             definitions: definitions.collect(),
+            include_folders: self.include_folders.clone(),
             is_snippet: self.snippet,
             is_unchecked: self.unchecked,
             emulates_double: self.emulate_double,

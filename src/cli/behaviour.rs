@@ -38,6 +38,8 @@ impl Behaviour {
         mut input: &[u8],
     ) -> Result<Self, Error> {
         let mut output = Recording(Vec::new());
+        // Two runs must not differ merely by when they happened.
+        let options = &RunOptions { has_simulated_clock: true, is_quiet: true, ..options.clone() };
         let (status, score) = if options.interprets {
             let (status, statistics) = program.measure(options, &mut input, &mut output);
             (status, Some(Score::of(&statistics)))

@@ -118,12 +118,14 @@ fn listing(program: &Program, remarks: &[&Remark]) -> String {
     };
     for remarks in remarks.chunk_by(share_heading) {
         let Remark { location, function, .. } = remarks[0];
-        let place = format!("{}:{location}", program.module().source_name);
+        let (file, within) = program.source().file_at(*location);
+        let name = if within == *location { &program.module().source_name } else { file.name() };
+        let place = format!("{name}:{within}");
         let owner = if function.is_empty() { String::new() } else { format!(" in {function}") };
         page.text += &format!("{}{owner}\n", styled(BOLD, normalize_untrusted_str(&place)));
         let line: Vec<_> =
             program.source().line(location.line).unwrap_or_default().chars().collect();
-        page.add_line(location.line, &line, remarks);
+        page.add_line(within.line, &line, remarks);
         page.text.push('\n');
     }
     page.text

@@ -72,8 +72,11 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<(), Error
 
 /// How `--run` runs the program.
 fn trial(arguments: &Arguments) -> Result<Trial, Error> {
-    let options =
-        RunOptions { maximum_operations: Some(arguments.steps), ..arguments.resources.options() };
+    let options = RunOptions {
+        maximum_operations: Some(arguments.steps),
+        is_quiet: true,
+        ..arguments.resources.options()
+    };
     let input = companion(&arguments.input.file, "in")?.unwrap_or_default();
     Ok(Trial { options, input })
 }

@@ -1,5 +1,7 @@
 //! `loupec run`.
 
+use std::ffi::OsString;
+
 use clap::Args;
 use loupec_system::{is_watched, stdin, stdout};
 
@@ -26,6 +28,9 @@ pub(super) struct Arguments {
     resources: ResourceArguments,
     #[command(flatten)]
     input: FileArguments,
+    /// What the program's `main` gets in `argv`
+    #[arg(last = true, value_name = "ARGUMENT", help_heading = None)]
+    words: Vec<OsString>,
 }
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error> {
@@ -38,6 +43,7 @@ pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error
     let options = RunOptions {
         interprets: arguments.interpret,
         is_interactive: is_watched(),
+        arguments: arguments.words.iter().map(|word| word.as_encoded_bytes().into()).collect(),
         ..arguments.resources.options()
     };
     if arguments.stats {

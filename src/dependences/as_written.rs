@@ -14,7 +14,7 @@ pub(super) fn nests(
         let reason = "a transformation applies once scalars are forwarded, so ask about it without `--as-written`";
         return Err(Error::Usage(reason.into()));
     }
-    let (statements, _) = program.source().run_front_end(simple_statements, options)?;
+    let (statements, _) = program.source().clone().run_front_end(simple_statements, options)?;
     let quotations: Vec<_> = statements.into_iter().map(quotation).collect();
     Ok(describe_as_written(program.module(), &quotations, &options.request, shows_steps)?)
 }

@@ -183,7 +183,7 @@ impl<'a> Report<'a> {
         let source = program.source();
         let rest = json!({
             "file": source.name(),
-            "source": if source.is_ir() { Vec::new() } else { source.text().lines().collect() },
+            "source": if source.is_ir() { Vec::new() } else { source.all_lines() },
             "options": options_of_program(options),
             "canRun": !options.is_snippet && program.module().function_named("main").is_some(),
             "passes": self.passes,

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 #[link(wasm_import_module = "page")]
 unsafe extern "C" {
+    /// Since 1970.
     safe fn milliseconds() -> f64;
     /// Copies as much of a file as fits, and returns its whole length, or -1 if there is none.
     fn read(name: *const u8, name_length: usize, buffer: *mut u8, capacity: usize) -> isize;
@@ -94,6 +95,11 @@ impl Instant {
     pub fn elapsed(&self) -> Duration {
         Duration::from_secs_f64((milliseconds() - self.0).max(0.0) / 1e3)
     }
+}
+
+/// The time since 1970.
+pub fn calendar_time() -> Duration {
+    Instant(0.0).elapsed()
 }
 
 fn room_for(bytes: usize) -> io::Result<Vec<u8>> {

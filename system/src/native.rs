@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 pub use std::env::args_os as arguments;
 pub use std::io::{stderr, stdin, stdout};
@@ -11,6 +12,11 @@ pub use std::time::Instant;
 use encoding_rs::Encoding;
 use memmap2::MmapOptions;
 pub use memmap2::{Mmap as Code, MmapMut as Pages};
+
+/// The time since 1970.
+pub fn calendar_time() -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default()
+}
 
 /// A file, to be read.
 pub fn open(path: &Path) -> io::Result<impl Read + use<>> {

@@ -1,4 +1,4 @@
-//! Memory as objects: the globals, and the slots and allocations of the calls under way.
+//! Memory as objects: the globals, the slots and allocations of the calls under way, and the heap.
 //!
 //! A pointer is an object and a position in it, so each access can be held to the rules that the
 //! passes rely on. Objects also have addresses, laid out as in machine code, but those serve only
@@ -10,6 +10,7 @@ use loupec_ir::{FunctionId, GlobalId, Location, Module, Scalar, Value};
 use loupec_system::Pages;
 use rustc_hash::FxHashMap;
 
+use super::heap::{self, Heap};
 use super::violation::Misuse;
 use crate::Failure;
 use crate::runtime::{GlobalLayout, reserve};
@@ -21,18 +22,22 @@ pub(super) const GLOBALS_ADDRESS: u64 = 4096;
 /// stack, and then one for each large local.
 const GLOBALS: u32 = 0;
 const SMALL: u32 = 1;
+/// An object of the heap has its own bytes.
+const HEAP: u32 = u32::MAX;
 const LARGEST_SMALL: u64 = 1 << 16;
 
 /// It takes two registers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Pointer {
-    /// In elements from the object's start.
+    /// In elements from the object's start, and in bytes from `null`.
     pub position: u64,
     /// The object's index, and above that a serial number, which no later object there will have.
     pub key: u64,
 }
 
 impl Pointer {
+    pub const NULL: Self = Self { position: 0, key: 0 };
+
     /// The key of what `element` yields if it counts in another type than the object's.
     const MISCOUNTED: u64 = 1 << 32;
 
@@ -44,7 +49,7 @@ impl Pointer {
         Self { position: self.position.wrapping_add(elements), ..self }
     }
 
-    fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.key as u32 as usize
     }
 }
@@ -54,8 +59,9 @@ impl Pointer {
 pub(super) enum Source {
     Null,
     Global(GlobalId),
-    /// A slot or an `allocate`.
+    /// A slot, an `allocate` or a `malloc`.
     Local(FunctionId, Value),
+    Lock,
 }
 
 /// What a new local holds.
@@ -83,11 +89,24 @@ pub(super) struct Object {
     pub element: Scalar,
     pub count: u64,
     pub address: u64,
-    key: u64,
+    pub key: u64,
     /// The type of a load, and of a store, that needs no closer look. `void` lets none through.
     plain: [Scalar; 2],
     region: u32,
     start: usize,
+}
+
+impl Object {
+    pub fn on_heap(
+        source: Source,
+        (element, count): (Scalar, u64),
+        address: u64,
+        key: u64,
+    ) -> Self {
+        let stored = if matches!(source, Source::Lock) { Scalar::Void } else { element };
+        let plain = [element, stored];
+        Self { source, element, count, address, key, plain, region: HEAP, start: 0 }
+    }
 }
 
 pub(super) struct Memory {
@@ -100,6 +119,10 @@ pub(super) struct Memory {
     small_top: usize,
     /// Which elements have been written, for the `uncleared` slot at each index.
     written: FxHashMap<usize, Vec<bool>>,
+    pub heap: Heap,
+    /// A pointer is too wide for its cell. That only says whether it is `null`, and the rest is
+    /// here, under the cell's address.
+    pub stored_pointers: FxHashMap<u64, Pointer>,
 }
 
 impl Memory {
@@ -133,6 +156,8 @@ impl Memory {
             regions,
             small_top: 0,
             written: FxHashMap::default(),
+            heap: Heap::default(),
+            stored_pointers: FxHashMap::default(),
         })
     }
 
@@ -204,35 +229,50 @@ impl Memory {
     /// The live object that `pointer` leads into, and its index.
     #[inline(always)]
     pub fn object(&self, pointer: Pointer) -> Result<(&Object, usize), Misuse> {
-        match self.objects.get(pointer.index()) {
+        match self.object_numbered(pointer.index()) {
             Some(object) if object.key == pointer.key => Ok((object, pointer.index())),
             _ if pointer.key == Pointer::MISCOUNTED => Err(Misuse::Miscounted),
             _ => Err(Misuse::Freed),
         }
     }
 
+    #[inline(always)]
+    fn object_numbered(&self, index: usize) -> Option<&Object> {
+        self.objects.get(index).or_else(|| self.heap.objects.get(index ^ heap::FIRST_INDEX))
+    }
+
+    /// The bytes of the object at `index`, and perhaps more.
+    #[inline(always)]
+    fn bytes(&mut self, index: usize, region: u32, start: usize) -> &mut [u8] {
+        match self.regions.get_mut(region as usize) {
+            Some(region) => &mut region[start..],
+            None => &mut self.heap.bytes[index - heap::FIRST_INDEX],
+        }
+    }
+
     /// The live object that holds `address`.
     pub fn object_at(&self, address: u64) -> Option<&Object> {
-        self.objects.iter().find(|object| {
+        self.objects.iter().chain(&self.heap.objects).find(|object| {
             address.wrapping_sub(object.address) < object.count * u64::from(object.element.bytes())
         })
     }
 
     /// What `element` makes of a pointer. It cannot fail, since passes compute it speculatively.
     #[inline]
-    pub fn element(&self, pointer: Pointer, counted: Scalar) -> Pointer {
-        match self.object(pointer) {
-            Ok((object, 1..)) if object.element != counted => {
-                Pointer { key: Pointer::MISCOUNTED, ..pointer }
+    pub fn element(&self, base: Pointer, index: u64, counted: Scalar) -> Pointer {
+        match self.object(base) {
+            Ok((_, 0)) => base.plus(index.wrapping_mul(counted.bytes().into())),
+            Ok((object, _)) if object.element != counted => {
+                Pointer { key: Pointer::MISCOUNTED, ..base }
             }
-            _ => pointer,
+            _ => base.plus(index),
         }
     }
 
     /// What has been freed lies nowhere, like `null`.
     pub fn address(&self, pointer: Pointer) -> u64 {
         self.object(pointer).map_or(0, |(object, _)| {
-            let offset = pointer.position.wrapping_mul(object.element.bytes().into());
+            let offset = pointer.position.wrapping_mul(object.element.bytes().max(1).into());
             object.address.wrapping_add(offset)
         })
     }
@@ -246,7 +286,7 @@ impl Memory {
         bytes: u8,
         is_write: bool,
     ) -> Option<(u64, &mut [u8])> {
-        let object = self.objects.get(pointer.index())?;
+        let object = self.object_numbered(pointer.index())?;
         let is_plain = object.key == pointer.key
             && object.plain[usize::from(is_write)] == scalar
             && pointer.position < object.count;
@@ -254,8 +294,8 @@ impl Memory {
             return None;
         }
         let offset = pointer.position * u64::from(bytes);
-        let region = &mut self.regions[object.region as usize];
-        Some((object.address + offset, &mut region[object.start + offset as usize..]))
+        let Object { address, region, start, .. } = *object;
+        Some((address + offset, &mut self.bytes(pointer.index(), region, start)[offset as usize..]))
     }
 
     /// The address and the bytes of `count` elements, or the rule that the access breaks.
@@ -282,7 +322,7 @@ impl Memory {
             _ => return Err(Misuse::Constant(object)),
         }
         let width = scalar.bytes() as usize;
-        let bytes = &mut self.regions[object.region as usize][object.start..];
+        let bytes = self.bytes(index, object.region, object.start);
         Ok((object.address + (first * width) as u64, &mut bytes[first * width..end * width]))
     }
 
@@ -304,6 +344,6 @@ impl Memory {
 /// The failure of the interpreter's own tables to grow.
 #[cold]
 pub(super) fn out_of_memory() -> Failure {
-    let message = "the memory is exhausted: there is no room to record another local array";
+    let message = "the memory is exhausted: there is no room to record another array";
     Failure::Limit(message.into(), Location::UNKNOWN)
 }

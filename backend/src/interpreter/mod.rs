@@ -9,6 +9,7 @@
 
 mod cache;
 mod flatten;
+mod heap;
 mod machine;
 mod memory;
 mod observer;
@@ -26,12 +27,16 @@ use self::machine::Machine;
 use self::races::Races;
 pub use self::statistics::{Measuring, Statistics};
 use self::steps::Program;
-use crate::{Failure, Resources, Streams};
+use crate::{Environment, Failure, Resources, Streams};
 
 /// Runs `main`, and returns its exit status.
-pub fn interpret(module: &Module, resources: Resources, streams: Streams) -> Result<i32, Failure> {
+pub fn interpret<'a>(
+    module: &Module,
+    resources: Resources,
+    environment: impl Into<Environment<'a>>,
+) -> Result<i32, Failure> {
     let program = Program::new(module);
-    Machine::new(&program, resources, ())?.run(streams, u64::MAX)
+    Machine::new(&program, resources, ())?.run(environment.into(), u64::MAX)
 }
 
 /// Runs `main`, and counts what it does until it ends or fails, at the default target's prices.
@@ -45,11 +50,11 @@ pub fn measure(
 }
 
 /// The same at the prices of `target`.
-pub fn measure_for(
+pub fn measure_for<'a>(
     target: Target,
     module: &Module,
     resources: Resources,
-    streams: Streams,
+    environment: impl Into<Environment<'a>>,
     measuring: Measuring,
 ) -> (Result<i32, Failure>, Statistics) {
     let program = Program::new(module);
@@ -57,7 +62,7 @@ pub fn measure_for(
         Ok(machine) => machine,
         Err(failure) => return (Err(failure), Statistics::default()),
     };
-    let status = machine.run(streams, measuring.most_operations.unwrap_or(u64::MAX));
+    let status = machine.run(environment.into(), measuring.most_operations.unwrap_or(u64::MAX));
     (status, Statistics::new(&program, &machine.visits, &machine.observer, target))
 }
 
@@ -80,7 +85,9 @@ pub fn audit(module: &Module, resources: Resources, input: &mut (dyn Read + Send
     let Ok(mut machine) = Machine::new(&program, resources, Races::default()) else {
         return Audit::Unfinished;
     };
-    match machine.run(Streams { input, output: &mut io::sink(), is_interactive: false }, u64::MAX) {
+    let streams = Streams { input, output: &mut io::sink(), is_interactive: false };
+    let environment = Environment { has_simulated_clock: true, is_quiet: true, ..streams.into() };
+    match machine.run(environment, u64::MAX) {
         Err(Failure::Fault(message, at)) if machine.has_met_violation() => {
             Audit::Violation(message, at)
         }

@@ -47,6 +47,8 @@ pub(super) enum Step {
     Store { x: Register, place: Place },
     /// A `load` with no subscript, which is how every variable is read before `ssa`.
     LoadVariable { to: Register, place: Place },
+    LoadPointer { to: Register, place: Place },
+    StorePointer { x: Register, place: Place },
     Element { to: Register, place: Place },
     /// `row * extent + index`, for a `load` or `store`, whose index must lie within the extent.
     Subscript { to: Register, row: Register, index: Register, extent: Register },
@@ -54,6 +56,9 @@ pub(super) enum Step {
     Zero { pointer: Register, count: Register, scalar: Scalar },
     Allocate { to: Register, count: Register, scalar: Scalar },
     Release { pointer: Register },
+    Reserve { to: Register, bytes: Register },
+    Malloc { to: Register, count: Register, lock: Register, scalar: Scalar },
+    Free { lock: Register, first: Register },
     /// The commonest checks have steps of their own.
     CheckBounds { index: Register, low: Register, high: Register },
     CheckAddress { index: Register, low: Register, high: Register },

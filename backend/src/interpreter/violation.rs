@@ -26,7 +26,7 @@ impl Misuse {
         Some(match self {
             Self::Null => "an access goes through `null`".into(),
             Self::Freed => {
-                "a pointer is used after its memory was freed, by a `release` or a `return`".into()
+                "a pointer is used after its memory was freed, by a `release`, a `return` or a `free`".into()
             }
             Self::Miscounted => {
                 "a pointer is used that an `element` of another type than its array's made".into()
@@ -56,6 +56,7 @@ impl Misuse {
 pub(super) fn name_of(module: &Module, object: &Object) -> String {
     match object.source {
         Source::Null => "`null`".into(),
+        Source::Lock => "a lock".into(),
         Source::Global(global) => format!("`@{}`", module.globals[global].name),
         Source::Local(function, value) => {
             let function = &module.functions[function];

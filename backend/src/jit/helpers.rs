@@ -6,13 +6,14 @@
 use std::sync::PoisonError;
 use std::{ptr, slice};
 
-use loupec_ir::{Function, FunctionId, Opcode, Scalar, meaning};
+use loupec_ir::{Function, FunctionId, Location, Scalar, meaning};
 
+use super::heap::{Heap, Lock};
 use super::pool::Work;
 use super::worker::Worker;
 use crate::Failure;
 use crate::failure::Stop;
-use crate::runtime::large_slots;
+use crate::runtime::{Budget, Cells, Operands, large_slots};
 use crate::site::{Poll, Site};
 
 macro_rules! helpers {
@@ -40,16 +41,6 @@ macro_rules! helpers {
     };
 }
 
-/// A function with C's calling convention that calls one of Rust's math functions.
-macro_rules! math {
-    ($ty:ty, $function:path, $($operand:ident),+) => {{
-        extern "C" fn call($($operand: $ty),+) -> $ty {
-            $function($($operand),+)
-        }
-        call
-    }};
-}
-
 helpers! {
     CheckFailed = "check_failed" check_failed,
     StackExhausted = "stack_exhausted" stack_exhausted,
@@ -61,45 +52,25 @@ helpers! {
     Release = "release" release,
     Zero = "zero" zero,
     Parallel = "parallel" parallel,
-    RoundF32 = "roundf" math!(f32, f32::round, x),
-    RoundF64 = "round" math!(f64, f64::round, x),
-    ExpF32 = "expf" math!(f32, f32::exp, x),
-    ExpF64 = "exp" math!(f64, f64::exp, x),
-    LogF32 = "logf" math!(f32, f32::ln, x),
-    LogF64 = "log" math!(f64, f64::ln, x),
-    SinF32 = "sinf" math!(f32, f32::sin, x),
-    SinF64 = "sin" math!(f64, f64::sin, x),
-    CosF32 = "cosf" math!(f32, f32::cos, x),
-    CosF64 = "cos" math!(f64, f64::cos, x),
-    FmodF32 = "fmodf" math!(f32, std::ops::Rem::rem, x, y),
-    FmodF64 = "fmod" math!(f64, std::ops::Rem::rem, x, y),
-    PowF32 = "powf" math!(f32, f32::powf, x, y),
-    PowF64 = "pow" math!(f64, f64::powf, x, y),
-    FmaF32 = "fmaf" fused_multiply_add,
-    FmaF64 = "fma" math!(f64, f64::mul_add, x, y, z),
+    Reserve = "reserve" reserve,
+    Malloc = "malloc" malloc,
+    Free = "free" free,
+    FmaF32 = "fmaf" fused_multiply_add_singles,
+    FmaF64 = "fma" fused_multiply_add_doubles,
 }
 
-impl Helper {
-    /// The function that computes an operation that [is a library call](Opcode::is_library_call).
-    pub fn for_math(opcode: Opcode, scalar: Scalar) -> Self {
-        let (single, double) = match opcode {
-            Opcode::Round => (Self::RoundF32, Self::RoundF64),
-            Opcode::Exponential => (Self::ExpF32, Self::ExpF64),
-            Opcode::Logarithm => (Self::LogF32, Self::LogF64),
-            Opcode::Sine => (Self::SinF32, Self::SinF64),
-            Opcode::Cosine => (Self::CosF32, Self::CosF64),
-            Opcode::FloatRemainder => (Self::FmodF32, Self::FmodF64),
-            Opcode::Power => (Self::PowF32, Self::PowF64),
-            _ => unreachable!("{opcode:?} is not a library call"),
-        };
-        if scalar == Scalar::F32 { single } else { double }
-    }
-}
-
-/// Cranelift calls this on a processor without the instruction.
-extern "C" fn fused_multiply_add(x: f32, y: f32, z: f32) -> f32 {
+/// Cranelift calls these two on a processor without the instruction.
+extern "C" fn fused_multiply_add_singles(x: f32, y: f32, z: f32) -> f32 {
     let [x, y, z] = [x, y, z].map(|operand| operand.to_bits().into());
     f32::from_bits(meaning::fused_multiply_add(Scalar::F32, x, y, z) as u32)
+}
+
+extern "C" fn fused_multiply_add_doubles(x: f64, y: f64, z: f64) -> f64 {
+    x.mul_add(y, z)
+}
+
+fn location(worker: &Worker, site: Site) -> Location {
+    worker.run.module.functions[site.function()][site.value()].location
 }
 
 fn function_numbered<'a>(worker: &Worker<'_, 'a>, number: u64) -> &'a Function {
@@ -143,22 +114,64 @@ unsafe extern "C" fn time_is_up(poll: Poll) {
     unsafe { fail(|worker| worker.run.deadline.failure(poll.location())) }
 }
 
-/// `operands` has a word for each operand of the instruction.
-unsafe extern "C" fn input_output(site: Site, operands: *const u64) -> u64 {
-    let store = |address: u64, scalar: Scalar, bits: u64| {
-        let target = ptr::with_exposed_provenance_mut(address as usize);
-        unsafe {
-            ptr::copy_nonoverlapping(bits.to_le_bytes().as_ptr(), target, scalar.bytes() as usize)
-        }
-    };
+/// The process's memory, in which the word for a pointer is its address.
+struct Addresses;
+
+impl Cells for Addresses {
+    fn load_byte(&mut self, pointer: u64, index: u64) -> Result<u8, Failure> {
+        Ok(unsafe { ptr::with_exposed_provenance::<u8>((pointer + index) as usize).read() })
+    }
+
+    fn store(
+        &mut self,
+        pointer: u64,
+        index: u64,
+        scalar: Scalar,
+        bits: u64,
+    ) -> Result<(), Failure> {
+        let width = scalar.bytes() as usize;
+        let target = ptr::with_exposed_provenance_mut(pointer as usize + index as usize * width);
+        unsafe { ptr::copy_nonoverlapping(bits.to_le_bytes().as_ptr(), target, width) };
+        Ok(())
+    }
+}
+
+/// `words` has one for each operand of the instruction.
+unsafe extern "C" fn input_output(site: Site, words: *const u64) -> u64 {
     let perform = |worker: &Worker| {
         let function = &worker.run.module.functions[site.function()];
         let (opcode, values) = function.operation(site.value()).expect("a site is an instruction");
-        let operands = unsafe { slice::from_raw_parts(operands, values.len()) };
+        let words = unsafe { slice::from_raw_parts(words, values.len()) };
+        let mut operands = Operands { function, values, words, cells: &mut Addresses };
         let mut console = worker.run.console.lock().unwrap_or_else(PoisonError::into_inner);
-        console.perform(opcode, operands, store)
+        console.perform(opcode, &mut operands).map_err(|stop| stop.at(location(worker, site)))
     };
     unsafe { Worker::serve(perform) }
+}
+
+unsafe fn on_heap<T>(site: Site, work: impl FnOnce(&mut Heap, &Budget) -> Result<T, Failure>) -> T {
+    let serve = |worker: &Worker| {
+        let mut heap = worker.run.heap.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(work(&mut heap, &worker.run.budget).map_err(|it| it.at(location(worker, site)))?)
+    };
+    unsafe { Worker::serve(serve) }
+}
+
+unsafe extern "C" fn reserve(site: Site, bytes: u64) -> *const u64 {
+    unsafe { on_heap(site, |heap, budget| Ok(heap.reserve(bytes, budget))) }
+}
+
+unsafe extern "C" fn malloc(
+    site: Site,
+    count: u64,
+    lock: *mut Lock,
+    element_bytes: u64,
+) -> *mut u8 {
+    unsafe { on_heap(site, |heap, _| heap.allocate(count.saturating_mul(element_bytes), lock)) }
+}
+
+unsafe extern "C" fn free(site: Site, lock: *mut Lock, first: *mut u8) {
+    unsafe { on_heap(site, |heap, budget| heap.free(lock, first, budget)) }
 }
 
 unsafe extern "C" fn reserve_slots(function: u64, bytes: u64) -> *mut u8 {
@@ -171,7 +184,7 @@ unsafe extern "C" fn reserve_slots(function: u64, bytes: u64) -> *mut u8 {
 
 unsafe extern "C" fn allocate(site: Site, count: u64, element_bytes: u64) -> *mut u8 {
     let allocate = |worker: &Worker| {
-        let location = || worker.run.module.functions[site.function()][site.value()].location;
+        let location = || location(worker, site);
         let (address, stale) = worker.allocate(count.saturating_mul(element_bytes), location)?;
         unsafe { address.write_bytes(0, stale) };
         Ok(address)

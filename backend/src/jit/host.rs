@@ -5,7 +5,7 @@
 //! pointer, and [`escape`] goes back to it, as C's `setjmp` and `longjmp` do.
 
 use std::io;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use loupec_system::{Pages, make_executable};
 
@@ -15,9 +15,9 @@ use crate::runtime::{PAGE, reserve};
 
 const HUGE_PAGE: u64 = 1 << 21;
 
-/// Globals of these sizes ask for huge pages, which save faults and misses in the TLB. Larger
+/// Globals and blocks of these sizes ask for huge pages, which save faults and misses in the TLB. Larger
 /// arrays are often used sparsely, and would then take far more memory.
-const WORTH_HUGE_PAGES: Range<u64> = HUGE_PAGE / 2..1 << 29;
+const WORTH_HUGE_PAGES: RangeInclusive<u64> = HUGE_PAGE / 2..=1 << 29;
 
 /// Zeroed memory that starts at a multiple of a large power of two.
 pub(super) struct AlignedMemory {
@@ -36,15 +36,27 @@ impl AlignedMemory {
         if !WORTH_HUGE_PAGES.contains(&bytes) {
             return Self::new(bytes, 1);
         }
-        let memory = Self::new(bytes.next_multiple_of(HUGE_PAGE), HUGE_PAGE)?;
-        // It is only advice, which the kernel may not know.
-        #[cfg(target_os = "linux")]
-        memory.mapping.advise(memmap2::Advice::HugePage).ok();
+        let bytes = bytes.next_multiple_of(HUGE_PAGE);
+        let mut memory = Self::new(bytes, HUGE_PAGE)?;
+        ask_for_huge_pages(memory.bytes().as_mut_ptr(), bytes);
         Ok(memory)
     }
 
     pub fn bytes(&mut self) -> &mut [u8] {
         &mut self.mapping[self.range.clone()]
+    }
+}
+
+/// Asks for them if the size is worth it. It is only advice, which the kernel may not know.
+pub(super) fn ask_for_huge_pages(start: *mut u8, bytes: u64) {
+    let skipped = start.align_offset(PAGE as usize);
+    if WORTH_HUGE_PAGES.contains(&bytes) {
+        let (_pages, _length) = (start.wrapping_add(skipped), bytes as usize - skipped);
+        // SAFETY: this advice changes no contents.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(_pages.cast(), _length, libc::MADV_HUGEPAGE)
+        };
     }
 }
 

@@ -5,6 +5,7 @@ use loupec_system::{Code, make_executable};
 use rustc_hash::FxHashMap;
 
 use super::compile::{Compiled, Reference, refusal};
+use super::mathematics;
 use super::placement::LINE;
 use super::symbol::Symbol;
 use crate::Failure;
@@ -34,6 +35,9 @@ impl Image {
         let address = |symbol| match symbol {
             Symbol::Function(_) | Symbol::Task(_) => base + offsets[&symbol],
             Symbol::Helper(helper) => helper.address().expose_provenance(),
+            Symbol::Mathematics(opcode, scalar) => {
+                mathematics::address(opcode, scalar).expose_provenance()
+            }
             Symbol::Globals => globals.expose_provenance(),
             Symbol::Deadline => deadline.expose_provenance(),
         };

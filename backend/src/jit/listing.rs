@@ -96,7 +96,7 @@ fn assembly_lines(
     compiled: &Compiled,
     origins: &[(u32, Option<Origin>)],
 ) -> Vec<ListingLine> {
-    let (instructions, pool) = decode(&compiled.bytes);
+    let Decoded { instructions, tables, pool } = decode(&compiled.bytes, origins);
     let references: BTreeMap<_, _> = compiled
         .references
         .iter()
@@ -106,7 +106,8 @@ fn assembly_lines(
         instruction.op0_kind() == OpKind::NearBranch64 && instruction.mnemonic() != Mnemonic::Call
     };
     let jumps = instructions.iter().filter(|instruction| is_jump(instruction));
-    let targets: BTreeSet<_> = jumps.map(Instruction::near_branch64).collect();
+    let entries = tables.values().flatten().copied();
+    let targets: BTreeSet<_> = jumps.map(Instruction::near_branch64).chain(entries).collect();
     let labels: BTreeMap<_, _> = targets.into_iter().zip(1..).collect();
 
     let mut formatter = IntelFormatter::new();
@@ -135,6 +136,9 @@ fn assembly_lines(
         let text = format!("    {mnemonic:<11} {operands}").trim_end().into();
         let earlier = &origins[..origins.partition_point(|&(start, _)| u64::from(start) <= at)];
         lines.push(ListingLine::traced(text, function, earlier.last().and_then(|it| it.1)));
+        let entry =
+            |target| ListingLine::plain(format!("    {:<11} .L{}", ".case", labels[target]));
+        lines.extend(tables.get(&at).into_iter().flatten().map(entry));
     }
     for (row, bytes) in compiled.bytes[pool as usize..].chunks(16).enumerate() {
         let bytes: Vec<_> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
@@ -143,8 +147,16 @@ fn assembly_lines(
     lines
 }
 
-/// The instructions, and the offset of the pool of constants that follows them.
-fn decode(bytes: &[u8]) -> (Vec<Instruction>, u64) {
+struct Decoded {
+    instructions: Vec<Instruction>,
+    /// The targets of each jump through a table, by the offset of the jump.
+    tables: BTreeMap<u64, Vec<u64>>,
+    /// The offset of the constants that follow the instructions.
+    pool: u64,
+}
+
+fn decode(bytes: &[u8], origins: &[(u32, Option<Origin>)]) -> Decoded {
+    let mut tables = BTreeMap::new();
     let mut decoder = Decoder::new(64, bytes, DecoderOptions::NONE);
     let (mut instructions, mut pool) = (Vec::new(), bytes.len() as u64);
     // Zeros pad the code up to the pool.
@@ -155,7 +167,21 @@ fn decode(bytes: &[u8]) -> (Vec<Instruction>, u64) {
         if instruction.is_ip_rel_memory_operand() && instruction.mnemonic() != Mnemonic::Lea {
             pool = pool.min(instruction.ip_rel_memory_address());
         }
+        if instruction.mnemonic() == Mnemonic::Jmp && instruction.op0_kind() == OpKind::Register {
+            // Cranelift puts the table right after the jump, as part of the same instruction.
+            let start = decoder.position();
+            let ends = origins.iter().map(|origin| origin.0 as usize);
+            let end = ends.filter(|&end| end > start).min().unwrap_or(start);
+            let target =
+                |&entry| (start as u64).wrapping_add_signed(i32::from_le_bytes(entry).into());
+            tables.insert(
+                instruction.ip(),
+                bytes[start..end].as_chunks().0.iter().map(target).collect(),
+            );
+            decoder.set_position(end).expect("the table is within the code");
+            decoder.set_ip(end as u64);
+        }
         instructions.push(instruction);
     }
-    (instructions, pool)
+    Decoded { instructions, tables, pool }
 }

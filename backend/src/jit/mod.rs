@@ -9,10 +9,12 @@
 mod allocator;
 mod arrays;
 mod compile;
+mod heap;
 mod helpers;
 mod host;
 mod link;
 mod listing;
+mod mathematics;
 mod placement;
 mod pool;
 mod stack;
@@ -30,8 +32,8 @@ pub use self::listing::{list, list_with};
 use self::stack::StackSizes;
 use self::symbol::Symbol;
 use self::worker::Run;
-use crate::runtime::{Budget, Deadline, GlobalLayout};
-use crate::{BackendOptions, Failure, Resources, Streams};
+use crate::runtime::{Budget, Console, Deadline, GlobalLayout};
+use crate::{BackendOptions, Environment, Failure, Resources};
 
 /// A module as machine code for this host.
 pub struct MachineCode<'a> {
@@ -71,7 +73,7 @@ impl<'a> MachineCode<'a> {
     /// checks **can corrupt the caller's memory**, although this function is not `unsafe`. The
     /// verifier does not demand checks, so give IR that you do not trust to
     /// [`interpret`](crate::interpret).
-    pub fn run(&self, streams: Streams) -> Result<i32, Failure> {
+    pub fn run<'e>(&self, environment: impl Into<Environment<'e>>) -> Result<i32, Failure> {
         let Compiler { module, globals, .. } = &self.compiler;
         let main = Symbol::Function(module.function_named("main").ok_or(Failure::NoMain)?);
         let budget = Budget::new(self.resources.memory, globals)?;
@@ -81,7 +83,8 @@ impl<'a> MachineCode<'a> {
         let image =
             Image::link(&self.functions, memory.bytes().as_mut_ptr(), deadline.flag().as_ptr())?;
         let stacks = StackSizes::of(&self.functions, main, &budget);
-        let run = Run::new(module, streams, budget, stacks, &deadline, self.resources.threads);
+        let console = Console::new(module, environment.into());
+        let run = Run::new(module, console, budget, stacks, &deadline, self.resources.threads);
         // SAFETY: the image, and the memory that it was linked to, outlive the run.
         unsafe { run.main(image.address(main)) }
     }

@@ -1,7 +1,7 @@
 //! The names by which machine code refers to other code and to data.
 
 use cranelift_codegen::ir::UserExternalName;
-use loupec_ir::{FunctionId, Module};
+use loupec_ir::{FunctionId, Module, Opcode, Scalar};
 
 use super::helpers::Helper;
 use crate::kernel::External;
@@ -13,6 +13,8 @@ pub(super) enum Symbol {
     /// The way into a function for a `parallel`: it takes the task and the other arguments' address.
     Task(FunctionId),
     Helper(Helper),
+    /// A function of `math.h`, on this type.
+    Mathematics(Opcode, Scalar),
     /// The block of memory that holds every global.
     Globals,
     /// The byte that is set once the time has run out.
@@ -25,6 +27,8 @@ impl Symbol {
             Self::Function(id) => module.functions[id].name.clone(),
             Self::Task(id) => format!("{}.entry", module.functions[id].name),
             Self::Helper(helper) => format!("loupec.{}", helper.name()),
+            Self::Mathematics(opcode, Scalar::F32) => format!("loupec.{}f", opcode.mnemonic()),
+            Self::Mathematics(opcode, _) => format!("loupec.{}", opcode.mnemonic()),
             Self::Globals => "loupec.globals".into(),
             Self::Deadline => "loupec.deadline".into(),
         }
@@ -37,6 +41,10 @@ impl Symbol {
             Self::Helper(helper) => UserExternalName::new(2, helper as u32),
             Self::Globals => UserExternalName::new(3, 0),
             Self::Deadline => UserExternalName::new(4, 0),
+            Self::Mathematics(opcode, scalar) => {
+                let position = Opcode::PLAIN.binary_search(&opcode).expect("it has no type");
+                UserExternalName::new(if scalar == Scalar::F32 { 5 } else { 6 }, position as u32)
+            }
         }
     }
 
@@ -46,7 +54,9 @@ impl Symbol {
             1 => Self::Task(FunctionId::from_u32(name.index)),
             2 => Self::Helper(Helper::ALL[name.index as usize]),
             3 => Self::Globals,
-            _ => Self::Deadline,
+            4 => Self::Deadline,
+            5 => Self::Mathematics(Opcode::PLAIN[name.index as usize], Scalar::F32),
+            _ => Self::Mathematics(Opcode::PLAIN[name.index as usize], Scalar::F64),
         }
     }
 }

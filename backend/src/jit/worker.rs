@@ -9,12 +9,13 @@ use std::thread::JoinHandle;
 use loupec_ir::{Location, Module};
 
 use super::arrays::Arrays;
+use super::heap::Heap;
 use super::host;
 use super::pool::{Pool, Team, Work};
 use super::stack::{CallStack, StackSizes};
+use crate::Failure;
 use crate::failure::Stop;
 use crate::runtime::{Budget, Console, Deadline, threads};
-use crate::{Failure, Streams};
 
 thread_local! {
     /// The worker whose machine code this thread is running, so that the code need not carry it.
@@ -26,23 +27,24 @@ pub(super) struct Run<'a> {
     pub module: &'a Module,
     pub console: Mutex<Console<'a>>,
     pub deadline: &'a Deadline,
-    budget: Budget,
+    pub heap: Mutex<Heap>,
+    pub budget: Budget,
     stacks: StackSizes,
     threads: Option<NonZeroUsize>,
     pool: Pool,
 }
 
 impl<'a> Run<'a> {
-    pub fn new<'s: 'a>(
+    pub fn new(
         module: &'a Module,
-        streams: Streams<'s>,
+        console: Console<'a>,
         budget: Budget,
         stacks: StackSizes,
         deadline: &'a Deadline,
         threads: Option<NonZeroUsize>,
     ) -> Self {
-        let console = Mutex::new(Console::new(module, streams));
-        Self { module, console, deadline, budget, stacks, threads, pool: Pool::default() }
+        let (console, heap) = (Mutex::new(console), Mutex::default());
+        Self { module, console, heap, deadline, budget, stacks, threads, pool: Pool::default() }
     }
 
     /// # Safety

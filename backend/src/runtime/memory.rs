@@ -1,4 +1,4 @@
-//! Where globals and local arrays lie, and how much of each a program may have.
+//! Where globals and local arrays lie, and how much of those and of the heap a program may have.
 //!
 //! All of it is reserved from the operating system, whose pages are zero and cost nothing until
 //! they are touched.
@@ -20,6 +20,9 @@ pub(crate) const PAGE: u64 = 4096;
 /// What a reservation leaves for Rust's heap, whose exhaustion would abort the process.
 const HEADROOM: u64 = 4 << 20;
 
+/// About what the records of a block on the heap take.
+const BLOCK_OVERHEAD: u64 = 256;
+
 /// Zeroed address space.
 pub(crate) fn reserve(bytes: u64) -> Result<Pages, Failure> {
     let granted = probe(bytes).and_then(|()| map(bytes));
@@ -33,6 +36,10 @@ pub(crate) fn has_room(bytes: u64) -> bool {
 
 pub(crate) fn refused(bytes: u64, cause: impl fmt::Display) -> Failure {
     Failure::Limit(format!("cannot reserve {} of memory: {cause}", size(bytes)), Location::UNKNOWN)
+}
+
+pub(crate) fn wrong_free() -> Failure {
+    Failure::fault("`free` is given a pointer that is not the start of a block from `malloc`")
 }
 
 fn probe(bytes: u64) -> io::Result<()> {
@@ -132,7 +139,7 @@ pub(crate) struct Budget {
     limit: u64,
     pub call_stack: u64,
     pub arrays: u64,
-    /// What the local arrays of all threads have touched.
+    /// What the local arrays of all threads have touched, and what the heap holds.
     arrays_used: AtomicU64,
 }
 
@@ -146,6 +153,16 @@ impl Budget {
         })?;
         let call_stack = (rest / 4).min(LARGEST_CALL_STACK);
         Ok(Self { limit, call_stack, arrays: rest - call_stack, arrays_used: AtomicU64::new(0) })
+    }
+
+    /// Takes what a lock with blocks of this size costs, if it fits. One for no blocks always does.
+    pub fn take_for_lock(&self, bytes: u64) -> Option<u64> {
+        let cost = if bytes == 0 { 0 } else { bytes.saturating_add(BLOCK_OVERHEAD) };
+        self.take(cost).then_some(cost)
+    }
+
+    pub fn give_back(&self, cost: u64) {
+        self.arrays_used.fetch_sub(cost, Ordering::Relaxed);
     }
 
     fn take(&self, bytes: u64) -> bool {

@@ -2,30 +2,31 @@
 
 use std::io::{self, Read, Write};
 
+use loupec_ir::Texts;
 use loupec_ir::format::{Amount, Conversion, Piece};
 use loupec_ir::meaning::sign_extend;
-use loupec_ir::{TextId, Texts};
 use smallvec::SmallVec;
+
+use super::Operands;
+use crate::failure::Stop;
 
 /// Every `f64` is exact with this many digits, so any further ones are zeros.
 const EXACT_DIGITS: usize = 1100;
 
 type Bytes = SmallVec<[u8; 64]>;
 
-/// Writes `arguments` in the format `pieces`, and returns the number of bytes.
+/// Writes `operands` in the format `pieces`, and returns the number of bytes.
 pub(super) fn print(
-    output: &mut impl Write,
+    mut output: impl Write,
     pieces: &[Piece],
-    arguments: &[u64],
+    operands: &mut Operands,
     texts: &Texts,
-) -> io::Result<usize> {
-    let mut arguments = arguments.iter();
-    let mut next = || *arguments.next().expect("the verifier counts the arguments");
+) -> Result<usize, Stop> {
     let mut count = 0;
     for piece in pieces {
         count += match piece {
             Piece::Literal(bytes) => output.write_all(bytes).map(|()| bytes.len())?,
-            Piece::Conversion(conversion) => convert(output, conversion, &mut next, texts)?,
+            Piece::Conversion(conversion) => convert(&mut output, conversion, operands, texts)?,
         };
     }
     Ok(count)
@@ -34,39 +35,31 @@ pub(super) fn print(
 fn convert(
     output: &mut impl Write,
     conversion: &Conversion,
-    next: &mut impl FnMut() -> u64,
+    operands: &mut Operands,
     texts: &Texts,
-) -> io::Result<usize> {
+) -> Result<usize, Stop> {
     let mut amount = |amount| match amount {
         Amount::Fixed(amount) => i64::from(amount),
-        Amount::Argument => i64::from(next() as i32),
+        Amount::Argument => i64::from(operands.word() as i32),
     };
     let width = conversion.width.map_or(0, &mut amount);
     let precision = conversion.precision.map(amount).and_then(|given| usize::try_from(given).ok());
     let mut field = Field::default();
     match conversion.letter {
-        b'c' => field.body.push(next() as u8),
-        b's' => {
-            let text = texts[TextId::from_u32(next() as u32)].iter().copied();
-            field
-                .body
-                .extend(text.take_while(|&byte| byte != 0).take(precision.unwrap_or(usize::MAX)));
-        }
+        b'c' => field.body.push(operands.word() as u8),
+        b's' => field.body = operands.string(texts, precision.unwrap_or(usize::MAX))?.into(),
         _ if conversion.scalar.is_float() => {
-            field.float(conversion, precision, f64::from_bits(next()))
+            field.float(conversion, precision, f64::from_bits(operands.word()))
         }
-        _ => field.integer(conversion, precision, next()),
+        _ => field.integer(conversion, precision, operands.word()),
     }
     if conversion.letter.is_ascii_uppercase() {
         for part in [&mut field.prefix, &mut field.body, &mut field.exponent] {
             part.make_ascii_uppercase();
         }
     }
-    field.write(
-        output,
-        width.unsigned_abs() as usize,
-        width < 0 || conversion.flags.contains(&b'-'),
-    )
+    let is_left = width < 0 || conversion.flags.contains(&b'-');
+    Ok(field.write(output, width.unsigned_abs() as usize, is_left)?)
 }
 
 /// The parts of a converted value, in order. Zeros are counted, since there may be billions.

@@ -7,31 +7,51 @@ use loupec_ir::Scalar;
 use loupec_ir::format::{Amount, Conversion, Piece};
 use loupec_ir::meaning::float_bits;
 
-use super::Console;
+use super::Operands;
+use super::input::Input;
+use crate::Failure;
+use crate::failure::Stop;
 
 /// Reads by the format `pieces`, and returns the number of values that were stored, not counting
 /// those of `%n`. There is none if the input ended before the first.
 pub(super) fn scan(
-    console: &mut Console,
+    input: &mut impl Input,
     pieces: &[Piece],
-    mut store: impl FnMut(Scalar, u64),
-) -> io::Result<Option<i32>> {
-    let mut reader = Reader { console, width: u32::MAX, position: 0, error: None };
-    let mut stored = 0;
-    let outcome = pieces.iter().try_for_each(|piece| match piece {
-        Piece::Literal(bytes) => bytes.iter().try_for_each(|&byte| reader.literal(byte)),
-        Piece::Conversion(conversion) => reader.convert(conversion).map(|bits| {
-            if !conversion.is_discarded {
-                store(conversion.scalar, bits & conversion.scalar.mask());
-                stored += i32::from(conversion.letter != b'n');
-            }
-        }),
-    });
+    operands: &mut Operands,
+) -> Result<Option<i32>, Stop> {
+    let mut reader =
+        Reader { input, width: u32::MAX, position: 0, string: Vec::new(), error: None };
+    let (mut stored, mut outcome) = (0, Ok(()));
+    for piece in pieces {
+        outcome = match piece {
+            Piece::Literal(bytes) => bytes.iter().try_for_each(|&byte| reader.literal(byte)),
+            Piece::Conversion(conversion) => match reader.convert(conversion) {
+                Ok(bits) if !conversion.is_discarded => {
+                    store(operands, conversion.scalar, bits, &reader.string)?;
+                    stored += i32::from(conversion.letter != b'n');
+                    Ok(())
+                }
+                other => other.map(drop),
+            },
+        };
+        if outcome.is_err() {
+            break;
+        }
+    }
     match (reader.error, outcome) {
-        (Some(error), _) => Err(error),
+        (Some(error), _) => Err(error.into()),
         (None, Err(Halt::EndOfInput)) if stored == 0 => Ok(None),
         (None, _) => Ok(Some(stored)),
     }
+}
+
+fn store(operands: &mut Operands, scalar: Scalar, bits: u64, string: &[u8]) -> Result<(), Failure> {
+    if scalar == Scalar::Text {
+        let buffer = operands.buffer();
+        return operands.fill(buffer, string);
+    }
+    let pointer = operands.word();
+    operands.cells.store(pointer, 0, scalar, bits & scalar.mask())
 }
 
 enum Halt {
@@ -39,19 +59,21 @@ enum Halt {
     Mismatch,
 }
 
-struct Reader<'a, 'b> {
-    console: &'a mut Console<'b>,
+struct Reader<'a, I> {
+    input: &'a mut I,
     /// How many more bytes the field may take.
     width: u32,
     /// How many bytes this call has taken.
     position: u64,
+    /// What the last `%s` or `%[` read.
+    string: Vec<u8>,
     /// Why the prompt could not be flushed.
     error: Option<io::Error>,
 }
 
-impl Reader<'_, '_> {
+impl<I: Input> Reader<'_, I> {
     fn peek(&mut self) -> Option<u8> {
-        self.console.peek().unwrap_or_else(|error| {
+        self.input.peek().unwrap_or_else(|error| {
             self.error = Some(error);
             None
         })
@@ -59,7 +81,7 @@ impl Reader<'_, '_> {
 
     fn take(&mut self, accept: impl Fn(u8) -> bool) -> Option<u8> {
         let byte = (self.width > 0).then(|| self.peek())?.filter(|&byte| accept(byte))?;
-        self.console.advance();
+        self.input.advance();
         self.width -= 1;
         self.position += 1;
         Some(byte)
@@ -112,9 +134,9 @@ impl Reader<'_, '_> {
             _ => u32::MAX,
         };
         let bits = match (letter, conversion.scalar) {
-            (b'c', _) => self.run(|_| true),
-            (b's', _) => self.run(|byte| !is_space(byte)),
-            (b'[', _) => self.run(|byte| conversion.takes(byte)),
+            (b'c', _) => self.run(conversion, |_| true),
+            (b's', _) => self.run(conversion, |byte| !is_space(byte)),
+            (b'[', _) => self.run(conversion, |byte| conversion.takes(byte)),
             (_, scalar) if scalar.is_float() => {
                 let sign = u64::from(self.sign()) << (scalar.bits() - 1);
                 self.float(scalar).map(|bits| bits | sign)
@@ -125,8 +147,14 @@ impl Reader<'_, '_> {
     }
 
     /// Takes bytes for as long as they are accepted, and returns the last.
-    fn run(&mut self, accept: impl Fn(u8) -> bool) -> Option<u64> {
-        std::iter::from_fn(|| self.take(&accept)).last().map(u64::from)
+    fn run(&mut self, conversion: &Conversion, accept: impl Fn(u8) -> bool) -> Option<u64> {
+        self.string.clear();
+        let mut last = None;
+        while let Some(byte) = self.take(&accept) {
+            self.string.extend((!conversion.is_discarded).then_some(byte));
+            last = Some(byte.into());
+        }
+        last
     }
 
     fn integer(&mut self, letter: u8) -> Option<u64> {

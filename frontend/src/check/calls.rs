@@ -1,18 +1,17 @@
 //! Calls of the program's own functions, and the three ways to pass an argument.
 
-use super::functions::extents_agree;
+use super::conversions::{Licence, retargeted};
 use super::scopes::Symbol;
-use super::writes::Loan;
 use super::{Checked, Checker, all};
 use crate::Dialect;
 use crate::diagnostic::count;
 use crate::span::Span;
 use crate::syntax::ast::{self, ExpressionKind as Written, Word};
 use crate::typed::{
-    Address, Argument, Expression, ExpressionKind as Kind, Extent, FunctionIndex, Storage,
-    Variable, VariableIndex,
+    Argument, Call, Expression, ExpressionKind as Kind, FunctionIndex, Operand, Place, Pointer,
+    PointerKind, Storage, Variable, VariableIndex,
 };
-use crate::types::Primitive;
+use crate::types::{Primitive, Type};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn call(
@@ -20,10 +19,10 @@ impl<'a> Checker<'a, '_> {
         callee: &ast::Expression<'a>,
         arguments: &[ast::Expression<'a>],
         whole: Span,
-    ) -> Checked<Expression> {
+    ) -> Checked<Operand> {
         let ast::Expression { kind: Written::Name(text), span, .. } = *callee.without_parentheses()
         else {
-            self.expression(callee)?;
+            self.operand(callee)?;
             return self
                 .error(whole, "only a function can be called")
                 .hint("is an operator or a `;` missing before the `(`?")
@@ -35,7 +34,7 @@ impl<'a> Checker<'a, '_> {
             Symbol::Bodiless(prototype) => (self
                 .error(span, format!("`{text}` is declared, but never defined")))
             .related(prototype, "declared here")
-            .hint("a program is one file, so the function's body must be in it")
+            .hint("a program is one file with its headers, so the function's body must be in those")
             .fail(),
             _ => self
                 .error(span, format!("`{text}` is not a function"))
@@ -49,10 +48,10 @@ impl<'a> Checker<'a, '_> {
         callee: FunctionIndex,
         arguments: &[ast::Expression<'a>],
         span: Span,
-    ) -> Checked<Expression> {
+    ) -> Checked<Operand> {
         let function = &self.program.functions[callee];
         let (name, declared, result, parameters) =
-            (function.name, function.span, function.result, function.parameters.clone());
+            (function.name, function.span, function.result.clone(), function.parameters.clone());
         if parameters.len() != arguments.len() {
             let message = format!(
                 "`{name}` takes {}, not {}",
@@ -63,13 +62,22 @@ impl<'a> Checker<'a, '_> {
         }
         let arguments = all(arguments.iter().enumerate().map(|(position, written)| {
             let argument = self.argument(parameters[position], written)?;
-            if let Argument::Array(Address { place, .. }) | Argument::Reference(place) = &argument {
-                let (variable, span) = (place.variable, written.span);
-                self.note_loan(Loan { variable, callee, position, span });
-            }
+            self.pass(&argument, (callee, position), written.span);
             Ok(argument)
         }))?;
-        Ok(Expression::new(Kind::Call { callee, arguments, is_ignored: false }, result, span))
+        self.flows.note_call(self.current_function, callee);
+        let mut call = Box::new(Call { callee, arguments, result: None, is_ignored: false });
+        Ok(if let Some(ty) = result.primitive() {
+            Operand::Scalar(Expression::new(Kind::Call(call), ty, span))
+        } else if let Some(target) = result.target() {
+            Operand::Pointer(Pointer::new(PointerKind::Call(call), target.clone(), span))
+        } else {
+            self.require_size(&result, span)?;
+            let variable =
+                *call.result.insert(self.temporary(name, format!("{name}(...)"), result, span));
+            let call = Expression::new(Kind::Call(call), Primitive::Void, span);
+            Operand::Place(self.variable_place(variable, span).after(call))
+        })
     }
 
     fn argument(
@@ -77,104 +85,68 @@ impl<'a> Checker<'a, '_> {
         parameter: VariableIndex,
         written: &ast::Expression<'a>,
     ) -> Checked<Argument> {
-        let Variable { element, storage, is_const, span: declared, .. } =
-            self.program.variables[parameter];
-        match storage {
-            Storage::ArrayParameter => {
-                let address = self.array_argument(written, element)?;
-                if !is_const && self.dialect != Dialect::SysY {
-                    let consequence = "it can only be passed to a `const` parameter";
-                    self.require_writable(&address.place, written.span, consequence)?;
-                }
-                self.check_rows(&address, parameter, written.span)?;
-                Ok(Argument::Array(address))
+        let Variable { ty, storage, span: declared, .. } = &self.program.variables[parameter];
+        let (ty, declared) = (ty.clone(), *declared);
+        let value = match (ty.target(), storage) {
+            (Some(target), Storage::Reference) => {
+                return self.referent(target, written, declared).map(Argument::Reference);
             }
-            Storage::Reference if is_const => Ok(match self.value(written)? {
-                Expression { kind: Kind::Read(place), ty, .. }
-                    if ty == element && is_place(written) =>
-                {
-                    Argument::Reference(place)
-                }
-                value => Argument::Temporary(value.converted(element)),
-            }),
-            Storage::Reference => {
-                let place = self
-                    .place(written)?
-                    .map(|place| self.element(place, written.span))
-                    .transpose()?;
-                let Some(place) = place.filter(|place| self.variable_of(place).element == element)
-                else {
-                    let message = format!(
-                        "this argument must be a variable or an element of type `{element}`"
-                    );
-                    return self
-                        .error(written.span, message)
-                        .related(declared, "this parameter is a reference")
-                        .fail();
+            (Some(target), _) => {
+                let licence = if self.dialect == Dialect::SysY {
+                    Licence::Constness
+                } else {
+                    Licence::Nothing
                 };
-                self.require_writable(
-                    &place,
-                    written.span,
-                    "it can only be passed to a `const` reference",
-                )?;
-                Ok(Argument::Reference(place))
+                let pointer =
+                    self.operand(written).and_then(|it| self.pointer(it, written.span))?;
+                self.require_fit(&pointer, target, licence, written.span)?;
+                // The callee cuts the array into rows itself, since it alone can compute their length.
+                let own = if pointer.target.is_void() {
+                    target.shaped(&[]).into()
+                } else {
+                    pointer.target.clone()
+                };
+                Operand::Pointer(retargeted(pointer, &own))
             }
-            _ => self.value_as(written, element).map(Argument::Value),
-        }
+            (None, _) => {
+                self.operand(written).and_then(|it| self.converted(it, &ty, written.span))?
+            }
+        };
+        Ok(Argument::Value(value))
     }
 
-    /// An argument for a parameter that is an array of `element`, of any rank.
-    pub(super) fn array_argument(
+    /// What a reference to a `target` is bound to. For a `const` one, that may be a copy.
+    fn referent(
         &mut self,
+        target: &Type,
         written: &ast::Expression<'a>,
-        element: Primitive,
-    ) -> Checked<Address> {
-        let Some(address) = self.address(written)? else {
-            let hint = is_place(written)
-                .then_some("to pass a single variable or element, put `&` before it");
-            let message = format!("this argument must be an array of `{element}`, or an address");
-            return self.error(written.span, message).maybe_hint(hint).fail();
-        };
-        let Variable { name, element: found, span, .. } = *self.variable_of(&address.place);
-        if found != element {
-            let message = format!("`{name}` holds `{found}`, but the parameter needs `{element}`");
-            return self.error(written.span, message).related(span, "declared here").fail();
+        declared: Span,
+    ) -> Checked<Box<Place>> {
+        let span = written.span;
+        match self.unread(written)? {
+            Operand::Place(place) if place.ty.agrees_with(target) => {
+                if !target.is_const {
+                    self.require_writable(
+                        &place,
+                        span,
+                        "it can only be passed to a `const` reference",
+                    )?;
+                }
+                self.access(&place);
+                Ok(place)
+            }
+            operand if target.is_const => {
+                let value =
+                    if let Operand::Place(place) = operand { self.read(place) } else { operand };
+                let copy = self.temporary("argument", "the argument".into(), target.clone(), span);
+                let assignment = self.assign(self.variable_place(copy, span), value, span, span)?;
+                Ok(self.variable_place(copy, span).after(assignment.discarded(span)))
+            }
+            _ => {
+                let message =
+                    format!("this argument must be a variable or an element of type `{target}`");
+                self.error(span, message).related(declared, "this parameter is a reference").fail()
+            }
         }
-        Ok(address)
     }
-
-    /// A parameter of one dimension takes any array. Another needs rows of its own shape.
-    fn check_rows(
-        &mut self,
-        address: &Address,
-        parameter: VariableIndex,
-        span: Span,
-    ) -> Checked<()> {
-        let parameter = &self.program.variables[parameter];
-        let expected = &parameter.extents[1..];
-        let found = &self.remaining_extents(&address.place)[usize::from(!address.is_taken)..];
-        if expected.is_empty() || extents_agree(expected, found) {
-            return Ok(());
-        }
-        let shape = |rows: &[Extent]| {
-            let extents = rows
-                .iter()
-                .map(|extent| extent.fixed().map_or("[*]".into(), |size| format!("[{size}]")));
-            format!("{}[]{}", parameter.element, extents.collect::<String>())
-        };
-        let message = format!(
-            "this argument is `{}`, but the parameter is `{}`",
-            shape(found),
-            shape(expected)
-        );
-        self.diagnostics.error(span, message).related(parameter.span, "declared here").fail()
-    }
-}
-
-/// Whether an expression has the form of a variable or an element.
-fn is_place(written: &ast::Expression<'_>) -> bool {
-    matches!(
-        written.without_parentheses().kind,
-        Written::Name(_) | Written::Subscript(..) | Written::Dereference(_)
-    )
 }

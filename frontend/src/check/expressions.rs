@@ -1,24 +1,30 @@
-//! Expressions on scalars: C's operators, promotions and conversions.
+//! Expressions: what they are made of, and C's operators on numbers.
 
 use loupec_ir::{Constant, Opcode, meaning};
 
-use super::scopes::Symbol;
 use super::{Checked, Checker};
 use crate::literal;
 use crate::span::Span;
 use crate::syntax::ast::{self, Binary, ExpressionKind as Written, Unary};
-use crate::typed::{Expression, ExpressionKind as Kind, Place};
-use crate::types::Primitive::{self, Bool, Int, Void};
+use crate::typed::{
+    Call, Expression, ExpressionKind as Kind, Operand, Place, Pointer, PointerKind, Root, Subscript,
+};
+use crate::types::Primitive::{self, Bool, Int};
 
 /// What an expression is wanted for.
 impl<'a> Checker<'a, '_> {
-    /// An expression that must have a value.
+    /// An expression of any type, for its value.
+    pub(super) fn operand(&mut self, written: &ast::Expression<'a>) -> Checked<Operand> {
+        Ok(match self.unread(written)? {
+            Operand::Place(place) => self.read(place),
+            value => value,
+        })
+    }
+
+    /// An expression that must be a number.
     pub(super) fn value(&mut self, written: &ast::Expression<'a>) -> Checked<Expression> {
-        let value = self.expression(written)?;
-        if value.ty == Void {
-            return self.error(written.span, "this is `void`: it has no value to use").fail();
-        }
-        Ok(value)
+        let operand = self.operand(written)?;
+        self.scalar(operand, written.span)
     }
 
     /// A value that is converted as if by assignment.
@@ -27,14 +33,12 @@ impl<'a> Checker<'a, '_> {
         written: &ast::Expression<'a>,
         ty: Primitive,
     ) -> Checked<Expression> {
-        let value = self.value(written)?;
-        self.warn_of_double_detour(&value, ty, false);
-        self.warn_of_truncation(&value, ty);
-        Ok(value.converted(ty))
+        let operand = self.operand(written)?;
+        self.scalar_as(operand, ty, written.span)
     }
 
     pub(super) fn condition(&mut self, written: &ast::Expression<'a>) -> Checked<Expression> {
-        Ok(self.value(written)?.converted(Bool))
+        self.value_as(written, Bool)
     }
 
     /// A value that must be an integer, because it is `what`.
@@ -53,7 +57,7 @@ impl<'a> Checker<'a, '_> {
 
     /// An expression whose value is thrown away.
     pub(super) fn effect(&mut self, written: &ast::Expression<'a>) -> Checked<Expression> {
-        let mut expression = self.expression(written)?;
+        let mut expression = self.operand(written)?.discarded(written.span);
         self.ignore(&mut expression);
         Ok(expression)
     }
@@ -61,10 +65,20 @@ impl<'a> Checker<'a, '_> {
     /// Marks the calls whose results go unused: those functions need not return one.
     fn ignore(&mut self, expression: &mut Expression) {
         match &mut expression.kind {
-            Kind::Call { callee, is_ignored, .. } => {
-                *is_ignored = true;
-                self.program.functions[*callee].is_ever_ignored = true;
-            }
+            Kind::Call(call) => self.ignore_call(call),
+            Kind::Discard(operand) => match &mut **operand {
+                Operand::Pointer(pointer) => {
+                    if let PointerKind::Call(call) = &mut pointer.kind {
+                        self.ignore_call(call);
+                    }
+                }
+                Operand::Place(place) => {
+                    if let (Root::After(first, _), []) = (&mut place.root, &place.steps[..]) {
+                        self.ignore(first);
+                    }
+                }
+                Operand::Scalar(_) => {}
+            },
             Kind::Convert(operand) => self.ignore(operand),
             Kind::Comma(both) => self.ignore(&mut both[1]),
             Kind::Conditional(parts) => {
@@ -73,47 +87,61 @@ impl<'a> Checker<'a, '_> {
             _ => {}
         }
     }
+
+    fn ignore_call(&mut self, call: &mut Call) {
+        call.is_ignored = true;
+        self.program.functions[call.callee].is_ever_ignored = true;
+    }
 }
 
 /// What an expression is made of.
 impl<'a> Checker<'a, '_> {
-    pub(super) fn expression(&mut self, written: &ast::Expression<'a>) -> Checked<Expression> {
+    /// An expression that is still a place if it names one.
+    pub(super) fn unread(&mut self, written: &ast::Expression<'a>) -> Checked<Operand> {
+        use Operand::{Place, Scalar};
         let span = written.span;
         match &written.kind {
-            Written::Number(text) => self.literal(literal::number(text, self.dialect), span),
-            Written::Character(text) => {
-                self.literal(literal::character(text).map(|value| (Int, value)), span)
+            Written::Parenthesized(inner) => self.unread(inner),
+            _ if let Some(bytes) = self.literal_bytes(written) => {
+                Ok(Place(self.string(&bytes?, span)))
             }
-            Written::Name(name) => match self.resolve(name, span)? {
-                Symbol::Constant(ty, value) => Ok(Expression::constant(value, ty, span)),
-                _ => self.read(written),
-            },
-            Written::Subscript(..) | Written::Dereference(_) => self.read(written),
-            Written::Parenthesized(inner) => self.expression(inner),
-            Written::Unary(operator, operand) => self.unary(*operator, operand, span),
+            Written::Strings(_) => unreachable!("it has bytes"),
+            Written::Number(text) => {
+                self.literal(literal::number(text, self.dialect), span).map(Scalar)
+            }
+            Written::Character(text) => {
+                self.literal(literal::character(text).map(|value| (Int, value)), span).map(Scalar)
+            }
+            Written::Name(name) => self.name(name, span),
+            Written::Subscript(bracket, parts) => self.subscript(parts, *bracket).map(Place),
+            Written::Dereference(pointer) => self.dereference(pointer, span).map(Place),
+            Written::Member(whole, words) => self.member(whole, **words).map(Place),
+            Written::CompoundLiteral(name, list) => {
+                self.compound_literal(name, list, span).map(Place)
+            }
+            Written::AddressOf(target) => self.address_of(target, span).map(Operand::Pointer),
+            Written::Unary(operator, operand) => self.unary(*operator, operand, span).map(Scalar),
+            Written::Binary(Binary::Comma, at, operands) => self.comma(operands, *at),
             Written::Binary(operator, at, operands) => self.binary(*operator, operands, *at),
             Written::Conditional(at, parts) => self.conditional(parts, *at),
             Written::Assign(operator, at, parts) => self.assignment(*operator, parts, *at),
             Written::Step { operator, is_postfix, span, target } => {
-                self.refuse_pointer_arithmetic(target, *span)?;
-                let place = self.assignable(target)?;
-                self.update(
-                    place,
-                    *operator,
-                    Expression::integer(1, Int, *span),
-                    *is_postfix,
-                    *span,
-                )
+                let (place, one) = (self.assignable(target)?, Expression::integer(1, Int, *span));
+                self.update(place, *operator, (Scalar(one), *span), *is_postfix, *span)
             }
             Written::Call(callee, arguments) => self.call(callee, arguments, span),
             Written::Cast(target, operand) => self.cast(target, operand, span),
-            Written::SizeOf(operand) => self.size_of(operand, span),
-            Written::SizeOfType(name, extents) => {
-                self.type_name(name).and_then(|ty| self.size_of_type(ty, extents, span))
+            Written::SizeOf(operand) => self.size_of(operand, span).map(Scalar),
+            Written::SizeOfType(name) => {
+                self.type_name(name).and_then(|ty| self.size_of_type(ty, span)).map(Scalar)
             }
-            Written::Strings(_) | Written::AddressOf(_) => self.refuse_pointer_value(written),
             Written::TooDeep => self.refuse_depth(span),
         }
+    }
+
+    fn dereference(&mut self, written: &ast::Expression<'a>, span: Span) -> Checked<Box<Place>> {
+        let pointer = self.unread(written)?;
+        self.subscripted(pointer, Subscript { index: None, span }, written.span)
     }
 
     fn literal(
@@ -157,27 +185,38 @@ impl<'a> Checker<'a, '_> {
         Ok(result.converted(promoted))
     }
 
+    fn comma(&mut self, [left, right]: &[ast::Expression<'a>; 2], span: Span) -> Checked<Operand> {
+        let (first, then) = (self.effect(left), self.operand(right));
+        Ok(then?.after(first?, span))
+    }
+
     fn binary(
         &mut self,
         operator: Binary,
         [left, right]: &[ast::Expression<'a>; 2],
         span: Span,
-    ) -> Checked<Expression> {
-        if operator == Binary::Comma {
-            let (left, right) = (self.effect(left), self.expression(right));
+    ) -> Checked<Operand> {
+        if matches!(operator, Binary::And | Binary::Or) {
+            let (left, right) = (self.condition(left), self.condition(right));
             let both = Box::new([left?, right?]);
-            let ty = both[1].ty;
-            return Ok(Expression::new(Kind::Comma(both), ty, span));
-        }
-        if matches!(operator, Binary::Add | Binary::Subtract) {
-            self.refuse_pointer_arithmetic(left, span)?;
-            self.refuse_pointer_arithmetic(right, span)?;
+            let kind = if operator == Binary::And { Kind::And(both) } else { Kind::Or(both) };
+            return Ok(Operand::Scalar(Expression::new(kind, Bool, span).converted(Int)));
         }
         if operator.is_shift() {
             self.warn_of_sum_in_shift(operator, left, right);
         }
-        let (left, right) = (self.value(left), self.value(right));
-        self.operation(operator, left?, right?, span)
+        let (first, second) = (self.operand(left), self.operand(right));
+        let (first, second) = (first?, second?);
+        if matches!(first, Operand::Pointer(_)) || matches!(second, Operand::Pointer(_)) {
+            return self.pointer_operation(
+                operator,
+                (first, left.span),
+                (second, right.span),
+                span,
+            );
+        }
+        let (first, second) = (self.scalar(first, left.span), self.scalar(second, right.span));
+        self.operation(operator, first?, second?, span).map(Operand::Scalar)
     }
 
     fn operation(
@@ -187,11 +226,6 @@ impl<'a> Checker<'a, '_> {
         right: Expression,
         span: Span,
     ) -> Checked<Expression> {
-        if matches!(operator, Binary::And | Binary::Or) {
-            let both = Box::new([left.converted(Bool), right.converted(Bool)]);
-            let kind = if operator == Binary::And { Kind::And(both) } else { Kind::Or(both) };
-            return Ok(Expression::new(kind, Bool, span).converted(Int));
-        }
         let (opcode, ty) = self.select_opcode(operator, left.ty, right.ty, span)?;
         let operands = vec![left.converted(ty), right.converted(ty)];
         Ok(match operator.is_comparison() {
@@ -201,7 +235,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The instruction for an operator, and the type to which both operands are converted.
-    fn select_opcode(
+    pub(super) fn select_opcode(
         &mut self,
         operator: Binary,
         left: Primitive,
@@ -229,74 +263,35 @@ impl<'a> Checker<'a, '_> {
 
     fn conditional(
         &mut self,
-        [test, first, second]: &[ast::Expression<'a>; 3],
+        [test, left, right]: &[ast::Expression<'a>; 3],
         span: Span,
-    ) -> Checked<Expression> {
-        let (test, first, second) =
-            (self.condition(test), self.expression(first), self.expression(second));
-        let (test, first, second) = (test?, first?, second?);
-        let ty =
-            if first.ty == Void || second.ty == Void { Void } else { first.ty.common(second.ty) };
-        let parts = Box::new([test, first.converted(ty), second.converted(ty)]);
-        Ok(Expression::new(Kind::Conditional(parts), ty, span))
-    }
-
-    fn assignment(
-        &mut self,
-        operator: Option<Binary>,
-        [target, value]: &[ast::Expression<'a>; 2],
-        span: Span,
-    ) -> Checked<Expression> {
-        if operator.is_some() {
-            self.refuse_pointer_arithmetic(target, span)?;
-        }
-        let is_array = self.is_pointer_like(value);
-        let place = self.assignable(target).inspect_err(|_| {
-            if !is_array {
-                _ = self.value(value);
+    ) -> Checked<Operand> {
+        let (test, first, second) = (self.condition(test), self.operand(left), self.operand(right));
+        match (test?, first?, second?) {
+            (test, Operand::Scalar(first), Operand::Scalar(second)) => {
+                Ok(Operand::Scalar(Expression::choice(test, first, second, span)))
             }
-        })?;
-        let ty = self.program.variables[place.variable].element;
-        match operator {
-            None => Ok(Expression::new(
-                Kind::Assign(place, Box::new(self.value_as(value, ty)?)),
-                ty,
-                span,
-            )),
-            Some(operator) => {
-                self.value(value).and_then(|value| self.update(place, operator, value, false, span))
+            (test, Operand::Place(first), second) => {
+                let chosen =
+                    self.temporary("chosen", "... ? ... : ...".into(), first.ty.clone(), span);
+                let [first, second] = [(Operand::Place(first), left.span), (second, right.span)]
+                    .map(|(value, at)| {
+                        Ok(self
+                            .assign(self.variable_place(chosen, span), value, at, span)?
+                            .discarded(span))
+                    });
+                let choice = Expression::choice(test, first?, second?, span);
+                Ok(Operand::Place(self.variable_place(chosen, span).after(choice)))
+            }
+            (test, first, second) => {
+                let arms = self.alike((first, left.span), (second, right.span))?;
+                let target = arms[0].target.clone();
+                Ok(Operand::Pointer(Pointer::new(
+                    PointerKind::Conditional(Box::new(test), arms),
+                    target,
+                    span,
+                )))
             }
         }
-    }
-
-    fn update(
-        &mut self,
-        place: Place,
-        operator: Binary,
-        operand: Expression,
-        yields_old_value: bool,
-        span: Span,
-    ) -> Checked<Expression> {
-        let ty = self.program.variables[place.variable].element;
-        let (opcode, computed) = self.select_opcode(operator, ty, operand.ty, span)?;
-        self.warn_of_double_detour(&operand, ty, true);
-        let operand = Box::new(operand.converted(computed));
-        Ok(Expression::new(Kind::Update { place, opcode, operand, yields_old_value }, ty, span))
-    }
-
-    fn cast(
-        &mut self,
-        target: &ast::TypeName<'a>,
-        operand: &ast::Expression<'a>,
-        span: Span,
-    ) -> Checked<Expression> {
-        let ty = self.type_name(target)?;
-        // `(void)a` silences other compilers' warnings about an unused array.
-        if ty == Void && self.is_pointer_like(operand) && matches!(operand.kind, Written::Name(_)) {
-            return Ok(Expression::integer(0, Int, operand.span).converted(Void));
-        }
-        let value = if ty == Void { self.effect(operand)? } else { self.value(operand)? };
-        self.warn_of_truncation(&value, ty);
-        Ok(if value.ty == ty { value } else { Expression { span, ..value.converted(ty) } })
     }
 }

@@ -11,8 +11,14 @@ struct Exits {
     breaks: bool,
 }
 
-pub(super) fn may_complete(statement: &Statement) -> bool {
-    exits(statement).completes
+/// A label may be reached from anywhere, so where there is one only the last statement counts.
+pub(super) fn may_complete(body: &Statement, has_labels: bool) -> bool {
+    match body {
+        Statement::Block(_, _, statements) if has_labels => {
+            !matches!(statements.last(), Some(Statement::Return(_)))
+        }
+        _ => exits(body).completes,
+    }
 }
 
 fn exits(statement: &Statement) -> Exits {
@@ -24,9 +30,8 @@ fn exits(statement: &Statement) -> Exits {
         })
         | Statement::Return(_)
         | Statement::Continue => Exits::default(),
-        Statement::Evaluate(_) | Statement::Declare { .. } => ONWARD,
         Statement::Break => Exits { completes: false, breaks: true },
-        Statement::Sequence(statements) | Statement::Block(_, statements) => {
+        Statement::Sequence(statements) | Statement::Block(_, _, statements) => {
             statements.iter().map(exits).fold(ONWARD, |before, next| match before.completes {
                 true => Exits { breaks: before.breaks || next.breaks, ..next },
                 false => before,
@@ -43,5 +48,6 @@ fn exits(statement: &Statement) -> Exits {
             completes: repeated.condition.is_some() || exits(&repeated.body).breaks,
             breaks: false,
         },
+        _ => ONWARD,
     }
 }

@@ -3,52 +3,75 @@
 //! A function that finds a mistake reports it and returns [`Reported`], which its callers pass on
 //! in silence up to the statement. A name whose declaration was faulty is silent in the same way.
 
+mod assignments;
 mod builtins;
 mod calls;
 mod constants;
+mod conversions;
 mod declarations;
+mod declarators;
+mod expansion;
 mod expressions;
 mod flow;
+mod formats;
 mod functions;
+mod globals;
 mod initializers;
+mod jumps;
+mod lifetimes;
 mod overloads;
 mod places;
+mod pointers;
+mod points_to;
 mod scopes;
 mod sizes;
 mod specifiers;
 mod statements;
+mod tagged;
 mod warnings;
 mod writes;
 
+use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostics, Report, Reported};
 use crate::span::Span;
 use crate::syntax::ast::Item;
-use crate::typed::{FunctionIndex, Program};
-use crate::{Dialect, Options, limits};
-use scopes::Scopes;
-use writes::Writes;
+use crate::typed::{FILE_SCOPE, FunctionIndex, Program, Scope, ScopeIndex};
+use crate::types::Type;
+use crate::{Dialect, Options, Texts, limits};
+use expansion::Expansion;
+use globals::Globals;
+use jumps::Jumps;
+use points_to::Flows;
+use scopes::{Scopes, Symbol};
 
 type Checked<T> = Result<T, Reported>;
 
 pub(crate) fn check<'a>(
     items: Vec<Item<'a>>,
-    text: &'a str,
+    texts: Texts<'a>,
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Checked<Program<'a>> {
+    let file = Scope { parent: None, end: usize::MAX, function: None, barrier: None };
     let mut checker = Checker {
-        program: Program::default(),
+        program: Program { scopes: vec![file], ..Program::default() },
         scopes: Scopes::default(),
         definitions: FxHashMap::default(),
         functions: FxHashMap::default(),
-        writes: Writes::default(),
+        globals: Globals::default(),
+        named_types: Vec::new(),
+        library_structs: FxHashMap::default(),
+        flows: Flows::default(),
         current_function: 0,
-        loop_depth: 0,
+        scope: FILE_SCOPE,
+        jumps: Jumps::default(),
+        expansion: None,
         too_deep: None,
         dialect: options.dialect,
-        text,
+        text: texts.whole,
+        arena: texts.arena,
         diagnostics,
     };
     for item in &items {
@@ -62,8 +85,12 @@ pub(crate) fn check<'a>(
             }
         }
     }
-    checker.refuse_writes_to_constants();
-    checker.diagnostics.status().map(|()| checker.program)
+    checker.finish_globals();
+    let graph = checker.flows.graph(&checker.program);
+    checker.refuse_writes_to_constants(&graph);
+    checker.diagnostics.status()?;
+    checker.program.lifetimes = lifetimes::find(&checker.program, &checker.flows, &graph);
+    Ok(checker.program)
 }
 
 struct Checker<'a, 'd> {
@@ -73,12 +100,20 @@ struct Checker<'a, 'd> {
     definitions: FxHashMap<&'a str, Span>,
     /// The functions that have been declared so far, in any scope.
     functions: FxHashMap<&'a str, FunctionIndex>,
-    writes: Writes,
+    globals: Globals<'a>,
+    /// What each `typedef` and each tag stands for.
+    named_types: Vec<Type>,
+    library_structs: FxHashMap<&'a str, Symbol>,
+    flows: Flows,
     current_function: FunctionIndex,
-    loop_depth: usize,
+    scope: ScopeIndex,
+    jumps: Jumps<'a>,
+    /// The function of the library whose body is being checked.
+    expansion: Option<Expansion>,
     too_deep: Option<Reported>,
     dialect: Dialect,
     text: &'a str,
+    arena: &'a Bump,
     diagnostics: &'d mut Diagnostics,
 }
 

@@ -5,7 +5,7 @@ use loupec_ir::Opcode::{self, *};
 use super::{Checked, Checker, all};
 use crate::span::Span;
 use crate::syntax::ast;
-use crate::typed::{Expression, ExpressionKind as Kind};
+use crate::typed::{Expression, ExpressionKind as Kind, Statement};
 use crate::types::Primitive::{self, Double, Float, Int, Void};
 
 impl<'a> Checker<'a, '_> {
@@ -71,12 +71,33 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<Expression> {
         let [first, second] = arguments.map(|argument| self.assignable(argument));
         let places = [first?, second?];
-        let [first, second] = places.each_ref().map(|place| self.variable_of(place).element);
-        if first != second {
+        let [first, second] = places.each_ref().map(|place| &place.ty);
+        if !first.agrees_with(second) {
             let message = format!("a swap needs one type, but has `{first}` and `{second}`");
             return self.error(span, message).fail();
         }
-        Ok(Expression::new(Kind::Swap(Box::new(places)), Void, span))
+        match (first.primitive(), places.each_ref().map(|place| place.as_variable())) {
+            (Some(_), _) => {}
+            (None, [Some(one), Some(other)]) if first.target().is_some() => {
+                let spare = self.temporary("swapped", "swapped".into(), first.clone(), span);
+                let mut steps = Vec::new();
+                for (to, from) in [(spare, one), (one, other), (other, spare)] {
+                    let value = self.read(self.variable_place(from, span));
+                    let step = self.assign(self.variable_place(to, span), value, span, span)?;
+                    steps.push(Statement::Evaluate(step.discarded(span)));
+                }
+                return Ok(Expression::new(
+                    Kind::Run(Box::new(Statement::Sequence(steps))),
+                    Void,
+                    span,
+                ));
+            }
+            _ => {
+                let message = "a swap takes two numbers, or two pointer variables";
+                return self.error(span, message).hint("use a third variable").fail();
+            }
+        }
+        Ok(Expression::new(Kind::Swap(places), Void, span))
     }
 }
 

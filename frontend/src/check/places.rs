@@ -1,232 +1,276 @@
-//! Expressions that name memory: variables, elements, rows, and their addresses.
+//! Expressions that name memory: variables, elements, members and literals.
 
+use std::rc::Rc;
+
+use loupec_ir::Constant;
+
+use super::points_to::Source;
 use super::scopes::Symbol;
-use super::{Checked, Checker};
-use crate::diagnostic::count;
+use super::{Checked, Checker, all};
+use crate::diagnostic::{count, suggestion};
+use crate::literal;
 use crate::span::Span;
-use crate::syntax::ast::{self, ExpressionKind as Written};
+use crate::syntax::ast::{self, ExpressionKind as Written, Initializer, TypeName, Word};
 use crate::typed::{
-    Address, Expression, ExpressionKind as Kind, Extent, Place, Storage, Subscript, Variable,
+    Expression, ExpressionKind as Kind, Operand, Origin, Place, Pointer, PointerKind, Root, Step,
+    Storage, Subscript, VariableIndex,
 };
-use crate::types::Primitive::{Long, UnsignedLong};
+use crate::types::Primitive::{Char, Long, UnsignedLong, Void};
+use crate::types::{Extent, Struct, Type};
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn variable_of(&self, place: &Place) -> &Variable<'a> {
-        &self.program.variables[place.variable]
-    }
-
-    /// The extents that `place` has no subscripts for.
-    pub(super) fn remaining_extents(&self, place: &Place) -> &[Extent] {
-        &self.variable_of(place).extents[place.subscripts.len()..]
-    }
-
-    /// The place that an expression names, or none if it is a correct expression of another sort.
-    pub(super) fn place(&mut self, written: &ast::Expression<'a>) -> Checked<Option<Place>> {
-        let place = self.unmarked_place(written)?;
-        if let Some(place) = &place {
-            self.program.variables[place.variable].is_accessed = true;
+    pub(super) fn name(&mut self, name: &'a str, span: Span) -> Checked<Operand> {
+        match self.resolve(name, span)? {
+            Symbol::Variable(variable) => {
+                let place = self.variable_place(variable, span);
+                if self.program.variables[variable].storage != Storage::Reference {
+                    return Ok(Operand::Place(place));
+                }
+                let pointer = self.read(place);
+                self.subscripted(pointer, Subscript { index: None, span }, span).map(Operand::Place)
+            }
+            Symbol::Constant(ty, value) => {
+                Ok(Operand::Scalar(Expression::constant(value, ty, span)))
+            }
+            Symbol::Null => {
+                Ok(Operand::Pointer(Pointer::new(PointerKind::Null, Type::from(Void), span)))
+            }
+            Symbol::Type(_) => self.error(span, format!("`{name}` is a type, not a value")).fail(),
+            _ => (self.error(span, format!("`{name}` is a function, and can only be called")))
+                .hint(format!("write `{name}(...)`; there are no pointers to functions"))
+                .fail(),
         }
-        Ok(place)
     }
 
-    /// Like [`Self::place`], for a use that may not need the variable's memory.
-    pub(super) fn unmarked_place(
+    pub(super) fn variable_place(&self, variable: VariableIndex, span: Span) -> Box<Place> {
+        Place::new(Root::Variable(variable), self.program.variables[variable].ty.clone(), span)
+    }
+
+    /// Notes that the place needs its memory.
+    pub(super) fn access(&mut self, place: &Place) {
+        if let Root::Variable(variable) = place.root {
+            self.program.variables[variable].is_accessed = true;
+        }
+    }
+
+    /// The value in a place. That of an array is a pointer to its start.
+    pub(super) fn read(&mut self, place: Box<Place>) -> Operand {
+        let span = place.span;
+        if let Some(ty) = place.ty.primitive().filter(|_| place.steps.is_empty())
+            && let Some(value) = self.known_element(&place)
+        {
+            return Operand::Scalar(Expression::constant(value, ty, span));
+        }
+        self.access(&place);
+        if place.ty.is_array() {
+            let row = place.ty.row();
+            Operand::Pointer(Pointer::new(PointerKind::Decay(place), row, span))
+        } else if let Some(target) = place.ty.target().cloned() {
+            Operand::Pointer(Pointer::new(PointerKind::Read(place), target, span))
+        } else if let Some(ty) = place.ty.primitive() {
+            Operand::Scalar(Expression::new(Kind::Read(place), ty, span))
+        } else {
+            Operand::Place(place)
+        }
+    }
+
+    pub(super) fn subscript(
+        &mut self,
+        [array, index]: &[ast::Expression<'a>; 2],
+        bracket: Span,
+    ) -> Checked<Box<Place>> {
+        let (operand, index) = (self.unread(array), self.integer(index, "a subscript"));
+        let (operand, index) = (operand?, index?);
+        let ty = if index.ty == UnsignedLong { UnsignedLong } else { Long };
+        self.subscripted(
+            operand,
+            Subscript { index: Some(index.converted(ty)), span: bracket },
+            array.span,
+        )
+    }
+
+    /// What the `[` or `*` of `subscript` makes of an operand at `span`.
+    pub(super) fn subscripted(
+        &mut self,
+        operand: Operand,
+        subscript: Subscript,
+        span: Span,
+    ) -> Checked<Box<Place>> {
+        let operator = subscript.span;
+        let operand = match operand {
+            Operand::Place(array) if array.ty.is_array() => return Ok(array.subscripted(subscript)),
+            Operand::Place(place) if place.ty.target().is_some() => self.read(place),
+            Operand::Place(place) => return self.refuse_subscript(&place, operator),
+            other => other,
+        };
+        match operand {
+            Operand::Pointer(pointer) if pointer.target.is_void() => self
+                .error(operator, "this points to `void`")
+                .hint("assign it to a pointer first")
+                .fail(),
+            Operand::Pointer(pointer) => {
+                self.require_size(&pointer.target, operator)?;
+                Ok(match pointer.kind {
+                    PointerKind::Address(place) if subscript.index.is_none() => place,
+                    _ => pointer.subscripted(subscript),
+                })
+            }
+            _ if self.text[..operator.start as usize].ends_with('*') => {
+                self.error(operator, "there is no `**` operator").hint("use `pow(x, y)`").fail()
+            }
+            _ => self.error(span, "this is not an array or a pointer").fail(),
+        }
+    }
+
+    fn refuse_subscript<T>(&mut self, place: &Place, operator: Span) -> Checked<T> {
+        let name = self.program.name_of_place(&place.root, &place.steps);
+        let rank =
+            place.steps.iter().rev().take_while(|it| matches!(it, Step::Subscript(_))).count();
+        let message = match rank {
+            0 => format!("`{name}` is a single `{}`, not an array or a pointer", place.ty),
+            _ => format!("too many subscripts: `{name}` has {}", count(rank, "dimension")),
+        };
+        let declaration = self.declaration_of(place);
+        let report = self.error(operator, message);
+        declaration.inspect(|&span| _ = report.related(span, "declared here"));
+        report.fail()
+    }
+
+    /// Where the variable is declared that a place is in, or is reached through.
+    pub(super) fn declaration_of(&self, place: &Place) -> Option<Span> {
+        let [Source::Pointer(variable) | Source::Object(variable)] =
+            self.sources_of_place(place)[..]
+        else {
+            return None;
+        };
+        let variable = &self.program.variables[variable];
+        (variable.origin == Origin::Source).then_some(variable.span)
+    }
+
+    pub(super) fn member(
+        &mut self,
+        whole: &ast::Expression<'a>,
+        [operator, name]: [Word<'a>; 2],
+    ) -> Checked<Box<Place>> {
+        let operand = self.unread(whole)?;
+        let ty = operand.ty();
+        let is_pointer = ty.is_array() || ty.target().is_some();
+        let place = match (operator.text, operand) {
+            ("->", operand) if is_pointer => self.subscripted(
+                operand,
+                Subscript { index: None, span: operator.span },
+                whole.span,
+            )?,
+            (".", Operand::Place(place)) if !is_pointer => place,
+            (written, _) => {
+                let hint = match written {
+                    "." if ty.is_array() => Some("name an element first, as in `a[i].x`"),
+                    "." if is_pointer => Some("write `->` after a pointer"),
+                    _ => ty.structure().map(|_| "write `.` after a `struct` itself"),
+                };
+                let message = format!("`{written}` does not work on a `{ty}`");
+                return self.error(operator.span, message).maybe_hint(hint).fail();
+            }
+        };
+        let (structure, number) = self.member_named(&place.ty, name)?;
+        Ok(place.member(structure, number))
+    }
+
+    pub(super) fn member_named(
+        &mut self,
+        ty: &Type,
+        name: Word<'a>,
+    ) -> Checked<(Rc<Struct>, usize)> {
+        let Some(structure) = ty.structure() else {
+            return self
+                .error(name.span, format!("`{ty}` is not a `struct`, so it has no members"))
+                .fail();
+        };
+        let names = structure.members().iter().map(|member| &member.name[..]);
+        match names.clone().position(|known| known == name.text) {
+            Some(number) => Ok((structure.clone(), number)),
+            None => (self.error(name.span, format!("`{ty}` has no member `{}`", name.text)))
+                .maybe_hint(suggestion(name.text, names))
+                .fail(),
+        }
+    }
+
+    pub(super) fn address_of(
         &mut self,
         written: &ast::Expression<'a>,
-    ) -> Checked<Option<Place>> {
-        let ast::Expression { kind, span, .. } = written.without_parentheses();
-        match kind {
-            Written::Name(name) => match self.resolve(name, *span)? {
-                Symbol::Variable(variable) => {
-                    Ok(Some(Place { variable, subscripts: Vec::new(), span: *span }))
-                }
-                Symbol::Constant(..) => Ok(None),
-                _ => (self.error(*span, format!("`{name}` is a function, and can only be called")))
-                    .hint(format!("write `{name}(...)`"))
-                    .fail(),
-            },
-            Written::Subscript(bracket, parts) => {
-                let (array, index) =
-                    (self.array(&parts[0], *bracket), self.integer(&parts[1], "a subscript"));
-                let (mut place, index) = (array?, index?);
-                let ty = if index.ty == UnsignedLong { UnsignedLong } else { Long };
-                place
-                    .subscripts
-                    .push(Subscript { index: Some(index.converted(ty)), span: *bracket });
-                Ok(Some(place))
-            }
-            Written::Dereference(pointer) => {
-                if let Written::AddressOf(target) = &pointer.without_parentheses().kind {
-                    return self.unmarked_place(target);
-                }
-                let mut place = self.array(pointer, *span)?;
-                place.subscripts.push(Subscript { index: None, span: *span });
-                Ok(Some(place))
-            }
-            _ => self.expression(written).map(|_| None),
-        }
-    }
-
-    /// The operand of the `[` or `*` at `operator`.
-    fn array(&mut self, written: &ast::Expression<'a>, operator: Span) -> Checked<Place> {
-        let Some(place) = self.unmarked_place(written)? else {
-            if self.text[..operator.start as usize].ends_with('*') {
-                return self
-                    .error(operator, "there is no `**` operator")
-                    .hint("use `pow(x, y)`")
-                    .fail();
-            }
-            return self.error(written.span, "this is not an array").fail();
-        };
-        let Variable { name, span, element, ref extents, .. } = *self.variable_of(&place);
-        let message = match extents.len() {
-            rank if rank > place.subscripts.len() => return Ok(place),
-            0 => format!("`{name}` is a single `{element}`, not an array or a pointer"),
-            rank => format!("too many subscripts: `{name}` has {}", count(rank, "dimension")),
-        };
-        self.error(operator, message).related(span, "declared here").fail()
-    }
-
-    /// Requires that `place` is one element.
-    pub(super) fn element(&mut self, place: Place, span: Span) -> Checked<Place> {
-        let Variable { name, storage, ref extents, .. } = *self.variable_of(&place);
-        let (rank, given) = (extents.len(), place.subscripts.len());
-        if rank == given {
-            return Ok(place);
-        }
-        let message = match given {
-            0 => format!("`{name}` is an array, but a single value is needed here"),
-            _ => format!(
-                "`{name}` needs {} to name an element, but has {given}",
-                count(rank, "subscript")
-            ),
-        };
-        let alternative = if storage == Storage::ArrayParameter && rank == 1 {
-            format!(" or `*{name}`")
-        } else {
-            String::new()
-        };
-        let subscripts: String =
-            ('i'..='n').cycle().take(rank).map(|counter| format!("[{counter}]")).collect();
-        self.error(span, message)
-            .hint(format!("name an element, as in `{name}{subscripts}`{alternative}"))
-            .fail()
-    }
-
-    pub(super) fn read(&mut self, written: &ast::Expression<'a>) -> Checked<Expression> {
-        let Some(place) = self.unmarked_place(written)? else {
-            return self.error(written.span, "this has no address").fail();
-        };
-        let place = self.element(place, written.span)?;
-        let (ty, span) = (self.variable_of(&place).element, place.span);
-        if let Some(value) =
-            place.subscripts.is_empty().then(|| self.known_element(&place)).flatten()
-        {
-            return Ok(Expression::constant(value, ty, span));
-        }
-        self.program.variables[place.variable].is_accessed = true;
-        Ok(Expression::new(Kind::Read(place), ty, span))
-    }
-
-    /// The target of an assignment, `++` or `--`.
-    pub(super) fn assignable(&mut self, written: &ast::Expression<'a>) -> Checked<Place> {
-        let Some(place) = self.place(written)? else {
-            return (self
-                .error(written.span, "only a variable or an array element can be assigned to"))
-            .hint("a comparison is written `==`")
-            .fail();
-        };
-        let place = self.element(place, written.span)?;
-        self.write_to(&place, written.span, "it cannot be changed")?;
-        Ok(place)
-    }
-
-    /// Requires that `place` may be written, and notes that it is.
-    pub(super) fn write_to(&mut self, place: &Place, at: Span, consequence: &str) -> Checked<()> {
-        self.require_writable(place, at, consequence)?;
-        self.note_write(place.variable, at);
-        Ok(())
-    }
-
-    pub(super) fn require_writable(
-        &mut self,
-        place: &Place,
-        at: Span,
-        consequence: &str,
-    ) -> Checked<()> {
-        let Variable { name, span, is_const, .. } = *self.variable_of(place);
-        if is_const {
+        span: Span,
+    ) -> Checked<Box<Pointer>> {
+        let Operand::Place(place) = self.unread(written)? else {
             return self
-                .error(at, format!("`{name}` is `const`, so {consequence}"))
-                .related(span, "declared here")
-                .fail();
-        }
-        Ok(())
-    }
-
-    /// An array, a row, `&x` or `&a[i]`; or none if it is a correct expression of another sort.
-    pub(super) fn address(&mut self, written: &ast::Expression<'a>) -> Checked<Option<Address>> {
-        let Written::AddressOf(target) = &written.without_parentheses().kind else {
-            let place =
-                self.place(written)?.filter(|place| !self.remaining_extents(place).is_empty());
-            return Ok(place.map(|place| Address { place, is_taken: false }));
-        };
-        let Some(place) = self.place(target)? else {
-            return self
-                .error(target.span, "only a variable or an array element has an address")
+                .error(written.span, "only a variable or a part of one has an address")
                 .fail();
         };
-        let variable = self.variable_of(&place);
-        if place.subscripts.is_empty() && !variable.extents.is_empty() {
-            let message = format!("`{}` stands for its address already", variable.name);
-            return self.error(written.span, message).hint("leave out the `&`").fail();
+        if place.as_variable().is_some() && place.ty.target().is_some() {
+            let name = self.program.name_of_place(&place.root, &[]);
+            return (self.error(span, "pointers to pointers are not supported"))
+                .hint(format!("`{name}` is an address already; to change it, return its new value"))
+                .fail();
         }
-        Ok(Some(Address { place, is_taken: true }))
+        self.require_size(&place.ty, span)?;
+        self.access(&place);
+        let target = place.ty.clone();
+        Ok(Pointer::new(PointerKind::Address(place), target, span))
     }
 
-    /// Whether C would take this for a pointer. It reports nothing.
-    pub(super) fn is_pointer_like(&self, written: &ast::Expression<'a>) -> bool {
-        let (mut root, mut subscripts) = (written.without_parentheses(), 0);
-        while let Written::Subscript(_, parts) = &root.kind {
-            (root, subscripts) = (&parts[0], subscripts + 1);
-        }
-        match root.kind {
-            Written::Name(name) => {
-                matches!(self.scopes.get(name), Some(Symbol::Variable(index))
-                    if self.program.variables[index].extents.len() > subscripts)
-            }
-            Written::AddressOf(_) => subscripts == 0,
-            _ => false,
-        }
-    }
-
-    pub(super) fn refuse_pointer_arithmetic(
+    /// The bytes of string literals that stand side by side, or of `__func__`.
+    pub(super) fn literal_bytes(
         &mut self,
-        operand: &ast::Expression<'a>,
-        operator: Span,
-    ) -> Checked<()> {
-        if self.is_pointer_like(operand) {
-            return (self.error(operator, "pointer arithmetic is not supported"))
-                .related(operand.span, "this is an array or a pointer")
-                .hint("use a subscript: `a[i]` for `*(a + i)`, and `&a[i]` for `a + i`")
-                .fail();
+        written: &ast::Expression<'a>,
+    ) -> Option<Checked<Vec<u8>>> {
+        match &written.without_parentheses().kind {
+            Written::Strings(parts) => {
+                let decoded = parts.iter().map(|part| {
+                    literal::string(part.text)
+                        .map_err(|message| self.error(part.span, message).done())
+                });
+                Some(all(decoded).map(|parts| parts.concat()))
+            }
+            Written::Name(name @ ("__func__" | "__FUNCTION__"))
+                if !self.scopes.is_at_top_level() && self.scopes.get(name).is_none() =>
+            {
+                Some(Ok(self.program.functions.get(self.current_function)?.name.into()))
+            }
+            _ => None,
         }
-        Ok(())
     }
 
-    /// Refuses a string or an `&` where a value is needed.
-    pub(super) fn refuse_pointer_value<T>(&mut self, written: &ast::Expression<'a>) -> Checked<T> {
-        let (message, hint) = match written.kind {
-            Written::Strings(_) => (
-                "strings are not supported as values",
-                "a literal can only go straight to `printf` or `puts`; a character is written \
-                 'a', and an array {'a', 'b'}",
-            ),
-            _ => (
-                "an address is not a value here",
-                "`&` only passes a variable to `scanf` or to a parameter like `int *p`",
-            ),
-        };
-        self.error(written.span, message).hint(hint).fail()
+    /// The array that a literal stands for. It is constant in the IR unless a pointer may write it.
+    pub(super) fn string(&mut self, bytes: &[u8], span: Span) -> Box<Place> {
+        let ty = Type::from(Char).shaped(&[Extent::Fixed(bytes.len() as u64 + 1)]);
+        let constant = Type { is_const: true, ..ty.clone() };
+        let index = self.new_variable(
+            Word { text: "string", span },
+            constant,
+            Storage::Static,
+            Origin::Literal,
+        );
+        let characters = (0..).zip(bytes).filter(|&(_, &byte)| byte != 0);
+        let initial =
+            characters.map(|(at, &byte)| ((0, at), Constant::from_bits(Char.ir(), byte.into())));
+        let variable = &mut self.program.variables[index];
+        (variable.initial, variable.is_known) = (initial.collect(), true);
+        Place::new(Root::Variable(index), ty, span)
+    }
+
+    pub(super) fn compound_literal(
+        &mut self,
+        name: &TypeName<'a>,
+        list: &Initializer<'a>,
+        span: Span,
+    ) -> Checked<Box<Place>> {
+        let ty = self.type_name(name)?;
+        self.require_size(&ty.shaped(&[]), span)?;
+        if ty.is_variably_modified() || ty.target().is_some() {
+            return self.error(span, format!("there are no literals of type `{ty}`")).fail();
+        }
+        let variable = self.temporary("literal", format!("({ty}){{...}}"), ty, span);
+        let filled = Kind::Run(Box::new(self.define(variable, Some(list), false)?));
+        let place = self.variable_place(variable, span);
+        Ok(place.after(Expression::new(filled, Void, span)))
     }
 }

@@ -9,7 +9,7 @@ use crate::library::{self, Builtin, headers};
 use crate::span::Span;
 use crate::syntax::ast::Word;
 use crate::syntax::keywords;
-use crate::typed::{FunctionIndex, VariableIndex};
+use crate::typed::{FunctionIndex, Scope, ScopeIndex, VariableIndex};
 use crate::types::Primitive;
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,9 @@ pub(super) enum Symbol {
     Bodiless(Span),
     Builtin(Builtin),
     Constant(Primitive, Constant),
+    Null,
+    /// A `typedef`, or under a name like `struct point` a tag: a position in `named_types`.
+    Type(usize),
     /// Something that an error has been reported about.
     Faulty(Reported),
 }
@@ -51,6 +54,12 @@ impl<'a> Scopes<'a> {
         Some(self.bindings.get(name)?.last()?.symbol)
     }
 
+    /// What the innermost scope itself says of `name`.
+    pub fn get_here(&self, name: &str) -> Option<Symbol> {
+        let binding = self.bindings.get(name)?.last()?;
+        (binding.depth == self.open.len()).then_some(binding.symbol)
+    }
+
     /// Changes what a name that was just declared means.
     pub fn replace(&mut self, name: &str, symbol: Symbol) {
         if let Some(binding) = self.bindings.get_mut(name).and_then(|all| all.last_mut()) {
@@ -60,9 +69,22 @@ impl<'a> Scopes<'a> {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn in_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Begins a scope for variables within the current one. It lasts as long as the current block.
+    pub(super) fn open_scope(&mut self, barrier: Option<Span>) -> ScopeIndex {
+        let (parent, function) = (Some(self.scope), Some(self.current_function));
+        self.scope = self.program.scopes.len();
+        self.program.scopes.push(Scope { parent, end: usize::MAX, function, barrier });
+        self.scope
+    }
+
+    pub(super) fn in_scope<T>(&mut self, work: impl FnOnce(&mut Self, ScopeIndex) -> T) -> T {
         self.scopes.open.push(Vec::new());
-        let result = work(self);
+        let (outer, scope) = (self.scope, self.open_scope(None));
+        let result = work(self, scope);
+        while self.scope != outer {
+            self.program.scopes[self.scope].end = self.program.scopes.len();
+            self.scope = self.program.scopes[self.scope].parent.unwrap_or(outer);
+        }
         for name in self.scopes.open.pop().into_iter().flatten() {
             if let Some(binding) = self.scopes.bindings.get_mut(name).and_then(Vec::pop) {
                 self.scopes.ended.insert(name, binding.span);
@@ -78,10 +100,18 @@ impl<'a> Checker<'a, '_> {
         let depth = self.scopes.open.len();
         let bindings = self.scopes.bindings.entry(name.text).or_default();
         if let Some(earlier) = bindings.last().filter(|earlier| earlier.depth == depth) {
-            let is_variable = |symbol| matches!(symbol, Symbol::Variable(_));
+            let is_function = |symbol| {
+                matches!(symbol, Symbol::Function(_) | Symbol::Bodiless(_) | Symbol::Builtin(_))
+            };
             return match (earlier.symbol, symbol) {
                 (Symbol::Faulty(reported), _) | (_, Symbol::Faulty(reported)) => Err(reported),
-                (old, new) if !is_variable(old) && !is_variable(new) => Ok(()),
+                (old, new) if is_function(old) && is_function(new) => Ok(()),
+                (Symbol::Variable(old), Symbol::Variable(new)) if old == new => Ok(()),
+                (Symbol::Type(old), Symbol::Type(new))
+                    if self.named_types[old].agrees_with(&self.named_types[new]) =>
+                {
+                    Ok(())
+                }
                 _ => (self
                     .diagnostics
                     .error(name.span, format!("`{}` is declared twice", name.text)))
@@ -98,10 +128,13 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn resolve(&mut self, name: &'a str, span: Span) -> Checked<Symbol> {
         let in_library = || {
-            let function = library::function(name, self.dialect).map(Symbol::Builtin);
+            let internal = self.expansion.as_ref().and_then(|_| library::internal_function(name));
+            let function = internal.or_else(|| library::function(name, self.dialect));
+            let null = matches!(name, "NULL" | "nullptr").then_some(Symbol::Null);
             let constant =
                 || headers::constant(name).map(|(ty, value)| Symbol::Constant(ty, value));
-            function.or_else(constant).filter(|_| !self.definitions.contains_key(name))
+            let is_own = self.expansion.is_none() && self.definitions.contains_key(name);
+            function.map(Symbol::Builtin).or(null).or_else(constant).filter(|_| !is_own)
         };
         match self.scopes.get(name).or_else(in_library) {
             Some(Symbol::Faulty(reported)) => Err(reported),
@@ -146,13 +179,14 @@ impl<'a> Checker<'a, '_> {
 
     fn own_names(&self) -> impl Iterator<Item = &str> {
         let bound = self.scopes.bindings.iter().filter(|(_, bindings)| !bindings.is_empty());
-        bound.map(|(&name, _)| name)
+        bound.map(|(&name, _)| name).filter(|name| !name.contains(' '))
     }
 
     fn visible_names(&self) -> impl Iterator<Item = &str> {
         let functions = library::functions(self.dialect).map(|(name, _)| name);
         let functions = functions.filter(|name| !name.starts_with("std::"));
-        let fixed = functions.chain(headers::macro_names()).chain(keywords::all());
+        let fixed = functions.chain(library::source::names()).chain(["NULL"]);
+        let fixed = fixed.chain(headers::macro_names()).chain(keywords::all());
         self.own_names().chain(fixed.map(|name| -> &str { name }))
     }
 }

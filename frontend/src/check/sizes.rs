@@ -1,80 +1,62 @@
 //! `sizeof`. It runs no code unless what it measures has a run-time extent (C17 6.5.3.4).
 
-use super::declarations::excess_size;
-use super::scopes::Symbol;
-use super::{Checked, Checker, all};
+use super::{Checked, Checker};
 use crate::span::Span;
-use crate::syntax::ast::{self, ExpressionKind as Written};
-use crate::typed::{Expression, ExpressionKind as Kind, Extent, Place, Storage, Variable};
-use crate::types::Primitive::{self, UnsignedLong, Void};
+use crate::syntax::ast;
+use crate::typed::{
+    Expression, ExpressionKind as Kind, Operand, Place, Root, Step, Storage, Subscript,
+};
+use crate::types::Primitive::UnsignedLong;
+use crate::types::{Extent, Type};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn size_of(
         &mut self,
-        operand: &ast::Expression<'a>,
+        written: &ast::Expression<'a>,
         span: Span,
     ) -> Checked<Expression> {
-        let operand = operand.without_parentheses();
-        let place = match &operand.kind {
-            Written::Name(name) if matches!(self.scopes.get(name), Some(Symbol::Variable(_))) => {
-                self.unmarked_place(operand)?
-            }
-            Written::Subscript(..) | Written::Dereference(_) => self.unmarked_place(operand)?,
-            Written::Strings(parts) => return Ok(size(self.joined(parts)?.len() as u64 + 1, span)),
-            _ => None,
+        let place = match self.unread(written)? {
+            Operand::Place(place) => place,
+            value => return self.size_of_type(value.ty(), span),
         };
-        match place {
-            Some(place) => self.size_of_place(place, span),
-            None => {
-                let ty = self.expression(operand)?.ty;
-                self.size_of_type(ty, &[], span)
+        let name = || self.program.name_of_place(&place.root, &place.steps);
+        if place.ty.extents.contains(&Extent::Open) {
+            let message = format!("the size of `{}` is not known yet", name());
+            return self.error(span, message).fail();
+        }
+        let is_parameter =
+            |variable: usize| self.program.variables[variable].storage == Storage::Parameter;
+        if place.ty.target().is_some() && place.as_variable().is_some_and(is_parameter) {
+            let message =
+                format!("`{}` is a parameter, so this is the size of a pointer: 8", name());
+            self.diagnostics
+                .warning(span, message)
+                .hint("pass the array's length as another parameter");
+        }
+        let Place { root, steps, ty, .. } = *place;
+        let mut size = self.size_of_type(ty, span)?;
+        if size.as_constant().is_none() {
+            // The subscripts are not checked, since every row has that size and none is touched.
+            for step in steps.into_iter().rev() {
+                if let Step::Subscript(Subscript { index: Some(index), .. }) = step {
+                    size = index.followed_by(size);
+                }
+            }
+            if let Root::Pointee(pointer) = root {
+                size = Operand::Pointer(pointer).discarded(span).followed_by(size);
             }
         }
+        Ok(size)
     }
 
-    fn size_of_place(&mut self, place: Place, span: Span) -> Checked<Expression> {
-        let Variable { name, element, storage, .. } = *self.variable_of(&place);
-        let extents = self.remaining_extents(&place);
-        if let Some(count) = extents.iter().map(Extent::fixed).product::<Option<u64>>() {
-            return Ok(size(count * element.bytes(), span));
-        }
-        match extents[0] {
-            Extent::Open if storage == Storage::ArrayParameter => {
-                let message =
-                    format!("`{name}` is a parameter, so this is the size of a pointer: 8");
-                self.diagnostics
-                    .warning(span, message)
-                    .hint("pass the array's length as another parameter");
-                Ok(size(8, span))
-            }
-            Extent::Open => {
-                self.error(span, format!("the size of `{name}` is not known yet")).fail()
-            }
-            _ => Ok(Expression::new(Kind::Size(place), UnsignedLong, span)),
-        }
-    }
-
-    /// The size of a `ty`, or of an array of them, as in `sizeof(int[n][8])`.
-    pub(super) fn size_of_type(
-        &mut self,
-        ty: Primitive,
-        extents: &[ast::Extent<'a>],
-        span: Span,
-    ) -> Checked<Expression> {
-        if ty == Void {
+    pub(super) fn size_of_type(&mut self, ty: Type, span: Span) -> Checked<Expression> {
+        if ty.is_void() {
             return self.error(span, "`void` has no size").fail();
         }
-        let extents = all(extents.iter().map(|extent| self.extent(extent, false, true)))?;
-        if let Some(excess) = excess_size(ty, &extents) {
-            return self.error(span, format!("this type {excess}")).fail();
-        }
-        Ok(match extents.iter().map(Extent::fixed).product::<Option<u64>>() {
-            Some(count) => size(count * ty.bytes(), span),
-            None => Expression::new(Kind::SizeOfType(ty, extents), UnsignedLong, span),
+        self.require_size(&ty, span)?;
+        Ok(match ty.count().zip(ty.element.bytes()) {
+            Some((count, bytes)) => Expression::integer((count * bytes) as i64, UnsignedLong, span),
+            None => Expression::new(Kind::Size(Box::new(ty)), UnsignedLong, span),
         })
     }
-}
-
-fn size(bytes: u64, span: Span) -> Expression {
-    Expression::integer(bytes as i64, UnsignedLong, span)
 }

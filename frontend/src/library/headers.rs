@@ -32,7 +32,7 @@ type Macros = &'static [(&'static str, Definition)];
 /// The name under which the macros are listed that every program starts with.
 pub(crate) const PREDEFINED: &str = "";
 
-const HEADERS: [(&str, Macros); 10] = [
+const HEADERS: [(&str, Macros); 11] = [
     (PREDEFINED, COMPILER),
     ("assert", &[("assert", Itself)]),
     ("float", FLOAT),
@@ -43,6 +43,7 @@ const HEADERS: [(&str, Macros); 10] = [
     ("stdint", STDINT),
     ("stdio", STDIO),
     ("stdlib", STDLIB),
+    ("time", TIME),
 ];
 
 /// The headers whose macros an `#include` of `path`, without its `.h`, defines.
@@ -241,6 +242,14 @@ const STDINT: Macros = &[
 const STDIO: Macros = &[
     ("EOF", int(-1)), ("BUFSIZ", int(8192)), ("FILENAME_MAX", int(4096)), ("FOPEN_MAX", int(16)),
     ("SEEK_SET", int(0)), ("SEEK_CUR", int(1)), ("SEEK_END", int(2)),
+    ("stdin", int(0)), ("stdout", int(1)), ("stderr", int(2)),
 ];
 
 const STDLIB: Macros = &[("EXIT_SUCCESS", int(0)), ("EXIT_FAILURE", int(1)), ("RAND_MAX", MAX_32)];
+
+#[rustfmt::skip]
+const TIME: Macros = &[
+    ("CLOCKS_PER_SEC", Integer(Long, 1_000_000)), ("TIME_UTC", int(1)),
+    ("CLOCK_REALTIME", int(0)), ("CLOCK_MONOTONIC", int(1)), ("CLOCK_PROCESS_CPUTIME_ID", int(2)),
+    ("CLOCK_THREAD_CPUTIME_ID", int(3)), ("CLOCK_MONOTONIC_RAW", int(4)),
+];

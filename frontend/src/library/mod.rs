@@ -1,6 +1,7 @@
 //! The names that need no declaration. Any definition in the program shadows them.
 
 pub(crate) mod headers;
+pub(crate) mod source;
 
 use loupec_ir::Opcode;
 
@@ -19,13 +20,23 @@ pub(crate) enum Builtin {
     Minimum,
     Maximum,
     Swap,
-    RoundToLong(Primitive),
+    /// `llround` and its kin: this rounding of this type, and then a conversion.
+    RoundToLong(Opcode, Primitive),
     IsNan,
     IsInfinite,
     Assert,
-    Printf,
-    Scanf,
+    Print(Medium),
+    Scan(Medium),
     Puts,
+    /// `malloc` or `calloc`: how many arguments are ignored, and how many more are factors of the size.
+    Allocate(usize, usize),
+    Free,
+    /// One that is written in C: its text, and the type that `REAL` stands for there.
+    Source(&'static str, Primitive),
+    /// These three serve only those.
+    Room,
+    Require,
+    EachMember,
     /// SysY's `getch`.
     GetCharacter,
     /// SysY's `getint` and `getfloat`.
@@ -36,6 +47,16 @@ pub(crate) enum Builtin {
     GetArray(Primitive),
     /// SysY's `putarray` and `putfarray`.
     PutArray(Primitive),
+}
+
+/// What `printf`, `scanf` or one of their kin works on, and so has before its format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Medium {
+    Terminal,
+    Stream,
+    String,
+    /// A string, and the most characters that may be put there.
+    SizedString,
 }
 
 use Builtin::*;
@@ -68,11 +89,43 @@ const MATH: &[(&str, Builtin)] = math! {
     "fmod" => FloatRemainder / 2,
     "pow" => Power / 2,
     "fma" => FusedMultiplyAdd / 3,
+    "tan" => Tangent / 1,
+    "asin" => ArcSine / 1,
+    "acos" => ArcCosine / 1,
+    "atan" => ArcTangent / 1,
+    "atan2" => Angle / 2,
+    "sinh" => HyperbolicSine / 1,
+    "cosh" => HyperbolicCosine / 1,
+    "tanh" => HyperbolicTangent / 1,
+    "asinh" => InverseHyperbolicSine / 1,
+    "acosh" => InverseHyperbolicCosine / 1,
+    "atanh" => InverseHyperbolicTangent / 1,
+    "exp2" => BinaryExponential / 1,
+    "expm1" => ExponentialMinusOne / 1,
+    "log2" => BinaryLogarithm / 1,
+    "log10" => DecimalLogarithm / 1,
+    "log1p" => LogarithmOfOnePlus / 1,
+    "cbrt" => CubeRoot / 1,
+    "hypot" => Hypotenuse / 2,
+    "erf" => ErrorFunction / 1,
+    "erfc" => ComplementaryErrorFunction / 1,
+    "tgamma" => Gamma / 1,
+    "lgamma" => LogarithmOfGamma / 1,
+    "rint" => RoundToEven / 1,
+    "nearbyint" => RoundToEven / 1,
+    "logb" => Exponent / 1,
+    "remainder" => NearestRemainder / 2,
+    "nextafter" => NextAfter / 2,
 };
 
 const STANDARD: &[(&str, Builtin)] = &[
-    ("printf", Printf),
-    ("scanf", Scanf),
+    ("printf", Print(Medium::Terminal)),
+    ("fprintf", Print(Medium::Stream)),
+    ("sprintf", Print(Medium::String)),
+    ("snprintf", Print(Medium::SizedString)),
+    ("scanf", Scan(Medium::Terminal)),
+    ("fscanf", Scan(Medium::Stream)),
+    ("sscanf", Scan(Medium::String)),
     ("puts", Puts),
     ("putchar", Instruction(Opcode::PutCharacter, Int, 1, Int)),
     ("getchar", Instruction(Opcode::GetCharacter, Void, 0, Int)),
@@ -81,8 +134,20 @@ const STANDARD: &[(&str, Builtin)] = &[
     ("abs", Instruction(Opcode::Absolute, Int, 1, Int)),
     ("labs", Instruction(Opcode::Absolute, Long, 1, Long)),
     ("llabs", Instruction(Opcode::Absolute, Long, 1, Long)),
-    ("llround", RoundToLong(Double)),
-    ("llroundf", RoundToLong(Float)),
+    ("lround", RoundToLong(Opcode::Round, Double)),
+    ("lroundf", RoundToLong(Opcode::Round, Float)),
+    ("llround", RoundToLong(Opcode::Round, Double)),
+    ("llroundf", RoundToLong(Opcode::Round, Float)),
+    ("lrint", RoundToLong(Opcode::RoundToEven, Double)),
+    ("lrintf", RoundToLong(Opcode::RoundToEven, Float)),
+    ("llrint", RoundToLong(Opcode::RoundToEven, Double)),
+    ("llrintf", RoundToLong(Opcode::RoundToEven, Float)),
+    ("malloc", Allocate(0, 1)),
+    ("calloc", Allocate(0, 2)),
+    ("aligned_alloc", Allocate(1, 1)),
+    ("free", Free),
+    ("rand", Instruction(Opcode::Random, Void, 0, Int)),
+    ("srand", Instruction(Opcode::Seed, UnsignedInt, 1, Void)),
     ("isnan", IsNan),
     ("isinf", IsInfinite),
     ("std::abs", Magnitude),
@@ -102,18 +167,37 @@ const SYSY: &[(&str, Builtin)] = &[
     ("putfloat", Put(Float)),
     ("putarray", PutArray(Int)),
     ("putfarray", PutArray(Float)),
-    ("putf", Printf),
+    ("putf", Print(Medium::Terminal)),
     ("starttime", Instruction(Opcode::StartTimer, Void, 0, Void)),
     ("stoptime", Instruction(Opcode::StopTimer, Void, 0, Void)),
 ];
 
+/// What only the library's own source can call.
+const INTERNAL: &[(&str, Builtin)] = &[
+    ("__argument", Instruction(Opcode::Argument, Long, 1, Int)),
+    ("__clock", Instruction(Opcode::Clock, Bool, 1, Long)),
+    ("__flush", Instruction(Opcode::Flush, Void, 0, Void)),
+    ("__scale", Instruction(Opcode::Scale, Double, 2, Double)),
+    ("__min", Minimum),
+    ("__room", Room),
+    ("__require", Require),
+    ("__each_member", EachMember),
+];
+
+pub(crate) fn internal_function(name: &str) -> Option<Builtin> {
+    let found = INTERNAL.iter().find(|&&(known, _)| known == name);
+    found.map(|&(_, builtin)| builtin).or_else(|| source::function(name))
+}
+
+/// The functions that are not written in C.
 pub(crate) fn functions(dialect: Dialect) -> impl Iterator<Item = (&'static str, Builtin)> {
     let extra = if dialect == Dialect::SysY { SYSY } else { &[] };
     [STANDARD, extra, MATH].into_iter().flatten().copied()
 }
 
 pub(crate) fn function(name: &str, dialect: Dialect) -> Option<Builtin> {
-    functions(dialect).find(|&(known, _)| known == name).map(|(_, builtin)| builtin)
+    let found = functions(dialect).find(|&(known, _)| known == name).map(|(_, builtin)| builtin);
+    found.or_else(|| source::function(name).filter(|_| !name.starts_with("__")))
 }
 
 /// `std::name`, if that is a function which C does not have, or has for one type only.
@@ -136,6 +220,9 @@ pub(crate) fn type_named(word: &str) -> Option<Primitive> {
         "uint64_t" | "uint_least64_t" | "uintmax_t" | "uintptr_t" | "size_t" => UnsignedLong,
         "int_fast16_t" | "int_fast32_t" | "int_fast64_t" => Long,
         "uint_fast16_t" | "uint_fast32_t" | "uint_fast64_t" => UnsignedLong,
+        "ssize_t" | "clock_t" | "time_t" | "suseconds_t" => Long,
+        // A `FILE *` is the number of a standard stream.
+        "clockid_t" | "FILE" => Int,
         _ => return None,
     })
 }
@@ -143,36 +230,30 @@ pub(crate) fn type_named(word: &str) -> Option<Primitive> {
 /// What to write in place of a well-known name that the library does not have.
 pub(crate) fn substitute(name: &str) -> Option<&'static str> {
     Some(match name {
-        "malloc" | "calloc" | "realloc" | "free" | "alloca" | "new" => {
-            "there is no heap; declare an array, whose extent may be a run-time value: `int a[n];`"
+        "alloca" => "declare an array, whose extent may be a run-time value: `int a[n];`",
+        "new" | "delete" => "this is C++; use `malloc` and `free`",
+        "posix_memalign" | "memalign" | "_mm_malloc" => "use `aligned_alloc(alignment, size)`",
+        "qsort" | "bsearch" => {
+            "it needs a pointer to a function; write the loops for your own type"
         }
-        "NULL" | "nullptr" => "there are no pointer values; keep an index, with -1 for none",
-        "memset" | "memcpy" | "memmove" | "memcmp" => {
-            "write a loop; a new array is all zeros already"
-        }
-        "strlen" | "strcpy" | "strcmp" | "strcat" | "gets" | "fgets" | "sprintf" => {
-            "there are no strings; keep characters in a `char` array, with `getchar` and `putchar`"
-        }
-        "rand" | "srand" => "write a generator, such as `seed = seed * 1103515245u + 12345u`",
-        "time" | "clock" => "`loupec run --time` shows how long a program takes",
+        "strtok" => "walk the string with `strspn` and `strcspn`, or use `sscanf`",
+        "gets" => "use `fgets(line, sizeof line, stdin)`",
+        "abort" => "use `exit(1)` or `assert(0)`",
+        "perror" => "use `fprintf(stderr, ...)`",
+        "random" | "srandom" | "drand48" | "srand48" => "use `rand` and `srand`",
+        "localtime" | "gmtime" | "strftime" => "print a date with `ctime`",
+        "system" | "sleep" | "usleep" | "setbuf" | "setvbuf" => "leave it out",
+        "ungetc" => "keep the character that was read ahead in a variable",
         "cout" | "cin" | "cerr" | "endl" | "using" => "this is C++; use `printf` and `scanf`",
         "class" | "template" | "namespace" | "string" | "vector" => {
-            "this is C++; use functions, scalars and arrays"
+            "this is C++; use functions, structs and arrays"
         }
         "and" | "or" | "not" => "write `&&`, `||` and `!`",
-        "ssize_t" => "use `long`",
-        "tan" => "write `sin(x) / cos(x)`",
-        "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh" => {
-            "the math library has only `sin`, `cos`, `exp`, `log`, `pow` and `sqrt` to build it \
-             from"
+        "fopen" | "fclose" | "freopen" | "fread" | "fwrite" | "fseek" | "rewind" => {
+            "there are no files; use standard input and output, and redirect those with `<` and `>`"
         }
-        "log2" | "log10" => "divide `log(x)` by `M_LN2` or `M_LN10`",
-        "exp2" | "cbrt" | "hypot" => "write it with `pow` or `sqrt`",
-        "lround" | "lrint" | "rint" => "use `llround` or `round`",
-        "fprintf" | "fscanf" | "stdout" | "stderr" | "stdin" | "fopen" | "FILE" | "scanf_s" => {
-            "use `printf` and `scanf`, which work on standard output and input"
-        }
-        "fflush" => "leave it out: output is flushed before input is read, and at the end",
+        "feof" => "test what `scanf`, `getchar` or `fgets` returns",
+        "scanf_s" => "use `scanf`",
         "min" | "max" => "define it, as in `#define max(a, b) ((a) > (b) ? (a) : (b))`",
         _ => return None,
     })

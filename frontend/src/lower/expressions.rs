@@ -3,7 +3,8 @@
 use loupec_ir::{Edge, Flags, Opcode, Terminator, Type, Value};
 
 use super::{Lowering, edge};
-use crate::typed::{Expression, ExpressionKind as Kind, Place};
+use crate::span::Span;
+use crate::typed::{Expression, ExpressionKind as Kind, Operand, Place};
 use crate::types::{Conversion, Primitive};
 
 impl Lowering<'_> {
@@ -18,9 +19,9 @@ impl Lowering<'_> {
             Kind::Constant(constant) => self.builder.function.constant(*constant),
             Kind::Text(bytes) => self.text(bytes),
             Kind::Read(place) => {
-                let access = self.access(place);
+                let cell = self.cell(place);
                 self.at(span);
-                self.builder.load(ty.ir(), &access)
+                self.load(&cell, ty, place.ty.is_volatile)
             }
             Kind::Convert(operand) => {
                 let value = self.expression(operand).filter(|_| ty != Primitive::Void)?;
@@ -41,22 +42,22 @@ impl Lowering<'_> {
                 self.expression(&both[1])?
             }
             Kind::Assign(place, value) => {
-                let (access, value) = (self.access(place), self.value(value));
+                let (cell, value) = (self.cell(place), self.value(value));
                 self.at(place.span);
-                self.builder.store(value, &access);
+                self.store(&cell, value, place.ty.is_volatile);
                 value
             }
             Kind::Update { place, opcode, operand, yields_old_value } => {
                 let [old, new] = self.update(expression, place, *opcode, operand);
                 if *yields_old_value { old } else { new }
             }
-            Kind::Call { callee, arguments, is_ignored } => {
-                self.call(*callee, arguments, *is_ignored, span)
-            }
-            Kind::Size(place) => self.size_of_place(place, span),
-            Kind::SizeOfType(element, extents) => {
-                let extents = self.extents(extents, &format!("{element}[]"));
-                self.size(*element, &extents, span)
+            Kind::Call(call) => self.call(call, span).0,
+            Kind::Size(measured) => {
+                let (extents, bytes) =
+                    (self.extents_of(measured), self.index(measured.element.bytes()?));
+                self.at(span);
+                let times = |size, &extent| self.builder.binary(Opcode::Multiply, extent, size);
+                extents.iter().fold(bytes, times)
             }
             Kind::Extreme(beats, operands) => {
                 let values: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
@@ -67,12 +68,7 @@ impl Lowering<'_> {
                 })?
             }
             Kind::Swap(places) => {
-                let element = self.program.variables[places[0].variable].element.ir();
-                let accesses = places.each_ref().map(|place| self.access(place));
-                self.at(span);
-                let values = accesses.each_ref().map(|access| self.builder.load(element, access));
-                self.builder.store(values[1], &accesses[0]);
-                self.builder.store(values[0], &accesses[1]);
+                self.swap(places, span);
                 return None;
             }
             Kind::IsNan(operand) => {
@@ -85,7 +81,7 @@ impl Lowering<'_> {
                 self.at(span);
                 self.sign_of_infinity(value, operand.ty)
             }
-            Kind::Scan(format, targets) => self.scan(format, targets, span),
+            Kind::Formatted(opcode, operands) => self.formatted(*opcode, operands, span),
             Kind::Get => {
                 self.at(span);
                 self.get(ty)
@@ -95,7 +91,54 @@ impl Lowering<'_> {
                 self.put_array(length, array, span);
                 return None;
             }
+            _ => return self.pointer_expression(expression),
         })
+    }
+
+    /// The expressions that work on pointers, structs and statements.
+    fn pointer_expression(&mut self, Expression { kind, ty, span }: &Expression) -> Option<Value> {
+        match kind {
+            Kind::IsNull(pointer) => {
+                let view = self.pointer(pointer);
+                self.at(*span);
+                return Some(self.is_null(&view));
+            }
+            Kind::Coincide(pointers) => {
+                let views = pointers.each_ref().map(|pointer| self.pointer(pointer));
+                self.at(*span);
+                return Some(self.coincide(&views, &pointers[0].target));
+            }
+            Kind::Positions(opcode, pointers) => {
+                let views = pointers.each_ref().map(|pointer| self.pointer(pointer));
+                self.at(*span);
+                let operands = [views[0].offset, self.aligned_offset(&views)];
+                return Some(self.builder.instruction(*opcode, ty.ir(), &operands));
+            }
+            Kind::Room(pointer) => {
+                let view = self.pointer(pointer);
+                self.require_within(&view, pointer);
+                return Some(self.arithmetic(Opcode::Subtract, view.rows[1], view.offset));
+            }
+            Kind::Free(pointer, number) => self.free(pointer, *number, *span),
+            Kind::Discard(operand) => match &**operand {
+                Operand::Scalar(value) => _ = self.expression(value),
+                Operand::Pointer(pointer) => _ = self.pointer(pointer),
+                Operand::Place(place) => _ = self.cell(place),
+            },
+            Kind::Run(statement) => self.statement(statement),
+            _ => unreachable!("`expression` has the others"),
+        }
+        None
+    }
+
+    fn swap(&mut self, places: &[Box<Place>; 2], span: Span) {
+        let cells = places.each_ref().map(|place| self.cell(place));
+        self.at(span);
+        let ty = places[0].ty.primitive().expect("the checker has seen numbers");
+        let values = [0, 1].map(|side| self.load(&cells[side], ty, places[side].ty.is_volatile));
+        (0..2).for_each(|side| {
+            self.store(&cells[side], values[1 - side], places[side].ty.is_volatile)
+        });
     }
 
     /// Ends the block by testing `condition`. `&&`, `||` and `!` become edges, not values.
@@ -165,15 +208,15 @@ impl Lowering<'_> {
         opcode: Opcode,
         operand: &Expression,
     ) -> [Value; 2] {
-        let (access, right) = (self.access(place), self.value(operand));
+        let (cell, right) = (self.cell(place), self.value(operand));
         self.at(place.span);
-        let old = self.builder.load(whole.ty.ir(), &access);
+        let old = self.load(&cell, whole.ty, place.ty.is_volatile);
         self.at(whole.span);
         let left = self.convert(old, whole.ty, operand.ty);
         let result = self.instruction(opcode, operand.ty, &[left, right]);
         let new = self.convert(result, operand.ty, whole.ty);
         self.at(place.span);
-        self.builder.store(new, &access);
+        self.store(&cell, new, place.ty.is_volatile);
         [old, new]
     }
 
@@ -206,7 +249,7 @@ impl Lowering<'_> {
             Conversion::Nothing => value,
             Conversion::By(opcode) => self.builder.instruction(opcode, to.ir(), &[value]),
             Conversion::AgainstZero(comparison) => {
-                let zero = self.zero(from);
+                let zero = self.zero(from.scalar());
                 self.builder.compare(comparison, value, zero)
             }
             Conversion::ByWayOfInt => {

@@ -1,89 +1,112 @@
-//! `scanf`, and SysY's functions that read and print arrays.
+//! `printf`, `scanf` and their kin, and SysY's functions that read and print arrays.
 
-use loupec_ir::{Flags, Opcode, Type, Value};
+use loupec_ir::{Opcode, Type, Value};
 
-use super::{Lowering, edge};
+use super::Lowering;
+use super::places::{Cell, Leniency, RangeCheck};
 use crate::span::Span;
-use crate::typed::{Address, Expression, Place, ScanTarget};
+use crate::typed::{Expression, Formatted, Place, Pointer};
 use crate::types::Primitive;
 
+/// A number that `scanf` is to read. It reads into a slot of its own, so that the program's variable
+/// need not live in memory.
+struct Item<'p> {
+    place: &'p Place,
+    cell: Cell,
+    /// The target may lie just past the end for as long as nothing is stored in it.
+    checks: Vec<RangeCheck>,
+    /// Which operand the slot is.
+    operand: usize,
+    /// How many items must have been read for this to be one. There is no telling for a `%n`.
+    rank: Option<i64>,
+}
+
 impl Lowering<'_> {
-    /// `scanf` reads into slots of its own, so that the program's variables need not live in memory.
-    pub(super) fn scan(&mut self, format: &[u8], targets: &[ScanTarget], span: Span) -> Value {
-        // A target may lie just past the end for as long as nothing is stored in it.
-        let indices: Vec<_> = targets
-            .iter()
-            .map(|target| self.indices(&target.place, |_| Opcode::CheckAddress))
-            .collect();
-        // No position is negative, so a `%n` that was not reached still has its -1.
-        let unread: Vec<_> = targets
-            .iter()
-            .map(|target| {
-                let ty = self.program.variables[target.place.variable].element;
-                if target.is_position { self.builder.integer(ty.ir(), -1) } else { self.zero(ty) }
-            })
-            .collect();
+    pub(super) fn formatted(&mut self, opcode: Opcode, written: &[Formatted], span: Span) -> Value {
+        let (mut operands, mut items, mut locks, mut counted) =
+            (Vec::new(), Vec::new(), Vec::new(), 0);
+        for operand in written {
+            match operand {
+                Formatted::Value(value) => operands.push(self.value(value)),
+                Formatted::String { pointer, is_item } => {
+                    let view = self.pointer(pointer);
+                    let (bases, [_, room]) = self.rebased(&view, pointer);
+                    operands.extend([bases[0], room]);
+                    locks.push(view.lock);
+                    counted += i64::from(*is_item);
+                }
+                Formatted::Target { place, is_position } => {
+                    let mut checks = Vec::new();
+                    let cell = self.locate(place, Leniency::Deferred(&mut checks));
+                    counted += i64::from(!is_position);
+                    let rank = (!is_position).then_some(counted);
+                    items.push(Item { place, cell, checks, operand: operands.len(), rank });
+                    // No position is negative, so a `%n` that was not reached still has its -1.
+                    operands.push(
+                        self.builder.integer(number_in(place).ir(), -i64::from(*is_position)),
+                    );
+                }
+            }
+        }
         self.at(span);
-        let (converted, items) = self.read_items(format, &unread);
-        let mut counted = 0;
-        for (number, target) in targets.iter().enumerate() {
-            let was_read = if target.is_position {
-                self.builder.compare(Opcode::NotEqual, items[number], unread[number])
-            } else {
-                counted += 1;
-                let needed = self.builder.integer(Type::I32, counted);
-                self.builder.compare(Opcode::SignedGreaterOrEqual, converted, needed)
+        locks.into_iter().for_each(|lock| self.require_alive(lock));
+        let unread = operands.clone();
+        items.iter().for_each(|item| operands[item.operand] = self.temporary(unread[item.operand]));
+        let result = self.builder.instruction(opcode, Type::I32, &operands);
+        let read = items
+            .iter()
+            .map(|item| self.builder.load(number_in(item.place).ir(), &[operands[item.operand]]));
+        for (item, value) in items.iter().zip(Vec::from_iter(read)) {
+            let was_read = match item.rank {
+                None => self.builder.compare(Opcode::NotEqual, value, unread[item.operand]),
+                Some(rank) => {
+                    let needed = self.builder.integer(Type::I32, rank);
+                    self.builder.compare(Opcode::SignedGreaterOrEqual, result, needed)
+                }
             };
-            let [store, next] = self.new_blocks(["scan.store", "scan.next"]);
-            self.builder.branch(was_read, edge(store), edge(next));
-            self.builder.block = store;
-            self.store_item(items[number], &target.place, &indices[number]);
-            self.at(span);
-            self.jump_then(next, next);
+            self.when(was_read, ["scan.store", "scan.next"], |lowering| {
+                item.checks
+                    .iter()
+                    .for_each(|check| lowering.check_range(Opcode::CheckBounds, check));
+                lowering.store(&item.cell, value, item.place.ty.is_volatile);
+                lowering.at(span);
+            });
         }
-        converted
+        result
     }
 
-    fn store_item(&mut self, item: Value, place: &Place, indices: &[Value]) {
-        for (dimension, &index) in indices.iter().enumerate() {
-            self.check_subscript(Opcode::CheckBounds, place, dimension, index);
-        }
-        let access = self.operands(place, indices);
-        self.builder.store(item, &access);
-    }
-
-    /// The result of a `scanf`, and each item, which has its value in `unread` if it was not read.
-    fn read_items(&mut self, format: &[u8], unread: &[Value]) -> (Value, Vec<Value>) {
-        let mut operands = vec![self.text(format)];
-        operands.extend(unread.iter().map(|&value| self.temporary("input", value)));
-        let converted = self.builder.instruction(Opcode::Scan, Type::I32, &operands);
-        let items = unread.iter().zip(&operands[1..]).map(|(&value, &slot)| {
-            self.builder.load(self.builder.function.type_of(value), &[slot])
-        });
-        (converted, items.collect())
+    /// A new slot that holds `value`.
+    fn temporary(&mut self, value: Value) -> Value {
+        let scalar = self.builder.function.type_of(value).scalar;
+        let slot = self.builder.function.add_slot("input", scalar, 1);
+        self.builder.store(value, &[slot]);
+        slot
     }
 
     pub(super) fn get(&mut self, ty: Primitive) -> Value {
-        let zero = self.zero(ty);
-        self.read_items(if ty.is_float() { b"%a" } else { b"%d" }, &[zero]).1[0]
+        let (format, zero) =
+            (self.text(if ty.is_float() { b"%a" } else { b"%d" }), self.zero(ty.scalar()));
+        let slot = self.temporary(zero);
+        self.builder.instruction(Opcode::Scan, Type::I32, &[format, slot]);
+        self.builder.load(ty.ir(), &[slot])
     }
 
-    pub(super) fn get_array(&mut self, array: &Address, span: Span) -> Value {
-        let passed = self.array_argument(array);
+    pub(super) fn get_array(&mut self, array: &Pointer, span: Span) -> Value {
+        let elements = self.elements(array);
         self.at(span);
         let length = self.get(Primitive::Int);
-        self.for_each_element(array, passed, length, |lowering, ty, access| {
+        self.for_each_element((array, span), elements, length, |lowering, ty, access| {
             let item = lowering.get(ty);
             lowering.builder.store(item, &access);
         });
         length
     }
 
-    pub(super) fn put_array(&mut self, length: &Expression, array: &Address, span: Span) {
-        let (length, passed) = (self.value(length), self.array_argument(array));
+    pub(super) fn put_array(&mut self, length: &Expression, array: &Pointer, span: Span) {
+        let (length, elements) = (self.value(length), self.elements(array));
         self.at(span);
         self.print(b"%d:", &[length]);
-        self.for_each_element(array, passed, length, |lowering, ty, access| {
+        self.for_each_element((array, span), elements, length, |lowering, ty, access| {
             let (format, printed) =
                 if ty.is_float() { (b" %a", Primitive::Double) } else { (b" %d", ty) };
             let element = lowering.builder.load(ty.ir(), &access);
@@ -98,33 +121,30 @@ impl Lowering<'_> {
         self.builder.instruction(Opcode::Print, Type::I32, &[&[format], values].concat());
     }
 
+    /// The address that a pointer to numbers stands for, and its array's range from there.
+    fn elements(&mut self, array: &Pointer) -> (Value, [Value; 2]) {
+        let view = self.pointer(array);
+        let (bases, whole) = self.rebased(&view, array);
+        (bases[0], whole)
+    }
+
     /// Emits a loop over the first `length` elements. `body` gets each one's type and checked access.
     fn for_each_element(
         &mut self,
-        array: &Address,
-        [pointer, low, high]: [Value; 3],
+        (array, span): (&Pointer, Span),
+        (base, whole): (Value, [Value; 2]),
         length: Value,
         body: impl FnOnce(&mut Self, Primitive, [Value; 2]),
     ) {
-        let [head, inside, after] = self.new_blocks(["each.head", "each.body", "each.exit"]);
-        let (zero, length) = (self.index(0), self.convert(length, Primitive::Int, Primitive::Long));
-        self.builder.jump(head, &[zero]);
-        self.builder.block = head;
-        self.builder.function[head].location = self.builder.location;
-        let index = self.builder.function.add_parameter(head, Type::I64, Some("index"));
-        let goes_on = self.builder.compare(Opcode::SignedLess, index, length);
-        self.builder.branch(goes_on, edge(inside), edge(after));
-        self.builder.block = inside;
-        self.check_range(
-            Opcode::CheckBounds,
-            Flags::default(),
-            index,
-            [low, high],
-            array.place.variable,
-        );
-        body(self, self.program.variables[array.place.variable].element, [pointer, index]);
-        let next = self.builder.binary_with(Opcode::Add, index, 1);
-        self.builder.jump(head, &[next]);
-        self.builder.block = after;
+        let length = self.convert(length, Primitive::Int, Primitive::Long);
+        self.count_up_to(length, |lowering, index| {
+            let name = lowering.program.name_of_pointer(array);
+            lowering.check_index(Opcode::CheckBounds, index, whole, (name, span));
+            body(lowering, array.target.primitive().expect("it has numbers"), [base, index]);
+        });
     }
+}
+
+fn number_in(place: &Place) -> Primitive {
+    place.ty.primitive().expect("the checker has matched it to its conversion")
 }

@@ -46,10 +46,11 @@ impl<'a> Preprocessor<'a, '_> {
         directive: Token<'a>,
         line: &[Token<'a>],
     ) -> Result<bool, Reported> {
-        let (mut expanded, mut spellings) = (Vec::new(), Vec::new());
+        let mut expanded = Vec::new();
         self.macros.expand(line.to_vec(), Context::Condition, &mut expanded, self.diagnostics)?;
         let applies = |name: &str| self.macros.is_defined(name);
-        let expanded = expand_library_macros(expanded, applies, &mut spellings, self.diagnostics)?;
+        let expanded =
+            expand_library_macros(expanded, applies, self.macros.arena, self.diagnostics)?;
         let Some(expression) = syntax::parse_expression(&expanded) else {
             let span = line.iter().fold(directive.span, |span, token| span.to(token.span));
             return self

@@ -6,8 +6,10 @@
 
 use std::rc::Rc;
 
+use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Files, operators};
 use crate::diagnostic::{Diagnostics, Reported, count};
 use crate::lexer::{Kind, Token};
 use crate::library;
@@ -33,8 +35,10 @@ pub(super) enum Context {
     Elsewhere,
 }
 
-#[derive(Default)]
-pub(super) struct Macros<'a> {
+pub(super) struct Macros<'a, 'f> {
+    pub files: &'f mut Files<'a>,
+    /// Keeps the text of the tokens that nobody wrote.
+    pub arena: &'a Bump,
     definitions: FxHashMap<&'a str, Rc<Macro<'a>>>,
     included: Vec<&'static str>,
     /// The names that were given to `#undef`, and that no header has defined since.
@@ -43,10 +47,16 @@ pub(super) struct Macros<'a> {
     work: usize,
 }
 
-impl<'a> Macros<'a> {
+impl<'a, 'f> Macros<'a, 'f> {
+    pub fn new(files: &'f mut Files<'a>, arena: &'a Bump) -> Self {
+        let (definitions, included, undefined) = Default::default();
+        Self { files, arena, definitions, included, undefined, work: 0 }
+    }
+
     pub fn is_defined(&self, name: &str) -> bool {
         let is_included = |header| header == headers::PREDEFINED || self.included.contains(&header);
         self.definitions.contains_key(name)
+            || matches!(name, "__LINE__" | "__FILE__")
             || headers::macro_named(name).is_some_and(|(header, _)| is_included(header))
                 && !self.was_undefined(name)
     }
@@ -100,13 +110,8 @@ impl<'a> Macros<'a> {
                     .fail();
             }
         };
-        if let Some(operator) = body.iter().find(|token| matches!(token.text, "#" | "##")) {
-            let message = format!("the `{}` operator of macros is not supported", operator.text);
-            return diagnostics
-                .error(operator.span, message)
-                .hint("write the string or the name out in full")
-                .fail();
-        }
+        let is_parameter = parameters.as_ref().map(|all| |name: &str| all.contains_key(name));
+        operators::check_body(body, is_parameter, diagnostics)?;
         // No expression has a name in brackets directly before another `(`, unless it is a cast.
         if let (None, [open, parameter, close, next, rest @ ..]) = (&parameters, body)
             && [open.text, close.text, next.text] == ["(", ")", "("]
@@ -205,14 +210,21 @@ impl<'a> Item<'a> {
     }
 }
 
-struct Expander<'a, 'm> {
-    macros: &'m mut Macros<'a>,
+/// Gives the first of `items` the space that `model` has before it, which `#` may come to show.
+fn space_like(items: &mut [Item<'_>], model: Token<'_>) {
+    if let [Item::Fresh(first) | Item::Spent(first), ..] = items {
+        first.follows_space = model.follows_space;
+    }
+}
+
+struct Expander<'a, 'm, 'f> {
+    macros: &'m mut Macros<'a, 'f>,
     context: Context,
     switched_off: FxHashSet<&'a str>,
     diagnostics: &'m mut Diagnostics,
 }
 
-impl<'a> Expander<'a, '_> {
+impl<'a> Expander<'a, '_, '_> {
     /// Expands `unread`, a stack with the first item on top.
     fn expand(
         &mut self,
@@ -228,14 +240,15 @@ impl<'a> Expander<'a, '_> {
                 continue;
             }
             let Some((name, called)) = self.macro_called_by(item, &unread) else {
-                emit(item);
+                emit(self.place_named_by(item).unwrap_or(item));
                 continue;
             };
             let (mut arguments, mut call) = (Vec::new(), name.span);
             if let Some(parameters) = &called.parameters {
                 (arguments, call) = self.arguments(name, parameters, &mut unread)?;
             }
-            let replacement = self.substitute(&called, arguments, call, depth)?;
+            let mut replacement = self.substitute(&called, &arguments, call, depth)?;
+            space_like(&mut replacement, name);
             self.switched_off.insert(name.text);
             unread.push(Item::End(name.text));
             unread.extend(replacement.into_iter().rev());
@@ -274,6 +287,19 @@ impl<'a> Expander<'a, '_> {
         };
         let answer = if self.macros.is_defined(name) { "1" } else { "0" };
         Ok(Token::new(Kind::Number, answer, operator.span))
+    }
+
+    /// The value of `__LINE__` or `__FILE__`.
+    fn place_named_by(&mut self, item: Item<'a>) -> Option<Item<'a>> {
+        let (token, files) = (item.token()?, &mut self.macros.files);
+        let (kind, text) = match token.text {
+            "__LINE__" => (Kind::Number, files.line_at(token.span.start).to_string()),
+            "__FILE__" => {
+                (Kind::String, operators::quoted(files.all[files.number_at(token.span.start)].name))
+            }
+            _ => return None,
+        };
+        Some(Item::Fresh(Token { kind, text: self.macros.arena.alloc_str(&text), ..token }))
     }
 
     fn macro_called_by(
@@ -332,11 +358,12 @@ impl<'a> Expander<'a, '_> {
         Ok((arguments, name.span.to(close.span)))
     }
 
-    /// The macro's body, with each parameter replaced by its expanded argument.
+    /// The macro's body, with each parameter replaced by its argument. That is expanded first,
+    /// unless it is an operand of `#` or `##`.
     fn substitute(
         &mut self,
         called: &Macro<'a>,
-        mut arguments: Vec<Vec<Item<'a>>>,
+        arguments: &[Vec<Item<'a>>],
         call: Span,
         depth: usize,
     ) -> Result<Vec<Item<'a>>, Reported> {
@@ -345,24 +372,71 @@ impl<'a> Expander<'a, '_> {
                 format!("macro calls nest deeper than the limit of {}", limits::MACRO_DEPTH);
             return self.diagnostics.error(call, message).fail();
         }
-        let (mut replacement, mut is_expanded) = (Vec::new(), vec![false; arguments.len()]);
-        for &token in &called.body {
-            let Some(&position) = called.parameters.as_ref().and_then(|all| all.get(token.text))
-            else {
-                let span = Span { definition: token.span.start, ..call };
-                replacement.push(Item::Fresh(Token { span, ..token }));
-                continue;
-            };
-            let argument = &mut arguments[position];
-            if !std::mem::replace(&mut is_expanded[position], true) {
-                let unread = argument.drain(..).rev().collect();
-                self.expand(unread, depth + 1, &mut |item| argument.push(item))?;
+        let position = |token: &Token<'a>| called.parameters.as_ref()?.get(token.text).copied();
+        let (mut replacement, mut expanded) = (Vec::new(), vec![None; arguments.len()]);
+        // Where the left operand of the next `##` starts.
+        let (mut body, mut left) = (&called.body[..], 0);
+        while let Some(&first) = body.split_off_first() {
+            let is_pasted = first.text == "##";
+            let token =
+                if is_pasted { *body.split_off_first().expect("it was checked") } else { first };
+            let (start, span) = (replacement.len(), Span { definition: token.span.start, ..call });
+            let is_operand = is_pasted || body.first().is_some_and(|next| next.text == "##");
+            match position(&token) {
+                None if token.text == "#"
+                    && let Some(quoted) = body.first().and_then(position) =>
+                {
+                    body.split_off_first();
+                    let tokens =
+                        Vec::from_iter(arguments[quoted].iter().filter_map(|it| it.token()));
+                    let text = self.macros.arena.alloc_str(&operators::stringified(&tokens));
+                    self.charge(text.len(), call)?;
+                    replacement.push(Item::Fresh(Token::new(Kind::String, text, span)));
+                }
+                None => replacement.push(Item::Fresh(Token { span, ..token })),
+                Some(position) if is_operand => replacement.extend(&arguments[position]),
+                Some(position) => {
+                    if expanded[position].is_none() {
+                        let unread = arguments[position].iter().rev().copied().collect();
+                        let items: &mut Vec<_> = expanded[position].insert(Vec::new());
+                        self.expand(unread, depth + 1, &mut |item| items.push(item))?;
+                    }
+                    replacement.extend(expanded[position].iter().flatten());
+                }
             }
-            self.charge(argument.len(), call)?;
-            replacement.extend_from_slice(argument);
+            space_like(&mut replacement[start..], token);
+            self.charge(position(&token).map_or(0, |_| replacement.len() - start), call)?;
+            if !is_pasted {
+                left = start;
+            } else if left < start {
+                self.paste(&mut replacement, start, Token { span, ..token })?;
+            }
         }
         self.charge(called.body.len(), call)?;
         Ok(replacement)
+    }
+
+    /// Joins the item before `joint` and the one there, which `right` has put in, if it has any.
+    fn paste(
+        &mut self,
+        items: &mut Vec<Item<'a>>,
+        joint: usize,
+        right: Token<'a>,
+    ) -> Result<(), Reported> {
+        match [joint - 1, joint].map(|at| items.get(at).and_then(|item| item.token())) {
+            // In GNU C, `, ## __VA_ARGS__` drops the comma if no argument follows.
+            [Some(Token { text: ",", .. }), second] if right.text == VARIADIC => {
+                items.pop_if(|_| second.is_none());
+            }
+            [Some(first), Some(second)] => {
+                self.charge(first.text.len() + second.text.len(), right.span)?;
+                let first = Token { span: right.span, ..first };
+                let joined = operators::pasted(first, second, self.macros.arena, self.diagnostics)?;
+                items.splice(joint - 1..=joint, [Item::Fresh(joined)]);
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn charge(&mut self, tokens: usize, call: Span) -> Result<(), Reported> {

@@ -1,15 +1,20 @@
 //! The preprocessor: obeys the directives, a line at a time, and expands the macros in between.
 
 mod condition;
+mod files;
 mod include;
 mod macros;
+mod operators;
 
+use bumpalo::Bump;
 use loupec_ir::Flags;
 
 use crate::Options;
 use crate::diagnostic::{Diagnostics, Reported, suggestion};
 use crate::lexer::{self, Kind, Spliced, Token};
 use crate::span::Span;
+pub(crate) use files::Files;
+pub use files::{Header, Headers};
 pub(crate) use include::expand_library_macros;
 use macros::{Context, Macros};
 
@@ -18,40 +23,28 @@ const DIRECTIVES: [&str; 12] = [
     "error", "warning",
 ];
 
+/// The tokens of the first of `files`. Its headers are added to those.
 pub(crate) fn preprocess<'a>(
-    source: &'a Spliced<'a>,
+    files: &mut Files<'a>,
     options: &'a Options,
+    arena: &'a Bump,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Token<'a>>, Reported> {
     let mut preprocessor = Preprocessor {
-        macros: Macros::default(),
+        macros: Macros::new(files, arena),
         conditionals: Vec::new(),
         pending: Vec::new(),
         output: Vec::new(),
+        options,
+        open_files: Vec::new(),
+        bytes_read: 0,
         diagnostics,
     };
     for (name, value) in &options.definitions {
         preprocessor.predefine(name, value)?;
     }
-    let mut next_line = source.lines();
-    while let Some(line) = next_line(preprocessor.diagnostics) {
-        match &line[..] {
-            // A faulty directive spoils no other, so the errors go on being collected.
-            [hash, name, rest @ ..] if hash.text == "#" => _ = preprocessor.directive(*name, rest),
-            [hash] if hash.text == "#" => {}
-            _ if !preprocessor.is_active() => {}
-            [word, open, .., close]
-                if [word.text, open.text, close.text] == ["include", "<", ">"] =>
-            {
-                preprocessor.diagnostics.error(word.span, "a `#` is missing before `include`");
-            }
-            _ => preprocessor.pending.extend(line),
-        }
-    }
+    preprocessor.read_file(0);
     preprocessor.flush()?;
-    for open in preprocessor.conditionals {
-        preprocessor.diagnostics.error(open.span, "this conditional has no `#endif`");
-    }
     preprocessor.diagnostics.status().map(|()| preprocessor.output)
 }
 
@@ -66,15 +59,45 @@ struct Conditional {
 }
 
 struct Preprocessor<'a, 'd> {
-    macros: Macros<'a>,
+    macros: Macros<'a, 'd>,
     conditionals: Vec<Conditional>,
     /// The text since the macros last changed. Only its expansion can tell where a call ends.
     pending: Vec<Token<'a>>,
     output: Vec<Token<'a>>,
+    options: &'a Options,
+    /// For each file that is being read, how many conditionals were open when it began.
+    open_files: Vec<usize>,
+    /// The bytes of all files so far, each as often as it was read.
+    bytes_read: usize,
     diagnostics: &'d mut Diagnostics,
 }
 
 impl<'a> Preprocessor<'a, '_> {
+    fn read_file(&mut self, number: usize) {
+        let (file, outer) = (self.macros.files.all[number], self.conditionals.len());
+        self.open_files.push(outer);
+        self.bytes_read += file.text.len() + 1;
+        let mut next_line = Spliced::new(file.text, file.start, self.macros.arena).lines();
+        while let Some(line) = next_line(self.diagnostics) {
+            match &line[..] {
+                // A faulty directive spoils no other, so the errors go on being collected.
+                [hash, name, rest @ ..] if hash.text == "#" => _ = self.directive(*name, rest),
+                [hash] if hash.text == "#" => {}
+                _ if !self.is_active() => {}
+                [word, open, .., close]
+                    if [word.text, open.text, close.text] == ["include", "<", ">"] =>
+                {
+                    self.diagnostics.error(word.span, "a `#` is missing before `include`");
+                }
+                _ => self.pending.extend(line),
+            }
+        }
+        for open in self.conditionals.drain(outer..) {
+            self.diagnostics.error(open.span, "this conditional has no `#endif`");
+        }
+        self.open_files.pop();
+    }
+
     fn is_active(&self) -> bool {
         self.conditionals.last().is_none_or(|innermost| innermost.is_active)
     }
@@ -85,11 +108,7 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn predefine(&mut self, name: &'a str, value: &'a str) -> Result<(), Reported> {
-        let (mut line, mut body) = (lexer::unplaced_tokens(name), lexer::unplaced_tokens(value));
-        if let Some(first) = body.first_mut() {
-            first.follows_space = true;
-        }
-        line.append(&mut body);
+        let line = [name, value].map(lexer::unplaced_tokens).concat();
         self.macros.define(Span::default(), &line, self.diagnostics)
     }
 
@@ -107,7 +126,7 @@ impl<'a> Preprocessor<'a, '_> {
                 self.enter_branch(name, rest)
             }
             "elif" | "elifdef" | "elifndef" | "else" => self.enter_branch(name, rest),
-            "endif" => self.conditionals.pop().map(drop).ok_or_else(|| self.unmatched(name)),
+            "endif" => self.take_conditional(name).map(drop),
             _ if !self.is_active() => Ok(()),
             "define" => {
                 self.flush()?;
@@ -134,12 +153,16 @@ impl<'a> Preprocessor<'a, '_> {
         }
     }
 
-    fn unmatched(&mut self, name: Token<'a>) -> Reported {
-        self.diagnostics.error(name.span, format!("this `#{}` has no `#if`", name.text)).done()
+    /// Takes away the conditional that the directive `name` belongs to.
+    fn take_conditional(&mut self, name: Token<'a>) -> Result<Conditional, Reported> {
+        let is_own = self.open_files.last().is_some_and(|&outer| self.conditionals.len() > outer);
+        self.conditionals.pop_if(|_| is_own).ok_or_else(|| {
+            self.diagnostics.error(name.span, format!("this `#{}` has no `#if`", name.text)).done()
+        })
     }
 
     fn enter_branch(&mut self, name: Token<'a>, rest: &[Token<'a>]) -> Result<(), Reported> {
-        let mut open = self.conditionals.pop().ok_or_else(|| self.unmatched(name))?;
+        let mut open = self.take_conditional(name)?;
         let is_taken = match name.text.trim_start_matches("el") {
             _ if open.has_else => {
                 let message = format!("this `#{}` comes after the `#else`", name.text);
@@ -182,6 +205,11 @@ impl<'a> Preprocessor<'a, '_> {
             ["loupec", ..] => {
                 let message = "this is not a pragma that loupec knows";
                 return self.diagnostics.error(rest[0].span, message).hint(USAGE).fail();
+            }
+            ["once"] => {
+                let file = self.macros.files.number_at(directive.span.start);
+                self.macros.files.all[file].is_spent = true;
+                return Ok(());
             }
             _ => return Ok(()),
         };

@@ -11,10 +11,11 @@ pub(super) fn enclose<'a>(
 ) -> Result<Vec<Token<'a>>, Reported> {
     let (mut functions, mut statements) = (Vec::new(), Vec::new());
     let (mut rest, mut labels) = (tokens, Vec::new());
+    let has_jumps = tokens.iter().any(|token| token.kind == Kind::Keyword && token.text == "goto");
     while !rest.is_empty() {
         let (piece, after) = rest.split_at(piece_length(rest, diagnostics)?);
         let kept = if is_function(piece) { &mut functions } else { &mut statements };
-        kept.extend(unlabelled(piece, &mut labels));
+        kept.extend(if has_jumps { piece.to_vec() } else { unlabelled(piece, &mut labels) });
         rest = after;
     }
     let mut labels = labels.iter().filter(|label| label.text.starts_with('S')).zip(1..);
@@ -56,10 +57,11 @@ fn piece_length(tokens: &[Token<'_>], diagnostics: &mut Diagnostics) -> Result<u
 
 /// Whether the tokens start with a type, a name and a `(`.
 fn is_function(tokens: &[Token<'_>]) -> bool {
-    let is_specifier = |token: &&Token<'_>| {
-        token.kind == Kind::Keyword && !matches!(token.text, "else" | "do" | "return" | "sizeof")
+    let is_specifier = |&at: &usize| match tokens[at].kind {
+        Kind::Keyword => !matches!(tokens[at].text, "else" | "do" | "return" | "sizeof" | "case"),
+        _ => at > 0 && (tokens[at].text == "*" || matches!(tokens[at - 1].text, "struct" | "enum")),
     };
-    let specifiers = tokens.iter().take_while(is_specifier).count();
+    let specifiers = (0..tokens.len()).take_while(is_specifier).count();
     specifiers > 0
         && matches!(
             tokens[specifiers..],

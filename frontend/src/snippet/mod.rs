@@ -28,20 +28,20 @@ use crate::diagnostic::{Diagnostics, Reported};
 use crate::lexer::Token;
 use crate::syntax::ast::{
     Declaration, Declarator, Expression, ExpressionKind, Extent, Initializer, Item, Parameter,
-    Statement, StatementKind, Word,
+    Specifiers, Statement, StatementKind, Word,
 };
-use crate::{Dialect, syntax};
+use crate::{Dialect, Texts, syntax};
 use uses::{RETURNED, Usage, Uses};
 
-/// The tree of the program that a snippet stands for. `spellings` keeps the names of its results.
+/// The tree of the program that a snippet stands for.
 pub(crate) fn parse<'a>(
     tokens: Vec<Token<'a>>,
-    text: &str,
+    texts: Texts<'a>,
     dialect: Dialect,
-    spellings: &'a mut Vec<String>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Item<'a>>, Reported> {
-    let mut functions = syntax::parse(enclose::enclose(&tokens, diagnostics)?, text, diagnostics)?;
+    let mut functions =
+        syntax::parse(enclose::enclose(&tokens, diagnostics)?, texts.whole, diagnostics)?;
     let Some(Item::Function { mut specifiers, mut declarator, mut body }) = functions.pop() else {
         unreachable!("the function around the statements comes last")
     };
@@ -55,11 +55,11 @@ pub(crate) fn parse<'a>(
     body.statements.iter_mut().for_each(|statement| outermost.sort(statement));
     let Outermost { mut globals, mut types, placed, .. } = outermost;
     let mut parameters = Vec::new();
-    spellings.extend(usages.iter().map(|usage| format!("{}.out", usage.name.text)));
-    for (usage, result) in usages.iter().zip(spellings) {
+    for usage in &usages {
         let name = Word { span: usage.name.span.before(), ..usage.name };
-        let ty =
-            types.remove(name.text).unwrap_or(vec![Word { text: inferred(name.text), ..name }]);
+        let ty = types
+            .remove(name.text)
+            .unwrap_or(Specifiers::of(Word { text: inferred(name.text), ..name }));
         let rank = usage.rank.map_or(0, |(rank, _)| rank);
         match placed.get(name.text) {
             Some(Place::Global) => continue,
@@ -71,14 +71,15 @@ pub(crate) fn parse<'a>(
             None => parameters.push(Parameter::Declared(ty.clone(), variable(name, 0))),
         }
         if usage.is_result() && rank == 0 {
-            let result = Word { text: result, ..name };
+            let result =
+                Word { text: texts.arena.alloc_str(&format!("{}.out", name.text)), ..name };
             globals.push(global(ty, result, 0));
             body.statements.push(assignment(result, name));
         }
     }
     declarator.parameters = Some(parameters);
     if returns_value {
-        specifiers[0].text = inferred(RETURNED);
+        specifiers.words[0].text = inferred(RETURNED);
     }
     let snippet = Item::Function { specifiers, declarator, body };
     Ok(globals.into_iter().chain(functions).chain([snippet]).collect())
@@ -99,7 +100,7 @@ struct Outermost<'a> {
     constants: FxHashSet<&'a str>,
     globals: Vec<Item<'a>>,
     /// Without `const` and `static`.
-    types: FxHashMap<&'a str, Vec<Word<'a>>>,
+    types: FxHashMap<&'a str, Specifiers<'a>>,
     placed: FxHashMap<&'a str, Place>,
 }
 
@@ -111,14 +112,22 @@ impl<'a> Outermost<'a> {
 
     /// If `statement` is a declaration, leaves only the locals in it.
     fn sort(&mut self, statement: &mut Statement<'a>) {
-        let StatementKind::Declaration(Declaration { specifiers, declarators }) =
-            &mut statement.kind
-        else {
+        let StatementKind::Declaration(declaration) = &mut statement.kind else { return };
+        let defines_type = uses::defines_type(declaration);
+        let Declaration { specifiers, declarators } = declaration;
+        if defines_type {
+            self.placed.extend(declarators.iter().map(|(it, _)| (it.name.text, Place::Global)));
+            if let StatementKind::Declaration(whole) =
+                std::mem::replace(&mut statement.kind, StatementKind::Empty)
+            {
+                self.globals.push(Item::Declaration(whole));
+            }
             return;
-        };
+        }
         let is_const = |word: &Word<'_>| matches!(word.text, "const" | "constexpr");
-        let ty = specifiers.iter().filter(|word| !is_const(word) && word.text != "static");
-        let ty: Vec<_> = ty.copied().collect();
+        let mut ty = specifiers.clone();
+        ty.words.retain(|word| !is_const(word) && !matches!(word.text, "static" | "extern"));
+        let is_const = specifiers.words.iter().any(is_const);
         for (declarator, initializer) in std::mem::take(declarators) {
             let name = declarator.name.text;
             let is_array = !declarator.extents.is_empty();
@@ -126,9 +135,7 @@ impl<'a> Outermost<'a> {
                 extent.size.as_ref().is_some_and(|size| self.is_constant(size))
             };
             let place = match &initializer {
-                Some(Initializer::Value(value))
-                    if specifiers.iter().any(is_const) && self.is_constant(value) =>
-                {
+                Some(Initializer::Value(value)) if is_const && self.is_constant(value) => {
                     self.constants.insert(name);
                     Some(Place::Global)
                 }
@@ -137,10 +144,10 @@ impl<'a> Outermost<'a> {
                 None if declarator.parameters.is_some() => Some(Place::Global),
                 None => {
                     let is_whole = is_array && declarator.extents.iter().all(is_fixed);
-                    (is_whole && !specifiers.iter().any(is_const)).then_some(Place::Global)
+                    (is_whole && !is_const && !specifiers.has("extern")).then_some(Place::Global)
                 }
             };
-            self.types.extend((!ty.is_empty()).then(|| (name, ty.clone())));
+            self.types.extend((!ty.words.is_empty()).then(|| (name, ty.clone())));
             self.placed.extend(place.map(|place| (name, place)));
             match place {
                 Some(Place::Global) => self.globals.push(Item::Declaration(Declaration {
@@ -161,7 +168,7 @@ impl<'a> Outermost<'a> {
     }
 }
 
-fn global<'a>(specifiers: Vec<Word<'a>>, name: Word<'a>, rank: usize) -> Item<'a> {
+fn global<'a>(specifiers: Specifiers<'a>, name: Word<'a>, rank: usize) -> Item<'a> {
     Item::Declaration(Declaration { specifiers, declarators: vec![(variable(name, rank), None)] })
 }
 
@@ -175,13 +182,7 @@ fn variable(name: Word<'_>, rank: usize) -> Box<Declarator<'_>> {
     };
     let size = || Some(Expression::new(ExpressionKind::Number(length), name.span));
     let extents = (0..rank).map(|_| Extent { size: size(), span: name.span }).collect();
-    Box::new(Declarator {
-        prefixes: Vec::new(),
-        name,
-        is_parenthesized: false,
-        extents,
-        parameters: None,
-    })
+    Declarator::new(Vec::new(), name, extents)
 }
 
 fn assignment<'a>(target: Word<'a>, source: Word<'a>) -> Statement<'a> {

@@ -8,7 +8,7 @@ use crate::library::{self, Builtin, headers};
 use crate::span::Span;
 use crate::syntax::ast::{
     Binary, Declaration, Declarator, Expression, ExpressionKind as Kind, For, Initializer, Item,
-    Parameter, Statement, StatementKind, Unary, Word,
+    Parameter, Specifiers, Statement, StatementKind, TaggedBody, Unary, Word,
 };
 use crate::{Dialect, literal};
 
@@ -47,6 +47,7 @@ pub(super) struct Uses<'a, 'd> {
     /// The names that the open blocks have declared, and how often each is among them.
     locals: Vec<&'a str>,
     local_counts: FxHashMap<&'a str, usize>,
+    /// The names of functions and enumerators.
     functions: FxHashSet<&'a str>,
     is_in_function: bool,
     is_in_loop: bool,
@@ -112,14 +113,16 @@ impl<'a, 'd> Uses<'a, 'd> {
     }
 
     fn declaration(&mut self, declaration: &Declaration<'a>, is_outermost: bool) {
+        let body = declaration.specifiers.tagged.as_ref().and_then(|tagged| tagged.body.as_ref());
+        if let Some(TaggedBody::Enumerators(enumerators)) = body {
+            self.functions.extend(enumerators.iter().map(|(name, _)| name.text));
+        }
         for (declarator, initializer) in &declaration.declarators {
             self.declarator(&declaration.specifiers, declarator, is_outermost);
-            let mut pending = Vec::from_iter(initializer);
-            while let Some(initializer) = pending.pop() {
-                match initializer {
-                    Initializer::Value(value) => self.assignment(Some(declarator.name), value),
-                    Initializer::List(items, _) => pending.extend(items.iter().rev()),
-                    Initializer::Designated(_) => {}
+            for value in initializer.iter().flat_map(Initializer::expressions) {
+                match declarator.indirections() {
+                    0 => self.assignment(Some(declarator.name), value),
+                    _ => self.argument(value),
                 }
             }
         }
@@ -128,11 +131,11 @@ impl<'a, 'd> Uses<'a, 'd> {
     /// An outermost declaration gives a name its type and rank, but leaves it to be placed.
     fn declarator(
         &mut self,
-        specifiers: &[Word<'a>],
+        specifiers: &Specifiers<'a>,
         declarator: &Declarator<'a>,
         is_outermost: bool,
     ) {
-        let Declarator { name, prefixes, extents, parameters, .. } = declarator;
+        let Declarator { name, extents, parameters, .. } = declarator;
         self.evidence.declared.insert(name.text, names_float(specifiers));
         if parameters.is_some() {
             self.functions.insert(name.text);
@@ -143,7 +146,7 @@ impl<'a, 'd> Uses<'a, 'd> {
         }
         if is_outermost {
             self.usage(*name);
-            self.mention(*name, Some(prefixes.len() + extents.len()));
+            self.mention(*name, Some(declarator.indirections() + extents.len()));
         } else {
             self.locals.push(name.text);
             *self.local_counts.entry(name.text).or_default() += 1;
@@ -165,6 +168,10 @@ impl<'a, 'd> Uses<'a, 'd> {
             StatementKind::While(test, body) | StatementKind::Do(body, test) => {
                 self.loop_test(test);
                 self.loop_body(body);
+            }
+            StatementKind::Switch(test, body) => {
+                self.integer(test);
+                self.statement(body);
             }
             StatementKind::For(parts) => self.in_scope(|uses| uses.for_loop(parts)),
             StatementKind::Return(Some(value)) if self.is_in_function => self.apart(value),
@@ -246,7 +253,7 @@ impl<'a> Uses<'a, '_> {
                 group.has_float |=
                     literal::number(text, self.dialect).is_ok_and(|(ty, _)| ty.is_float())
             }
-            Kind::Name(_) | Kind::Subscript(..) | Kind::Dereference(_) => {
+            Kind::Name(_) | Kind::Subscript(..) | Kind::Dereference(_) | Kind::Member(..) => {
                 if let Some(usage) =
                     self.place(expression, group).and_then(|it| self.known(it.text))
                 {
@@ -366,7 +373,7 @@ impl<'a> Uses<'a, '_> {
 
     /// Notes a variable or an element, and returns its name.
     fn place(&mut self, mut place: &Expression<'a>, group: &mut Group<'a>) -> Option<Word<'a>> {
-        let mut subscripts = Vec::new();
+        let mut subscripts = Vec::<Option<&Expression<'a>>>::new();
         let name = loop {
             place = match &place.kind {
                 Kind::Name(text) => break Word { text, span: place.span },
@@ -378,6 +385,12 @@ impl<'a> Uses<'a, '_> {
                 Kind::Dereference(pointer) => {
                     subscripts.push(None);
                     pointer
+                }
+                // Only the subscripts before the first member are the name's own.
+                Kind::Member(whole, words) => {
+                    subscripts.drain(..).flatten().for_each(|index| self.integer(index));
+                    subscripts.extend((words[0].text == "->").then_some(None));
+                    whole
                 }
                 _ => {
                     self.expression(place, group);
@@ -452,8 +465,13 @@ impl<'a> Uses<'a, '_> {
     }
 }
 
-fn names_float(specifiers: &[Word<'_>]) -> bool {
-    specifiers.iter().any(|word| matches!(word.text, "float" | "double"))
+/// Whether it is a `typedef`, or has the body of a `struct` or an `enum`.
+pub(super) fn defines_type(Declaration { specifiers, .. }: &Declaration<'_>) -> bool {
+    specifiers.has("typedef") || specifiers.tagged.as_ref().is_some_and(|it| it.body.is_some())
+}
+
+fn names_float(specifiers: &Specifiers<'_>) -> bool {
+    specifiers.has("float") || specifiers.has("double")
 }
 
 fn is_for_integers(operator: Binary) -> bool {

@@ -1,7 +1,9 @@
 //! The syntax tree: the program as it was written, before any name or type is looked at.
 //!
-//! It can hold more than the language allows, such as pointer variables, so that the checker can
+//! It can hold more than the language allows, such as pointers to functions, so that the checker can
 //! refuse those by name.
+
+use std::rc::Rc;
 
 use loupec_ir::{Flags, Opcode};
 
@@ -19,29 +21,75 @@ pub(crate) struct Word<'a> {
 /// What stands at the top level of a file.
 pub(crate) enum Item<'a> {
     Declaration(Declaration<'a>),
-    Function { specifiers: Vec<Word<'a>>, declarator: Box<Declarator<'a>>, body: Block<'a> },
+    Function { specifiers: Specifiers<'a>, declarator: Box<Declarator<'a>>, body: Block<'a> },
 }
 
 /// `static const int n = 3, a[4];`
 pub(crate) struct Declaration<'a> {
-    /// The words before the first declarator.
-    pub specifiers: Vec<Word<'a>>,
+    pub specifiers: Specifiers<'a>,
     pub declarators: Vec<(Box<Declarator<'a>>, Option<Initializer<'a>>)>,
+}
+
+/// What stands before the first declarator.
+#[derive(Clone, Default)]
+pub(crate) struct Specifiers<'a> {
+    pub words: Vec<Word<'a>>,
+    /// What follows the word `struct` or `enum`.
+    pub tagged: Option<Rc<Tagged<'a>>>,
+}
+
+impl<'a> Specifiers<'a> {
+    pub fn of(word: Word<'a>) -> Self {
+        Self { words: vec![word], tagged: None }
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|found| found.text == word)
+    }
+}
+
+/// `struct point`, `struct { int x, y; }` or `enum colour { RED, GREEN }`.
+pub(crate) struct Tagged<'a> {
+    pub keyword: Word<'a>,
+    pub tag: Option<Word<'a>>,
+    pub body: Option<TaggedBody<'a>>,
+}
+
+pub(crate) enum TaggedBody<'a> {
+    /// The width of a bit field stands in the place of an initializer.
+    Members(Vec<Declaration<'a>>),
+    Enumerators(Vec<(Word<'a>, Option<Expression<'a>>)>),
 }
 
 /// A name with what is written around it: `*p`, `&r`, `a[n][8]` or `f(int x)`.
 ///
 /// It is kept in a box, since the largest node sets the size of each entry on the parser's stack.
 pub(crate) struct Declarator<'a> {
-    /// Each `*` and `&` before the name.
+    /// Each `*` and `&` before the name, and the qualifiers among them.
     pub prefixes: Vec<Word<'a>>,
-    /// Empty for a parameter that has no name.
+    /// Empty in a cast, and for a parameter that has no name.
     pub name: Word<'a>,
     /// Whether it has the form `(*name)`.
     pub is_parenthesized: bool,
     pub extents: Vec<Extent<'a>>,
     /// The parameters, if it declares a function.
     pub parameters: Option<Vec<Parameter<'a>>>,
+}
+
+impl<'a> Declarator<'a> {
+    pub fn new(prefixes: Vec<Word<'a>>, name: Word<'a>, extents: Vec<Extent<'a>>) -> Box<Self> {
+        Box::new(Self { prefixes, name, is_parenthesized: false, extents, parameters: None })
+    }
+
+    /// The number of `*` and `&`.
+    pub fn indirections(&self) -> usize {
+        self.prefixes.iter().filter(|prefix| matches!(prefix.text, "*" | "&")).count()
+    }
+
+    /// Whether it declares a function, and not a pointer to one.
+    pub fn is_function(&self) -> bool {
+        self.parameters.is_some() && !self.is_parenthesized
+    }
 }
 
 /// `[n]` or `[]`.
@@ -51,31 +99,55 @@ pub(crate) struct Extent<'a> {
 }
 
 pub(crate) enum Parameter<'a> {
-    Declared(Vec<Word<'a>>, Box<Declarator<'a>>),
+    Declared(Specifiers<'a>, Box<Declarator<'a>>),
     Ellipsis(Span),
 }
 
 pub(crate) enum Initializer<'a> {
     Value(Expression<'a>),
-    List(Vec<Initializer<'a>>, Span),
-    /// `[2] = ...`
-    Designated(Span),
+    List(Vec<ListItem<'a>>, Span),
 }
 
-impl Initializer<'_> {
+/// `1`, `[2] = 1` or `.position.x = 1`.
+pub(crate) struct ListItem<'a> {
+    pub designators: Vec<Designator<'a>>,
+    pub value: Initializer<'a>,
+}
+
+pub(crate) enum Designator<'a> {
+    Element(Expression<'a>),
+    Member(Word<'a>),
+}
+
+impl<'a> Initializer<'a> {
     pub fn span(&self) -> Span {
-        match self {
-            Self::Value(Expression { span, .. }) | Self::List(_, span) | Self::Designated(span) => {
-                *span
+        let (Self::Value(Expression { span, .. }) | Self::List(_, span)) = self;
+        *span
+    }
+
+    /// Its values and the subscripts of its designators, from left to right.
+    pub fn expressions(&self) -> Vec<&Expression<'a>> {
+        let (mut found, mut pending) = (Vec::new(), vec![(&[][..], self)]);
+        while let Some((designators, value)) = pending.pop() {
+            for designator in designators {
+                if let Designator::Element(index) = designator {
+                    found.push(index);
+                }
+            }
+            match value {
+                Self::Value(value) => found.push(value),
+                Self::List(items, _) => pending
+                    .extend(items.iter().rev().map(|item| (&item.designators[..], &item.value))),
             }
         }
+        found
     }
 }
 
 /// The type in a cast or a `sizeof`.
 pub(crate) struct TypeName<'a> {
-    pub specifiers: Vec<Word<'a>>,
-    pub stars: Vec<Word<'a>>,
+    pub specifiers: Specifiers<'a>,
+    pub declarator: Box<Declarator<'a>>,
 }
 
 pub(crate) struct Block<'a> {
@@ -101,6 +173,12 @@ pub(crate) enum StatementKind<'a> {
     While(Expression<'a>, Box<Statement<'a>>),
     Do(Box<Statement<'a>>, Expression<'a>),
     For(Box<For<'a>>),
+    Switch(Expression<'a>, Box<Statement<'a>>),
+    /// A label stands alone, among the statements of a block.
+    Label(Word<'a>),
+    /// `case 1:`, or with no value `default:`.
+    Case(Option<Expression<'a>>),
+    Goto(Word<'a>),
     Break,
     Continue,
     Return(Option<Expression<'a>>),
@@ -118,12 +196,20 @@ pub(crate) struct For<'a> {
 }
 
 impl<'a> Statement<'a> {
+    /// A labelled statement where only one may stand, as a block of the two.
+    pub fn labelled(label: Self, statement: Self) -> Self {
+        let span = label.span;
+        let block =
+            Block { liberties: None, statements: vec![label, statement], closing_brace: span };
+        Self::new(StatementKind::Block(block), span)
+    }
+
     pub fn new(kind: StatementKind<'a>, span: Span) -> Self {
         use StatementKind::*;
         let below = match &kind {
             Block(block) => block.statements.iter().map(|inner| inner.height).max().unwrap_or(0),
             If(_, first, Some(second)) => first.height.max(second.height),
-            If(_, body, None) | While(_, body) | Do(body, _) => body.height,
+            If(_, body, None) | While(_, body) | Do(body, _) | Switch(_, body) => body.height,
             For(parts) => parts.body.height,
             _ => 0,
         };
@@ -159,11 +245,15 @@ pub(crate) enum ExpressionKind<'a> {
     },
     Subscript(Span, Box<[Expression<'a>; 2]>),
     Call(Box<Expression<'a>>, Vec<Expression<'a>>),
+    /// `.` or `->`, and the member's name.
+    Member(Box<Expression<'a>>, Box<[Word<'a>; 2]>),
+    /// `(struct point){1, 2}`
+    CompoundLiteral(Box<TypeName<'a>>, Box<Initializer<'a>>),
     AddressOf(Box<Expression<'a>>),
     Dereference(Box<Expression<'a>>),
     Cast(Box<TypeName<'a>>, Box<Expression<'a>>),
     SizeOf(Box<Expression<'a>>),
-    SizeOfType(Box<TypeName<'a>>, Vec<Extent<'a>>),
+    SizeOfType(Box<TypeName<'a>>),
     /// Stands in for a tree that is too tall to walk.
     TooDeep,
 }
@@ -173,12 +263,12 @@ impl<'a> ExpressionKind<'a> {
     pub fn operands(&self) -> impl Iterator<Item = &Expression<'a>> {
         use ExpressionKind::*;
         let (first, others): (Option<&Expression<'a>>, &[Expression<'a>]) = match self {
-            Number(_) | Character(_) | Strings(_) | Name(_) | SizeOfType(..) | TooDeep => {
-                (None, &[])
-            }
+            Number(_) | Character(_) | Strings(_) | Name(_) | SizeOfType(_)
+            | CompoundLiteral(..) | TooDeep => (None, &[]),
             Parenthesized(only)
             | Unary(_, only)
             | Step { target: only, .. }
+            | Member(only, _)
             | AddressOf(only)
             | Dereference(only)
             | Cast(_, only)
@@ -187,8 +277,14 @@ impl<'a> ExpressionKind<'a> {
             Conditional(_, parts) => (None, &parts[..]),
             Call(callee, arguments) => (Some(callee), arguments),
         };
-        let extents = if let SizeOfType(_, extents) = self { &extents[..] } else { &[] };
-        first.into_iter().chain(others).chain(extents.iter().flat_map(|extent| &extent.size))
+        let mut in_type = Vec::new();
+        if let SizeOfType(name) | Cast(name, _) | CompoundLiteral(name, _) = self {
+            in_type.extend(name.declarator.extents.iter().flat_map(|extent| &extent.size));
+        }
+        if let CompoundLiteral(_, list) = self {
+            in_type.extend(list.expressions());
+        }
+        in_type.into_iter().chain(first).chain(others)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A way to parse on from the middle of a file, so that each trial of a repair is quick.
 
-use super::{Parsed, Stop, run_parser};
-use crate::lexer::Token;
+use super::{Parsed, Stop, run_parser, type_names};
+use crate::lexer::{Kind, Token};
 
 /// The start of a statement, with just enough tokens to bring the parser to its state there:
 /// the headings of the blocks that are open, without the statements that are complete.
@@ -18,10 +18,11 @@ impl<'a> Checkpoint<'a> {
         // For each open bracket that is a block, how many tokens were kept up to its `{`.
         let mut open = vec![Some(0)];
         for (index, &[token, next]) in accepted.array_windows().enumerate() {
-            let follows_equals = kept.last().is_some_and(|last: &Token<'_>| last.text == "=");
             kept.push(token);
             match token.text {
-                "{" if !follows_equals => open.push(open[open.len() - 1].and(Some(kept.len()))),
+                "{" if opens_block(accepted, index) => {
+                    open.push(open[open.len() - 1].and(Some(kept.len())))
+                }
                 "{" | "(" => open.push(None),
                 ")" => _ = open.pop(),
                 ";" | "}" => {
@@ -45,5 +46,22 @@ impl<'a> Checkpoint<'a> {
             position: self.position + stop.position.saturating_sub(self.skeleton.len()),
             ..stop
         })
+    }
+}
+
+/// Whether the `{` at `position` starts statements, and not members or initializers.
+fn opens_block(tokens: &[Token<'_>], position: usize) -> bool {
+    let mut depth = 0;
+    let start_of_last = tokens[..position].iter().rposition(|token| {
+        depth += i32::from(token.text == ")") - i32::from(token.text == "(");
+        depth <= 0
+    });
+    match &tokens[..=start_of_last.unwrap_or(0)] {
+        // The parentheses of a compound literal follow an operator or a `return`.
+        [.., before, Token { text: "(", .. }] => {
+            before.kind == Kind::Name || matches!(before.text, "if" | "while" | "for" | "switch")
+        }
+        [.., Token { text: "=", .. }] => false,
+        _ => !type_names::opens_body(tokens, position),
     }
 }

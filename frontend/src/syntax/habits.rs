@@ -87,7 +87,7 @@ impl Site<'_, '_> {
         let word = Some(self.tokens[start]).filter(|word| word.kind == Kind::Name)?;
         let (keyword, advice) = match word.text {
             "elif" | "elseif" | "elsif" => ("if", "write `else if`".into()),
-            _ => ["if", "while", "for"]
+            _ => ["if", "while", "for", "switch"]
                 .into_iter()
                 .find_map(|keyword| Some((keyword, suggestion(word.text, [keyword])?)))?,
         };
@@ -172,12 +172,12 @@ impl Site<'_, '_> {
             }
             ("(" | ",", _) if self.wants_type() => "each parameter needs a type of its own",
             (_, "{") if self.expects("number") && !self.expects("if") => {
-                "a list in braces can only initialize an array where it is declared"
+                "a list in braces can only initialize a variable; a `struct` as a value is `(struct name){1, 2}`"
             }
             (_, ":") if self.tokens.get(self.position + 1).is_some_and(|next| next.text == "=") => {
                 "an assignment is written with `=`"
             }
-            (_, ":") if self.expects(";") => "a statement ends in `;`, and there are no labels",
+            (_, ":") if self.expects(";") => "a statement ends in `;`",
             _ if wants_name && (is_keyword(found) || has_two_keywords && found.text == "=") => {
                 "a keyword cannot be used as a name"
             }

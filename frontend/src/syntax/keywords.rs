@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{characters, pasted};
+use super::{characters, pasted, type_names};
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::lexer::{Kind, Token};
 use crate::{Dialect, library, limits};
@@ -11,7 +11,7 @@ use crate::{Dialect, library, limits};
 const SYSY_KEYWORDS: [&str; 10] =
     ["int", "if", "return", "else", "while", "const", "float", "void", "break", "continue"];
 
-const OTHER_KEYWORDS: [&str; 17] = [
+const OTHER_KEYWORDS: [&str; 26] = [
     "for",
     "do",
     "sizeof",
@@ -29,6 +29,15 @@ const OTHER_KEYWORDS: [&str; 17] = [
     "__restrict",
     "__restrict__",
     "constexpr",
+    "volatile",
+    "extern",
+    "typedef",
+    "struct",
+    "enum",
+    "switch",
+    "case",
+    "default",
+    "goto",
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static str> {
@@ -37,28 +46,14 @@ pub(crate) fn all() -> impl Iterator<Item = &'static str> {
 
 /// For a word or symbol that is not in the language: what it is part of, and what to write instead.
 fn refusal(text: &str) -> Option<(&'static str, &'static str)> {
-    const FIELDS: &str = "use a variable, or an array, for each field";
     Some(match text {
-        "struct" => ("`struct`", FIELDS),
-        "union" => ("`union`", "use a variable for each member"),
-        "enum" => ("`enum`", "name the values with `const int` or `#define`"),
-        "typedef" => ("`typedef`", "write the type out, or name it with `#define`"),
-        "extern" => {
-            ("`extern`", "a program is one file: delete the word, and define the name here")
-        }
-        "switch" | "case" | "default" => ("`switch`", "write a chain of `if` and `else if`"),
-        "goto" => ("`goto`", "use `break`, `continue` or `return`, or test a flag"),
-        "volatile" => (
-            "`volatile`",
-            "delete the word; to hide a value from the optimizer, read it with `scanf`",
-        ),
+        "union" => ("`union`", "use a `struct`; `memcpy` turns a float into its bits"),
         "auto" => ("`auto`", "write the variable's type"),
         "asm" | "__asm__" => ("inline assembly", "write it in C"),
         "_Complex" => ("`_Complex`", "keep the real and imaginary parts in two variables"),
         "_Static_assert" | "static_assert" => {
             ("`static_assert`", "use `assert`, or `#if` with `#error`")
         }
-        "." | "->" => ("a member of a `struct`", FIELDS),
         _ => return None,
     })
 }
@@ -84,18 +79,16 @@ pub(crate) fn classify<'a>(
             continue;
         }
         characters::check(*token, &mut strays, diagnostics);
-        let is_of_interest =
-            token.kind == Kind::Name || matches!(token.text, "{" | "}" | "." | "->");
+        let is_of_interest = token.kind == Kind::Name || matches!(token.text, "{" | "}");
         if !is_of_interest || own_names.contains(token.text) {
             continue;
         }
         if keywords.contains(token.text) || library::type_named(token.text).is_some() {
             token.kind = Kind::Keyword;
         }
-        // One refusal covers all uses, and that of `struct` covers the members.
+        // One refusal covers all uses.
         if let Some((feature, hint)) = refusal(token.text)
             && !refused.contains(&feature)
-            && (token.kind == Kind::Name || refused.is_empty())
         {
             refused.push(feature);
             diagnostics.error(token.span, format!("{feature} is not supported")).hint(hint);
@@ -107,6 +100,7 @@ pub(crate) fn classify<'a>(
             return diagnostics.error(token.span, message).fail();
         }
     }
+    type_names::mark(&mut tokens);
     pasted::mark_casts(&mut tokens);
     diagnostics.status().map(|()| tokens)
 }

@@ -9,6 +9,7 @@ mod outline;
 mod own_names;
 mod pasted;
 mod repair;
+mod type_names;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused_imports)]

@@ -33,6 +33,20 @@ fn joined(words: &[Word<'_>], separator: &str) -> String {
     words.iter().map(|word| word.text).collect::<Vec<_>>().join(separator)
 }
 
+/// A declaration's words up to its name.
+fn heading(specifiers: &Specifiers<'_>, declarator: &Declarator<'_>) -> String {
+    let tag = specifiers.tagged.as_ref().and_then(|tagged| tagged.tag);
+    let mut heading = String::new();
+    for word in specifiers.words.iter().chain(&declarator.prefixes) {
+        heading += word.text;
+        heading += if matches!(word.text, "*" | "&") { "" } else { " " };
+        if let ("struct" | "enum", Some(tag)) = (word.text, tag) {
+            heading += &format!("{} ", tag.text);
+        }
+    }
+    (heading + declarator.name.text).trim_end().into()
+}
+
 impl Outline<'_> {
     fn node(&mut self, span: Span, title: impl Display, children: impl FnOnce(&mut Self)) {
         let place = self.lines.location(span).to_string();
@@ -48,6 +62,22 @@ impl Outline<'_> {
     }
 
     fn declaration(&mut self, declaration: &Declaration<'_>) {
+        if let Some(Tagged { keyword, tag, body: Some(body) }) =
+            declaration.specifiers.tagged.as_deref()
+        {
+            let title = format!("define {} {}", keyword.text, tag.map_or("", |tag| tag.text));
+            self.node(keyword.span, title.trim_end(), |outline| match body {
+                TaggedBody::Members(members) => {
+                    members.iter().for_each(|it| outline.declaration(it))
+                }
+                TaggedBody::Enumerators(enumerators) => {
+                    for (name, value) in enumerators {
+                        let title = format!("enumerator {}", name.text);
+                        outline.node(name.span, title, |outline| outline.expressions(value));
+                    }
+                }
+            });
+        }
         for (declarator, initializer) in &declaration.declarators {
             self.declarator("declare", &declaration.specifiers, declarator, |outline| {
                 initializer.iter().for_each(|initializer| outline.initializer(initializer));
@@ -58,13 +88,12 @@ impl Outline<'_> {
     fn declarator(
         &mut self,
         role: &str,
-        specifiers: &[Word<'_>],
+        specifiers: &Specifiers<'_>,
         declarator: &Declarator<'_>,
         rest: impl FnOnce(&mut Self),
     ) {
-        let Declarator { prefixes, name, extents, parameters, .. } = declarator;
-        let title =
-            format!("{role} {} {}{}", joined(specifiers, " "), joined(prefixes, ""), name.text);
+        let Declarator { name, extents, parameters, .. } = declarator;
+        let title = format!("{role} {}", heading(specifiers, declarator));
         self.node(name.span, title.trim_end(), |outline| {
             for extent in extents {
                 outline.node(extent.span, "extent", |outline| outline.expressions(&extent.size));
@@ -79,7 +108,7 @@ impl Outline<'_> {
         });
     }
 
-    fn parameter(&mut self, specifiers: &[Word<'_>], declarator: &Declarator<'_>) {
+    fn parameter(&mut self, specifiers: &Specifiers<'_>, declarator: &Declarator<'_>) {
         self.declarator("parameter", specifiers, declarator, |_| {});
     }
 
@@ -88,11 +117,24 @@ impl Outline<'_> {
             Initializer::Value(value) => self.expression(value),
             Initializer::List(items, span) => {
                 self.node(*span, "list", |outline| {
-                    items.iter().for_each(|item| outline.initializer(item))
+                    items.iter().for_each(|item| outline.list_item(item))
                 });
             }
-            Initializer::Designated(span) => self.leaf(*span, "designated initializer"),
         }
+    }
+
+    fn list_item(&mut self, item: &ListItem<'_>) {
+        for designator in &item.designators {
+            match designator {
+                Designator::Element(index) => {
+                    self.node(index.span, "at element", |outline| outline.expression(index))
+                }
+                Designator::Member(name) => {
+                    self.leaf(name.span, format!("at member {}", name.text))
+                }
+            }
+        }
+        self.initializer(&item.value);
     }
 
     fn block(&mut self, title: &str, span: Span, block: &Block<'_>) {
@@ -131,6 +173,16 @@ impl Outline<'_> {
                 }
                 outline.statement(&parts.body);
             }),
+            StatementKind::Switch(test, body) => self.node(span, "switch", |outline| {
+                outline.expression(test);
+                outline.statement(body);
+            }),
+            StatementKind::Label(name) => self.leaf(span, format!("label {}", name.text)),
+            StatementKind::Case(None) => self.leaf(span, "default"),
+            StatementKind::Case(value) => {
+                self.node(span, "case", |outline| outline.expressions(value))
+            }
+            StatementKind::Goto(name) => self.leaf(span, format!("goto {}", name.text)),
             StatementKind::Break => self.leaf(span, "break"),
             StatementKind::Continue => self.leaf(span, "continue"),
             StatementKind::Return(value) => {
@@ -150,8 +202,7 @@ impl Outline<'_> {
     fn expression(&mut self, expression: &Expression<'_>) {
         use ExpressionKind::*;
         let Expression { kind, span, .. } = expression;
-        let type_name =
-            |name: &TypeName<'_>| joined(&[&name.specifiers[..], &name.stars].concat(), " ");
+        let type_name = |name: &TypeName<'_>| heading(&name.specifiers, &name.declarator);
         let (span, title) = match kind {
             // The tree's shape shows the grouping.
             Parenthesized(inner) => return self.expression(inner),
@@ -175,11 +226,13 @@ impl Outline<'_> {
             ),
             Subscript(at, _) => (at, "subscript".into()),
             Call(..) => (span, "call".into()),
+            Member(_, words) => (&words[0].span, format!("member {}", joined(&words[..], ""))),
+            CompoundLiteral(name, _) => (span, format!("literal {}", type_name(name))),
             AddressOf(_) => (span, "unary &".into()),
             Dereference(_) => (span, "unary *".into()),
             Cast(target, _) => (span, format!("cast {}", type_name(target))),
             SizeOf(_) => (span, "sizeof".into()),
-            SizeOfType(measured, _) => (span, format!("sizeof {}", type_name(measured))),
+            SizeOfType(measured) => (span, format!("sizeof {}", type_name(measured))),
             TooDeep => (span, "(nested too deeply)".into()),
         };
         self.node(*span, title, |outline| outline.expressions(kind.operands()));

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::keywords;
+use super::{keywords, type_names};
 use crate::lexer::{Kind, Token};
 use crate::library::headers;
 use crate::{Dialect, library};
@@ -31,6 +31,7 @@ pub(crate) fn own_names<'a>(tokens: &[Token<'a>], dialect: Dialect) -> FxHashSet
         }
         let is_declared = match (before.text, after.text) {
             ("int" | "float" | "void", _) | (",", "=" | ";") => true,
+            (_, "=" | ";") if library::type_named(word.text).is_some() => true,
             // In a list, these may be the types of a prototype's unnamed parameters.
             (",", "," | "[") => open.last() != Some(&true),
             _ => is_of_library && ends_in_type(&tokens[..position], &own),
@@ -48,12 +49,10 @@ pub(super) fn ends_in_type(tokens: &[Token<'_>], own: &FxHashSet<&str>) -> bool 
     for word in tokens.iter().rev().map(|token| token.text) {
         match word {
             "(" if following == "*" => {}
-            "*" | "&" | "const" | "static" | "inline" | "register" | "constexpr" => {}
+            "*" | "&" | "const" | "static" | "inline" | "register" | "constexpr" | "volatile" => {}
             "restrict" | "__restrict" | "__restrict__" => {}
             _ if own.contains(word) => return false,
-            "void" | "_Bool" | "char" | "short" | "int" | "long" | "signed" | "unsigned"
-            | "float" | "double" => return true,
-            _ => return library::type_named(word).is_some(),
+            _ => return type_names::is_type(word),
         }
         following = word;
     }

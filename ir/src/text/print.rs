@@ -289,10 +289,12 @@ impl Function {
         use Opcode::*;
         let Some((opcode, operands)) = self.operation(value) else { return Type::VOID };
         match (opcode.shape(), opcode) {
-            (_, Element(scalar) | Zero(scalar) | Allocate(scalar)) => scalar.into(),
+            (_, Element(scalar) | Zero(scalar) | Allocate(scalar) | Malloc(scalar)) => {
+                scalar.into()
+            }
             (Shape::Shuffle, Splat | Pack) => self.type_of(value),
             (Shape::Compare | Shape::Convert | Shape::Shuffle, _)
-            | (_, Store | MaskedStore | CompressedStore | CheckDivisor) => {
+            | (_, Store | MaskedStore | CompressedStore | CheckDivisor | Volatile) => {
                 operands.first().map_or(Type::VOID, |&first| self.type_of(first))
             }
             (Shape::InputOutput, _) => Type::VOID,

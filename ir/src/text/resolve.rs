@@ -161,11 +161,12 @@ impl Resolver<'_, '_> {
             (Opcode::Parallel(_), Some(name)) => Opcode::Parallel(self.callee(name)?),
             (opcode, _) => opcode,
         };
-        let literal = operands.first().filter(|first| first.kind == Kind::String);
-        let literal = literal.map(|literal| literal.bytes()).transpose()?;
-        let types =
-            operand_types(self.module, opcode, *written_type, operands.len(), literal.as_deref())
-                .map_err(|message| mnemonic.error(message))?;
+        let bytes = |given: &Token<'_>| (given.kind == Kind::String).then(|| given.bytes());
+        let literals = operands.iter().map(|given| bytes(given).transpose());
+        let literals = literals.collect::<Result<Vec<_>>>()?;
+        let literals: Vec<_> = literals.iter().map(Option::as_deref).collect();
+        let types = operand_types(self.module, opcode, *written_type, &literals)
+            .map_err(|message| mnemonic.error(message))?;
         let operands = self.values(written.callee.unwrap_or(*mnemonic), operands, &types)?;
         Ok(Instruction { opcode, flags: *flags, operands: operands.into() })
     }

@@ -312,13 +312,14 @@ fn opcode_and_type(tokens: &mut Tokens<'_>, mnemonic: Token<'_>) -> Result<(Opco
         "element" => Opcode::Element(element_type(tokens)?),
         "zero" => Opcode::Zero(element_type(tokens)?),
         "allocate" => Opcode::Allocate(element_type(tokens)?),
+        "malloc" => Opcode::Malloc(element_type(tokens)?),
         "call" => Opcode::Call(placeholder),
         "parallel" => Opcode::Parallel(placeholder),
         word => *(Opcode::PLAIN.iter().find(|opcode| opcode.mnemonic() == word))
             .ok_or_else(|| mnemonic.instead_of("an instruction"))?,
     };
     let has_type = match opcode {
-        Opcode::Load | Opcode::Store | Opcode::CheckDivisor => true,
+        Opcode::Load | Opcode::Store | Opcode::CheckDivisor | Opcode::Volatile => true,
         Opcode::MaskedLoad | Opcode::MaskedStore | Opcode::CompressedStore | Opcode::Gather => true,
         Opcode::Call(_) => tokens.first.kind == Kind::Word,
         _ => opcode.is_lanewise() || opcode.shape() == Shape::Shuffle,
@@ -369,8 +370,7 @@ fn result_type(tokens: &mut Tokens<'_>, opcode: Opcode, written: Type) -> Result
         (Shape::Convert, _) => tokens.expect("to").and_then(|()| ty(tokens))?,
         (Shape::Compare, _) => written.with_scalar(Scalar::Bool),
         _ if let Some(taken) = opcode.type_taken_from(written) => taken,
-        (_, Element(_) | Allocate(_)) => Type::POINTER,
-        (_, Print | Scan | PutCharacter | GetCharacter) => Type::I32,
+        _ if let Some(fixed) = opcode.fixed_result() => fixed,
         (_, Store | MaskedStore | CompressedStore | CheckDivisor) => Type::VOID,
         _ => written,
     })
@@ -397,7 +397,7 @@ fn ty(tokens: &mut Tokens<'_>) -> Result<Type> {
 
 fn element_type(tokens: &mut Tokens<'_>) -> Result<Scalar> {
     let token = tokens.first;
-    let element = ty(tokens).ok().filter(|ty| !ty.is_vector() && ty.scalar.is_element());
+    let element = ty(tokens).ok().filter(|ty| !ty.is_vector() && ty.scalar.is_storable());
     element.map(|ty| ty.scalar).ok_or_else(|| token.instead_of("an element type such as `i32`"))
 }
 

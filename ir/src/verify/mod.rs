@@ -2,8 +2,8 @@
 //!
 //! **The module** (this file)
 //! 1. Functions and globals have distinct names that the textual IR can spell.
-//! 2. A global holds elements, its size fits an `i64`, and its initial values lie within it, in
-//!    order of position, and are not zero.
+//! 2. A global holds elements or pointers, its size fits an `i64`, and its initial values lie within it, in
+//!    order of position, and are not zero. A pointer starts as `null`.
 //! 3. `main`, if there is one, takes nothing and returns an `i32`.
 //!
 //! **Each function's structure** ([`structure`])
@@ -165,6 +165,7 @@ fn check_global(global: &Global) -> Finding {
     require(is_ordered, || "the initial values are not in order of position".into())?;
     global.initial.iter().try_for_each(|&(position, bits)| {
         require(position < count, || format!("the initial value at {position} is past the end"))?;
+        require(global.element != Scalar::Pointer, || "a ptr must start as `null`".into())?;
         require(bits != 0 && bits <= global.element.mask(), || {
             format!("the initial value at {position} is zero, or too wide for {}", global.element)
         })
@@ -172,7 +173,7 @@ fn check_global(global: &Global) -> Finding {
 }
 
 fn check_array(element: Scalar, count: u64) -> Finding {
-    require(element.is_element(), || format!("memory cannot hold {element}"))?;
+    require(element.is_storable(), || format!("memory cannot hold {element}"))?;
     let bytes = count.saturating_mul(element.bytes().into());
     require(i64::try_from(bytes).is_ok(), || "the array's size does not fit an i64".into())
 }

@@ -1,9 +1,10 @@
 //! The invariants on types.
 
+use smallvec::SmallVec;
+
 use super::{Finding, Verifier, VerifyError, check_array, require};
 use crate::Opcode::{self, *};
-use crate::format::Direction;
-use crate::signature::{conversions, operand_types, wrong_count};
+use crate::signature::{operand_types, wrong_count};
 use crate::{Block, Definition, Scalar, Shape, Terminator, Type, Value};
 
 impl<'a> Verifier<'a> {
@@ -62,8 +63,8 @@ impl<'a> Verifier<'a> {
         let Some((opcode, operands)) = function.operation(value) else { return Ok(()) };
         let (written, result) = (function.written_type(value), function.type_of(value));
         check_result_type(result)?;
-        let literal = operands.first().and_then(|&first| self.literal(first));
-        let types = operand_types(self.module, opcode, written, operands.len(), literal)?;
+        let literals: SmallVec<[_; 4]> = operands.iter().map(|&used| self.literal(used)).collect();
+        let types = operand_types(self.module, opcode, written, &literals)?;
         self.check_operands(opcode.mnemonic(), operands, &types)?;
         require(works_on(opcode, written), || {
             format!("`{}` does not work on {written}", opcode.mnemonic())
@@ -93,10 +94,8 @@ impl<'a> Verifier<'a> {
             (Store | MaskedStore | CompressedStore, &[_, base, ..]) | (Zero(_), &[base, _]) => {
                 self.check_access(base, written.scalar, true)
             }
-            (Scan, [_, pointers @ ..]) => (conversions(literal, Direction::Input)?.iter())
-                .zip(pointers)
-                .try_for_each(|(read, &pointer)| self.check_access(pointer, read.scalar, true)),
-            _ => Ok(()),
+            _ => (function.formatted_targets(value, &self.module.texts).into_iter())
+                .try_for_each(|(at, scalar)| self.check_access(operands[at], scalar, true)),
         }
     }
 
@@ -140,10 +139,11 @@ impl<'a> Verifier<'a> {
             }
             (Shape::Compare, _) => written.with_scalar(Scalar::Bool),
             _ if let Some(taken) = opcode.type_taken_from(written) => taken,
-            (_, Element(_) | Allocate(_)) => Type::POINTER,
+            _ if let Some(fixed) = opcode.fixed_result() => fixed,
             (_, Call(callee)) => self.module.functions[callee].result,
-            (_, Print | Scan | PutCharacter | GetCharacter) => Type::I32,
-            _ if opcode.is_pure() || matches!(opcode, Load | MaskedLoad | Gather) => written,
+            _ if opcode.is_pure() || matches!(opcode, Load | MaskedLoad | Gather | Volatile) => {
+                written
+            }
             _ => Type::VOID,
         };
         result == expected
@@ -198,7 +198,8 @@ fn works_on(opcode: Opcode, ty: Type) -> bool {
         DotProducts => scalar == Scalar::I16 && ty.lanes >= 8,
         AbsoluteDifferences => scalar == Scalar::I8 && ty.lanes >= 16,
         LowHalf | HighHalf => ty.lanes >= 4,
-        Load | Store | Element(_) | Zero(_) | Allocate(_) => scalar.is_element(),
+        Load | Store | Element(_) | Zero(_) | Allocate(_) | Malloc(_) => scalar.is_storable(),
+        Volatile => scalar.is_element() && !ty.is_vector(),
         CheckDivisor => scalar.is_integer() && !ty.is_vector(),
         _ => true,
     }

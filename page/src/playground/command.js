@@ -40,7 +40,7 @@ export async function runCommand(compiler, { words, files, input = "" }, print) 
   const bytes = (start, length) =>
     new Uint8Array(/** @type {WebAssembly.Memory} */ (exports.memory).buffer, start >>> 0, length);
   const page = {
-    milliseconds: () => performance.now(),
+    milliseconds: () => performance.timeOrigin + performance.now(),
     /** @type {(name: number, nameLength: number, buffer: number, capacity: number) => number} */
     read(name, nameLength, buffer, capacity) {
       const text = contents.get(decoders[0].decode(bytes(name, nameLength)));

@@ -1,11 +1,11 @@
 //! Whether two instructions may touch the same memory.
 //!
 //! Three things tell accesses apart: the type of their elements, the object that their pointers
-//! lead into, and subscripts that differ by a constant. Pointers are never stored, so following
-//! a pointer back to its object needs no points-to sets.
+//! lead into, and subscripts that differ by a constant. `ssa` takes local pointers out of memory, so
+//! following a pointer back to its object needs no points-to sets.
 
 use loupec_ir::Opcode::*;
-use loupec_ir::{Access, Definition, Function, GlobalId, Type, Value};
+use loupec_ir::{Access, Definition, Function, GlobalId, Opcode, Type, Value};
 
 use super::{Effects, Footprint, Globals};
 
@@ -19,8 +19,10 @@ pub enum Object {
     Local(Value),
     /// Whatever the caller passed for this parameter, which is none of this call's locals.
     Argument(Value),
-    /// Anything at all: this pointer is a choice between others.
+    /// Anything at all: this pointer is a choice between others, or was loaded or returned.
     Unknown(Value),
+    /// A block or a lock that this call took from the heap.
+    Heap(Value),
 }
 
 impl Object {
@@ -50,11 +52,22 @@ pub(crate) fn object_of(function: &Function, pointer: Value) -> Object {
         Definition::Global(global) => Object::Global(global),
         Definition::Slot { .. } => Object::Local(pointer),
         _ if matches!(function.opcode(pointer), Some(Allocate(_))) => Object::Local(pointer),
+        _ if matches!(function.opcode(pointer), Some(Malloc(_) | Reserve)) => Object::Heap(pointer),
         Definition::Parameter if function.parameters().contains(&pointer) => {
             Object::Argument(pointer)
         }
         _ => Object::Unknown(pointer),
     }
+}
+
+/// Whether the instruction may read through a pointer that it is given. Calls are another matter.
+pub(crate) fn reads_through_operands(opcode: Opcode) -> bool {
+    matches!(opcode, Load | MaskedLoad | Gather | Print | PrintTo | PrintInto | ScanFrom)
+}
+
+/// Whether it may write through one.
+pub(crate) fn writes_through_operands(opcode: Opcode) -> bool {
+    opcode.is_store() || matches!(opcode, Zero(_) | Scan | ScanFrom | PrintInto)
 }
 
 /// How the memory of two accesses is related.
@@ -109,9 +122,8 @@ impl<'a> Aliases<'a> {
     pub fn may_write(self, instruction: Value, access: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Store) => !matches!(self.relation(instruction, access), Alias::No(_)),
-            Some(MaskedStore | CompressedStore | Zero(_) | Scan) => {
-                self.is_passed(instruction, access)
-            }
+            Some(opcode) if writes_through_operands(opcode) => self.is_passed(instruction, access),
+            Some(Free) => !matches!(self.object(access), Object::Global(_) | Object::Local(_)),
             Some(Call(callee) | Parallel(callee)) => {
                 self.call_touches(instruction, &self.effects[callee].writes, access)
             }
@@ -128,7 +140,7 @@ impl<'a> Aliases<'a> {
     pub fn may_read(self, instruction: Value, access: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Load) => !matches!(self.relation(instruction, access), Alias::No(_)),
-            Some(MaskedLoad | Gather) => self.is_passed(instruction, access),
+            Some(opcode) if reads_through_operands(opcode) => self.is_passed(instruction, access),
             Some(Call(callee) | Parallel(callee)) => {
                 self.call_touches(instruction, &self.effects[callee].reads, access)
             }
@@ -140,10 +152,8 @@ impl<'a> Aliases<'a> {
     pub fn is_writer(self, instruction: Value) -> bool {
         match self.function.opcode(instruction) {
             Some(Call(callee) | Parallel(callee)) => !self.effects[callee].writes.is_empty(),
-            opcode => matches!(
-                opcode,
-                Some(Store | MaskedStore | CompressedStore | Zero(_) | Scan | Release)
-            ),
+            Some(Release | Free) => true,
+            opcode => opcode.is_some_and(writes_through_operands),
         }
     }
 
@@ -155,8 +165,11 @@ impl<'a> Aliases<'a> {
 
     fn call_touches(self, call: Value, footprint: &Footprint, access: Value) -> bool {
         let is_named = match self.object(access) {
-            Object::Global(global) => footprint.names(global),
-            Object::Local(_) => false,
+            Object::Global(global) => {
+                footprint.names(global) || footprint.is_unbounded && self.effects.is_exposed(global)
+            }
+            _ if footprint.is_unbounded => true,
+            Object::Local(_) | Object::Heap(_) => false,
             Object::Argument(_) | Object::Unknown(_) => {
                 let is_exposed = |&global: &GlobalId| self.effects.is_exposed(global);
                 footprint.is_incomplete || footprint.globals.iter().any(is_exposed)

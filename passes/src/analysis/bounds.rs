@@ -53,7 +53,7 @@ pub(crate) fn is_covered_by(
     // With several dimensions, the bounds of the first are those in elements over the size of a row.
     let in_elements = |bound: Value| match function.operation(bound) {
         Some((SignedDivide, &[elements, _])) if access.rank() > 1 => Some(elements),
-        _ => Some(bound).filter(|_| access.rank() <= 1),
+        _ => Some(bound).filter(|_| access.rank() <= 1 || function.as_integer(bound) == Some(0)),
     };
     let came_with_base = |low, high| {
         let given = in_elements(low).zip(in_elements(high));
@@ -79,6 +79,9 @@ fn are_bounds_of(function: &Function, globals: &Globals, user: Value, ends: [Val
     }
     match (element_count(function, globals, base), ends.each_ref().map(WrappingSum::as_constant)) {
         (Some(count), [Some(low), Some(high)]) => (0..=high).contains(&low) && high as u64 <= count,
+        _ if let Some((Malloc(_), &[count, _])) = function.operation(base) => {
+            ends[0].as_constant() == Some(0) && ends[1] == WrappingSum::of(function, count)
+        }
         _ => function.parameters().windows(3).any(|three| {
             three[0] == base && ends == [1, 2].map(|at| WrappingSum::of(function, three[at]))
         }),

@@ -4,11 +4,9 @@ use std::ops::Index;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::Opcode::*;
-use loupec_ir::{
-    Definition, Function, FunctionId, GlobalId, Module, Shape, Terminator, Type, Value,
-};
+use loupec_ir::{Function, FunctionId, GlobalId, Module, Shape, Terminator, Type, Value};
 
-use super::aliases::{Object, object_of};
+use super::aliases::{Object, object_of, reads_through_operands, writes_through_operands};
 use super::{CallGraph, has_loop};
 
 /// The most globals that a footprint lists. The bound keeps the analysis linear.
@@ -24,12 +22,15 @@ pub struct Footprint {
     pub is_incomplete: bool,
     /// Whether it goes through a pointer that it was passed.
     pub has_arguments: bool,
+    /// Whether it goes through a pointer that it found in memory, or frees a block. It may then touch
+    /// whatever has had its address taken.
+    pub is_unbounded: bool,
 }
 
 impl Footprint {
     /// Whether there is no such memory.
     pub fn is_empty(&self) -> bool {
-        self.globals.is_empty() && !self.has_arguments
+        self.globals.is_empty() && !self.has_arguments && !self.is_unbounded
     }
 
     /// Whether the function may touch `global` by its name.
@@ -37,7 +38,11 @@ impl Footprint {
         self.is_incomplete || self.globals.binary_search(&global).is_ok()
     }
 
-    fn add(&mut self, module: &Module, object: Object) {
+    fn add(&mut self, module: &Module, object: Object, unknown: &Unknown) {
+        if let Object::Unknown(_) = object {
+            self.is_unbounded |= unknown.is_unbounded;
+            unknown.globals.iter().for_each(|&id| self.add(module, Object::Global(id), unknown));
+        }
         match object {
             Object::Global(global) if module.globals[global].is_constant => {}
             Object::Global(global) => match self.globals.binary_search(&global) {
@@ -45,17 +50,54 @@ impl Footprint {
                 Err(_) if self.globals.len() == LISTED_GLOBALS => self.is_incomplete = true,
                 Err(position) => self.globals.insert(position, global),
             },
-            Object::Local(_) => {}
+            Object::Local(_) | Object::Heap(_) => {}
             Object::Unknown(_) | Object::Argument(_) => self.has_arguments = true,
         }
     }
 
-    fn add_call(&mut self, module: &Module, callee: &Self, passed: &[Object]) {
-        callee.globals.iter().for_each(|&global| self.add(module, Object::Global(global)));
+    fn add_call(&mut self, module: &Module, callee: &Self, passed: &[Object], unknown: &Unknown) {
+        callee.globals.iter().for_each(|&global| self.add(module, Object::Global(global), unknown));
         self.is_incomplete |= callee.is_incomplete;
+        self.is_unbounded |= callee.is_unbounded;
         if callee.has_arguments {
-            passed.iter().for_each(|&object| self.add(module, object));
+            passed.iter().for_each(|&object| self.add(module, object, unknown));
         }
+    }
+}
+
+/// What the [unknown](Object::Unknown) pointers of one function may lead to, beside its arguments
+/// and its own memory.
+#[derive(Default)]
+struct Unknown {
+    /// The globals that it chooses between, by a merge or a `select`.
+    globals: Vec<GlobalId>,
+    /// Whether it gets a pointer from memory or from a call.
+    is_unbounded: bool,
+}
+
+impl Unknown {
+    fn of(function: &Function) -> Self {
+        let mut unknown = Self::default();
+        let is_pointer = |&value: &Value| function[value].ty == Type::POINTER;
+        let mut chosen = Vec::new();
+        for block in function.layout.iter().map(|&block| &function[block]) {
+            chosen.extend(block.terminator.uses().filter(is_pointer));
+            for value in block.instructions.iter().copied().filter(is_pointer) {
+                match function.operation(value) {
+                    Some((Select, &[_, first, second])) => chosen.extend([first, second]),
+                    Some((Load | Call(_), _)) => unknown.is_unbounded = true,
+                    _ => {}
+                }
+            }
+        }
+        for pointer in chosen {
+            if let Object::Global(global) = object_of(function, pointer) {
+                unknown.globals.push(global);
+            }
+        }
+        unknown.globals.sort();
+        unknown.globals.dedup();
+        unknown
     }
 }
 
@@ -125,8 +167,9 @@ impl Effects {
 
     fn add_function(&mut self, module: &Module, function: &Function, summary: &mut Summary) {
         summary.may_not_end |= has_loop(function);
+        let unknown = Unknown::of(function);
         for value in function.instructions() {
-            self.add_instruction(module, function, value, summary);
+            self.add_instruction(module, (function, &unknown), value, summary);
         }
         for &block in &function.layout {
             let terminator = &function[block].terminator;
@@ -138,7 +181,7 @@ impl Effects {
     fn add_instruction(
         &mut self,
         module: &Module,
-        function: &Function,
+        (function, unknown): (&Function, &Unknown),
         value: Value,
         summary: &mut Summary,
     ) {
@@ -146,19 +189,21 @@ impl Effects {
         let pointers =
             || operands.iter().copied().filter(|&used| function[used].ty == Type::POINTER);
         let objects = || pointers().map(|pointer| object_of(function, pointer));
+        if reads_through_operands(opcode) {
+            objects().for_each(|object| summary.reads.add(module, object, unknown));
+        }
+        if writes_through_operands(opcode) {
+            objects().for_each(|object| summary.writes.add(module, object, unknown));
+        }
         match opcode {
-            Load | MaskedLoad | Gather => {
-                objects().for_each(|object| summary.reads.add(module, object))
-            }
-            Store | MaskedStore | CompressedStore | Zero(_) | Scan => {
-                objects().for_each(|object| summary.writes.add(module, object))
-            }
+            Store => self.expose(function, operands[0]),
+            Free => summary.writes.is_unbounded = true,
             Select => pointers().for_each(|pointer| self.expose(function, pointer)),
             Call(callee) | Parallel(callee) => {
                 pointers().for_each(|pointer| self.expose(function, pointer));
                 let (callee, passed) = (&self.summaries[callee], objects().collect::<Vec<_>>());
-                summary.reads.add_call(module, &callee.reads, &passed);
-                summary.writes.add_call(module, &callee.writes, &passed);
+                summary.reads.add_call(module, &callee.reads, &passed, unknown);
+                summary.writes.add_call(module, &callee.writes, &passed, unknown);
                 summary.has_input_output |= callee.has_input_output;
                 summary.may_fault |= callee.may_fault;
                 summary.may_not_end |= callee.may_not_end;
@@ -169,11 +214,10 @@ impl Effects {
         summary.may_fault |= opcode.shape() == Shape::Check || matches!(opcode, Allocate(_));
     }
 
-    fn expose(&mut self, function: &Function, mut pointer: Value) {
-        while let Some((Element(_), &[base, ..])) = function.operation(pointer) {
-            pointer = base;
-        }
-        if let Definition::Global(global) = function[pointer].definition {
+    fn expose(&mut self, function: &Function, pointer: Value) {
+        if function[pointer].ty == Type::POINTER
+            && let Object::Global(global) = object_of(function, pointer)
+        {
             self.exposed.insert(global);
         }
     }

@@ -20,7 +20,7 @@ mod wrapping_sum;
 pub use aliases::{Alias, Aliases, Object};
 pub(crate) use aliases::{
     accessed_type, constant_position, element_count, is_always_in_bounds, object_of, root_pointer,
-    split_offset,
+    split_offset, writes_through_operands,
 };
 pub(crate) use bounds::{is_covered_at, is_covered_by, row_count};
 pub use calls::CallGraph;

@@ -87,7 +87,9 @@ impl<'a> Wording<'a> {
             Some(CheckBounds | CheckAddress) => format!("the bounds check on `{}`", first()),
             Some(CheckDivisor) => format!("the check that `{}` is not zero", first()),
             Some(CheckExtent) => format!("the check that `{}` is not negative", first()),
-            Some(CheckAssert | CheckAssume) => format!("the check that `{}` holds", first()),
+            Some(CheckAssert | CheckAssume | CheckUse) => {
+                format!("the check that `{}` holds", first())
+            }
             Some(CheckReturn) => "the check for a missing `return`".into(),
             Some(Call(_) | Parallel(_)) => {
                 format!("the call on line {}", self.function[value].location.line)
@@ -145,7 +147,8 @@ impl<'a> Wording<'a> {
         let &[subscript, .., name] = operands else { return None };
         let Definition::Text(text) = self.function[name].definition else { return None };
         self.function.as_constant(subscript)?;
-        str::from_utf8(&self.source?.module.texts[text]).ok()
+        let name = str::from_utf8(&self.source?.module.texts[text]).ok()?;
+        Some(name.trim_start_matches('*'))
     }
 
     fn spell(self, value: Value, depth: u32) -> Spelled {

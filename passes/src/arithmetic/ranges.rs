@@ -93,7 +93,9 @@ fn choose(function: &Function, known: &Knowledge, origins: &Origins, value: Valu
         ),
         (CheckDivisor, &[divisor, _]) => passes(known.is_nonzero(divisor)),
         (CheckExtent, &[extent, _]) => passes(known.range(extent).low >= 0),
-        (CheckAssert | CheckAssume, &[condition, _]) => passes(known.range(condition).low == 1),
+        (CheckAssert | CheckAssume | CheckUse, &[condition, _]) => {
+            passes(known.range(condition).low == 1)
+        }
         (_, &[x, y]) if opcode.shape() == Shape::Compare => {
             known.decides(opcode, x, y).map(Rule::Decided)
         }

@@ -3,7 +3,6 @@
 //! The verifier holds an access to its object's type only if it names the object. A wrong access
 //! through a parameter may never run, so bringing the two together must not make the IR invalid.
 
-use loupec_ir::format::{self, Direction};
 use loupec_ir::{Definition, Function, FunctionId, Module, Opcode, Scalar, Value};
 use rustc_hash::FxHashMap;
 
@@ -51,13 +50,8 @@ fn pointer_uses(module: &Module, function: &Function, value: Value) -> Vec<(Valu
         }
         Some((Opcode::Element(element), &[base, ..])) => vec![(base, element, false)],
         Some((Opcode::Zero(element), &[base, _])) => vec![(base, element, true)],
-        Some((Opcode::Scan, [text, targets @ ..]))
-            if let Definition::Text(text) = function[*text].definition =>
-        {
-            let pieces = format::parse(&module.texts[text], Direction::Input).unwrap_or_default();
-            let stored = format::conversions(&pieces).filter(|conversion| !conversion.is_discarded);
-            stored.zip(targets).map(|(read, &target)| (target, read.scalar, true)).collect()
-        }
-        _ => Vec::new(),
+        _ => (function.formatted_targets(value, &module.texts).into_iter())
+            .map(|(position, scalar)| (function.operands(value)[position], scalar, true))
+            .collect(),
     }
 }

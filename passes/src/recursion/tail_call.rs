@@ -83,7 +83,7 @@ impl TailCall {
             function.operands(call).iter().filter(|&&operand| function[operand].ty == Type::POINTER)
         {
             match object_of(function, argument) {
-                Object::Global(_) | Object::Argument(_) => {}
+                Object::Global(_) | Object::Argument(_) | Object::Heap(_) => {}
                 Object::Unknown(_) if !has_locals() => {}
                 _ => return Err(Obstacle::PassesLocal(argument)),
             }

@@ -200,7 +200,8 @@ impl Mover<'_> {
     fn is_barrier(&self, function: &Function, value: Value, survey: &Survey) -> bool {
         match function.opcode(value) {
             // What follows may owe its safety to the asserted condition.
-            Some(Opcode::CheckAssert | Opcode::CheckAssume | Opcode::Allocate(_)) => true,
+            Some(Opcode::CheckAssert | Opcode::CheckAssume | Opcode::CheckUse) => true,
+            Some(Opcode::Allocate(_)) => true,
             Some(Opcode::Call(callee) | Opcode::Parallel(callee)) => {
                 let callee = &self.effects[callee];
                 callee.has_input_output || callee.may_not_end || callee.may_fault

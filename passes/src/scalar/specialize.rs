@@ -3,7 +3,9 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use loupec_ir::{Definition, FunctionId, Module, Opcode, Replacements, Value};
 
-use crate::analysis::{CallGraph, Effects, Object, has_loop, object_of, size_of, use_counts};
+use crate::analysis::{
+    CallGraph, Effects, Object, has_loop, object_of, size_of, use_counts, writes_through_operands,
+};
 use crate::edit::{FreshNames, Scope, misuse};
 use crate::{Action, Context, Level, Pass};
 
@@ -81,16 +83,7 @@ fn freeze_globals(module: &mut Module, graph: &CallGraph, context: &mut Context)
     let (effects, mut written) = (Effects::new(module, graph), EntitySet::new());
     for function in module.functions.values() {
         for value in function.instructions() {
-            if matches!(
-                function.opcode(value),
-                Some(
-                    Opcode::Store
-                        | Opcode::MaskedStore
-                        | Opcode::CompressedStore
-                        | Opcode::Zero(_)
-                        | Opcode::Scan
-                )
-            ) {
+            if function.opcode(value).is_some_and(writes_through_operands) {
                 let objects =
                     function.operands(value).iter().map(|&operand| object_of(function, operand));
                 written.extend(objects.filter_map(|object| {

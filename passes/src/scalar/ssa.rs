@@ -70,7 +70,7 @@ fn obstacles(function: &Function) -> SecondaryMap<Value, Option<&'static str>> {
         for &value in &function[block].instructions {
             for &used in function.operands(value) {
                 if let Definition::Slot { count, .. } = function[used].definition {
-                    obstacles[used] = obstacle(function, value, count).or(obstacles[used]);
+                    obstacles[used] = obstacle(function, value, used, count).or(obstacles[used]);
                 }
             }
         }
@@ -81,9 +81,10 @@ fn obstacles(function: &Function) -> SecondaryMap<Value, Option<&'static str>> {
     obstacles
 }
 
-/// Why `user` needs a slot of `count` elements to be in memory, if it does.
-fn obstacle(function: &Function, user: Value, count: u64) -> Option<&'static str> {
+/// Why `user` needs a `slot` of `count` elements to be in memory, if it does.
+fn obstacle(function: &Function, user: Value, slot: Value, count: u64) -> Option<&'static str> {
     match function.operation(user)? {
+        (Opcode::Store, &[stored, ..]) if stored == slot => Some("a pointer holds its address"),
         (Opcode::Load | Opcode::Store, _) if accessed_type(function, user).is_vector() => {
             Some("it is accessed as a vector")
         }
@@ -94,7 +95,7 @@ fn obstacle(function: &Function, user: Value, count: u64) -> Option<&'static str
             None
         }
         (Opcode::Call(_), _) => Some("its address is passed to a function that is not inlined yet"),
-        (Opcode::Scan, _) => Some("`scanf` writes through its address"),
+        (Opcode::Scan | Opcode::ScanFrom, _) => Some("`scanf` writes through its address"),
         _ => Some("its address is taken"),
     }
 }

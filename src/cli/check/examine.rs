@@ -31,7 +31,7 @@ pub(in crate::cli) fn examine(
     limits: &RunOptions,
     patience: Duration,
 ) -> Result<Finding, Error> {
-    session.options.verifies = true;
+    (session.options.verifies, session.options.confines_includes) = (true, true);
     for external in &mut session.options.external_passes {
         external.timeout = limits.timeout.max(Some(PASS_PATIENCE));
     }

@@ -173,6 +173,13 @@ impl Flattener<'_, '_> {
             _ if opcode.is_lanewise() || opcode.shape() == Shape::Shuffle => {
                 return (0..width(ty)).for_each(|lane| self.one_lane(value, to, lane));
             }
+            (_, Opcode::Load) if ty == Type::POINTER => {
+                Step::LoadPointer { to, place: self.place(value, ty.scalar) }
+            }
+            (_, Opcode::Store) if self.function.type_of(operands[0]) == Type::POINTER => {
+                let place = self.place(value, Scalar::Pointer);
+                Step::StorePointer { x: self.lane(operands[0], 0), place }
+            }
             (_, Opcode::Load) if operands.len() == 1 && !ty.is_vector() => {
                 Step::LoadVariable { to, place: self.place(value, ty.scalar) }
             }
@@ -203,6 +210,16 @@ impl Flattener<'_, '_> {
                 Step::Allocate { to, count: self.lane(operands[0], 0), scalar }
             }
             (_, Opcode::Release) => Step::Release { pointer: self.lane(operands[0], 0) },
+            (_, Opcode::Reserve) => Step::Reserve { to, bytes: self.lane(operands[0], 0) },
+            (_, Opcode::Malloc(scalar)) => {
+                let [count, lock] = self.first(operands, 0);
+                Step::Malloc { to, count, lock, scalar }
+            }
+            (_, Opcode::Free) => {
+                let [lock, first] = self.first(operands, 0);
+                Step::Free { lock, first }
+            }
+            (_, Opcode::Volatile) => Step::Move { to, x: self.lane(operands[0], 0) },
             (_, Opcode::CheckBounds) => {
                 let [index, low, high] = self.first(operands, 0);
                 Step::CheckBounds { index, low, high }
@@ -230,7 +247,7 @@ impl Flattener<'_, '_> {
         let to = if access.rank() > 1 { self.temporary() } else { index };
         for subscript in access.inner() {
             let [extent, inner] = self.first(&[subscript.extent, subscript.index], 0);
-            if self.function.type_of(value) == Type::POINTER {
+            if matches!(self.function.opcode(value), Some(Opcode::Element(_))) {
                 // An `element` may lie anywhere, as long as nothing is accessed there.
                 self.arithmetic(Opcode::Multiply, to, index, extent);
                 self.arithmetic(Opcode::Add, to, to, inner);

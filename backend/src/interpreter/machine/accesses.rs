@@ -1,6 +1,6 @@
 //! The steps that work on memory.
 
-use loupec_ir::Scalar;
+use loupec_ir::{Opcode, Scalar};
 
 use super::Machine;
 use crate::Failure;
@@ -46,8 +46,29 @@ impl<O: Observer> Machine<'_, O> {
         }
     }
 
+    pub(super) fn load_pointer(&mut self, place: Place) -> Result<Pointer, Failure> {
+        let cell = self.target(place);
+        Ok(match self.load(cell, place)? {
+            0 => Pointer::NULL,
+            _ => *(self.memory.stored_pointers.get(&self.memory.address(cell)))
+                .unwrap_or(&Pointer::NULL),
+        })
+    }
+
+    pub(super) fn store_pointer(&mut self, place: Place, pointer: Pointer) -> Result<(), Failure> {
+        self.store(place, 1)?;
+        let address = self.memory.address(self.target(place));
+        self.memory.stored_pointers.try_reserve(1).map_err(|_| out_of_memory())?;
+        self.memory.stored_pointers.insert(address, pointer);
+        Ok(())
+    }
+
     #[cold]
-    fn load_carefully(&mut self, pointer: Pointer, scalar: Scalar) -> Result<u64, Failure> {
+    pub(super) fn load_carefully(
+        &mut self,
+        pointer: Pointer,
+        scalar: Scalar,
+    ) -> Result<u64, Failure> {
         match self.memory.access(pointer, scalar, 1, false) {
             Ok((address, bytes)) => {
                 self.observer.access(address, false);
@@ -117,9 +138,10 @@ impl<O: Observer> Machine<'_, O> {
         if self.stack_bytes(self.frame.end) > self.budget.call_stack {
             return Err(out_of_memory().at(location));
         }
-        let (start, _) = self.arrays.push(bytes, &self.budget, || location)?;
-        let (function, value) = self.program.origins[self.next_step - 1];
-        let source = Source::Local(function, value.expect("an `allocate` is an instruction"));
+        // Even an empty array has an address of its own.
+        let (start, _) = self.arrays.push(bytes.max(1), &self.budget, || location)?;
+        let (function, value) = self.running_instruction();
+        let source = Source::Local(function, value);
         let local = Local { source, element, count, contents: Contents::Zeros };
         let address = self.arrays_address + start;
         let pointer = self.memory.push(local, address).map_err(|limit| limit.at(location))?;
@@ -132,7 +154,7 @@ impl<O: Observer> Machine<'_, O> {
         let is_own = self.callers.last().is_some_and(|caller| index >= caller.objects as usize);
         let functions = &self.program.module.functions;
         let is_allocation = matches!(object.source, Source::Local(function, value)
-            if functions[function].instruction(value).is_some());
+            if matches!(functions[function].opcode(value), Some(Opcode::Allocate(_))));
         if !is_own || !is_allocation || pointer.position != 0 {
             return Err(self.violation("`release` is given no pointer that this call allocated"));
         }

@@ -1,6 +1,6 @@
 //! Saying why the machine stopped, and where.
 
-use loupec_ir::{FunctionId, Location};
+use loupec_ir::{FunctionId, Location, Value};
 
 use super::Machine;
 use crate::interpreter::memory::{Pointer, out_of_memory};
@@ -16,6 +16,11 @@ impl<O> Machine<'_, O> {
 
     pub(super) fn running_function(&self) -> FunctionId {
         self.program.origins[self.next_step - 1].0
+    }
+
+    pub(super) fn running_instruction(&self) -> (FunctionId, Value) {
+        let (function, value) = self.program.origins[self.next_step - 1];
+        (function, value.expect("the step is part of an instruction"))
     }
 
     pub(super) fn location(&self) -> Location {
@@ -87,9 +92,7 @@ impl<O> Machine<'_, O> {
 
     #[cold]
     pub(super) fn failed_check(&self, values: &[u64]) -> Failure {
-        let (module, (function, check)) =
-            (self.program.module, self.program.origins[self.next_step - 1]);
-        let check = check.expect("a check is an instruction");
+        let (module, (function, check)) = (self.program.module, self.running_instruction());
         Failure::of_check(module, &module.functions[function], check, values)
     }
 

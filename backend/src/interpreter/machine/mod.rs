@@ -2,6 +2,7 @@
 
 mod accesses;
 mod messages;
+mod world;
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -13,7 +14,7 @@ use super::observer::Observer;
 use super::steps::{List, Program, Register, Step};
 use crate::failure::Stop;
 use crate::runtime::{ArrayStack, Budget, Console, Deadline};
-use crate::{Failure, Resources, Streams};
+use crate::{Environment, Failure, Resources};
 
 /// What a `return` goes back to.
 struct Caller {
@@ -67,9 +68,9 @@ impl<'a, O: Observer> Machine<'a, O> {
         })
     }
 
-    pub fn run(&mut self, streams: Streams, most_operations: u64) -> Result<i32, Failure> {
+    pub fn run(&mut self, environment: Environment, most_operations: u64) -> Result<i32, Failure> {
         let main = self.program.module.function_named("main").ok_or(Failure::NoMain)?;
-        let mut console = Console::new(self.program.module, streams);
+        let mut console = Console::new(self.program.module, environment);
         self.operations_left = most_operations;
         let entered = self.call(main, 0, &[]).map_err(Stop::from);
         let ending = entered.and_then(|()| self.run_steps(&mut console));
@@ -122,8 +123,19 @@ impl<'a, O: Observer> Machine<'a, O> {
                 }
                 Step::Store { x, place } => self.store(place, self.get(x))?,
                 Step::Element { to, place } => {
-                    self.set_pointer(to, self.memory.element(self.target(place), place.scalar));
+                    let (base, index) = (self.pointer(place.base), self.get(place.index));
+                    self.set_pointer(to, self.memory.element(base, index, place.scalar));
                 }
+                Step::LoadPointer { to, place } => {
+                    let pointer = self.load_pointer(place)?;
+                    self.set_pointer(to, pointer);
+                }
+                Step::StorePointer { x, place } => self.store_pointer(place, self.pointer(x))?,
+                Step::Reserve { to, bytes } => self.reserve(to, self.get(bytes))?,
+                Step::Malloc { to, count, lock, scalar } => {
+                    self.malloc(to, (scalar, self.get(count)), self.pointer(lock))?;
+                }
+                Step::Free { lock, first } => self.free(self.pointer(lock), self.pointer(first))?,
                 Step::Subscript { to, row, index, extent } => {
                     let [row, index, extent] = [self.get(row), self.get(index), self.get(extent)];
                     self.set(to, self.subscript(row as i64, index as i64, extent as i64)? as u64);
@@ -326,30 +338,5 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.next_step = caller.next_step as usize;
         self.arrays.top = caller.arrays_top;
         self.memory.free_from(caller.objects as usize);
-    }
-
-    fn input_output(
-        &mut self,
-        console: &mut Console,
-        opcode: Opcode,
-        list: List,
-    ) -> Result<u64, Stop> {
-        self.observer.input_output();
-        let values = self.gather(list);
-        if opcode != Opcode::Scan {
-            return console.perform(opcode, &values, |_, _, _| unreachable!("only `scanf` stores"));
-        }
-        // The console takes a word for each pointer, so it is given where they are in `values`.
-        let places = (1..values.len() as u64).step_by(2);
-        let operands: smallvec::SmallVec<[u64; 4]> =
-            [values[0]].into_iter().chain(places).collect();
-        let mut failure = None;
-        let result = console.perform(opcode, &operands, |place, scalar, bits| {
-            let (position, key) = (values[place as usize], values[place as usize + 1]);
-            if failure.is_none() {
-                failure = self.store_carefully(Pointer { position, key }, scalar, bits).err();
-            }
-        });
-        failure.map_or(result, |failure| Err(failure.into()))
     }
 }

@@ -24,14 +24,24 @@ impl Translator<'_> {
                 self.call_symbol(Symbol::Function(callee), &passed, &results)
             }
             Opcode::Parallel(callee) => {
-                let entry = self.callee(Symbol::Task(callee), vec![types::I64; 2], &[]);
+                let entry = self.callee(Symbol::Task(callee), &[types::I64; 2], &[]);
                 let entry = self.ins().func_addr(types::I64, entry);
                 let arguments = self.spill(&passed[1..], PART_BYTES);
                 self.call_helper(Helper::Parallel, &[entry, passed[0], arguments], None)
             }
+            Opcode::Volatile => passed.into_iter().collect(),
             _ => {
-                let arguments = [self.site(value), self.spill_words(&passed)];
-                self.call_helper(Helper::InputOutput, &arguments, Some(types::I32))
+                let (helper, rest) = match opcode {
+                    Opcode::Reserve => (Helper::Reserve, passed.to_vec()),
+                    Opcode::Free => (Helper::Free, passed.to_vec()),
+                    Opcode::Malloc(scalar) => (
+                        Helper::Malloc,
+                        vec![passed[0], passed[1], self.word(scalar.bytes().into())],
+                    ),
+                    _ => (Helper::InputOutput, vec![self.spill_words(&passed)]),
+                };
+                let arguments = [vec![self.site(value)], rest].concat();
+                self.call_helper(helper, &arguments, part_types(self.type_of(value)).next())
             }
         }
     }
@@ -92,14 +102,15 @@ impl Translator<'_> {
         self.call_symbol(Symbol::Helper(helper), arguments, result.as_slice())
     }
 
-    fn call_symbol(
+    pub(super) fn call_symbol(
         &mut self,
         symbol: Symbol,
         arguments: &[clif::Value],
         results: &[clif::Type],
     ) -> Parts {
-        let parameters = arguments.iter().map(|&argument| self.register_type(argument)).collect();
-        let callee = self.callee(symbol, parameters, results);
+        let parameters: Vec<_> =
+            arguments.iter().map(|&argument| self.register_type(argument)).collect();
+        let callee = self.callee(symbol, &parameters, results);
         let call = self.ins().call(callee, arguments);
         // It is cheaper to make the address again than to keep it across a call.
         self.recent_globals = None;
@@ -109,18 +120,18 @@ impl Translator<'_> {
     fn callee(
         &mut self,
         symbol: Symbol,
-        parameters: Vec<clif::Type>,
+        parameters: &[clif::Type],
         results: &[clif::Type],
     ) -> clif::FuncRef {
-        let key = (symbol, parameters);
+        let key = (symbol, self.signature(parameters, results));
         if let Some(&known) = self.callees.get(&key) {
             return known;
         }
-        let signature = self.builder.import_signature(self.signature(&key.1, results));
+        let signature = self.builder.import_signature(key.1.clone());
         let name = clif::ExternalName::User(
             self.builder.func.declare_imported_user_function(symbol.encode()),
         );
-        let colocated = !matches!(symbol, Symbol::Helper(_));
+        let colocated = matches!(symbol, Symbol::Function(_) | Symbol::Task(_));
         let callee = self.builder.import_function(clif::ExtFuncData {
             name,
             signature,

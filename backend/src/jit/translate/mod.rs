@@ -12,11 +12,12 @@ mod frame;
 mod live_ranges;
 mod memory;
 mod scalar;
+mod switches;
 mod values;
 mod vector;
 
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, SourceLoc};
-use cranelift_entity::SecondaryMap;
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, Signature, SourceLoc};
+use cranelift_entity::{EntitySet, SecondaryMap};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
 use loupec_ir::{Block, Edge, Function, FunctionId, Opcode, Shape, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
@@ -52,6 +53,7 @@ pub(super) fn translate(compiler: &Compiler, symbol: Symbol, code: &mut clif::Fu
         values: function.value_table(),
         invariants: FxHashMap::default(),
         split_loops: SplitLoops::default(),
+        absorbed: EntitySet::new(),
         recent_globals: None,
         recent_load: None,
         delayed_loads: Vec::new(),
@@ -104,6 +106,8 @@ struct Translator<'a> {
     /// The constants that have been put into the preheader of a loop.
     invariants: FxHashMap<(Block, Invariant), clif::Value>,
     split_loops: SplitLoops,
+    /// The blocks whose comparisons have become part of a table of jumps.
+    absorbed: EntitySet<Block>,
     /// Outside loops, the address of the globals if it was needed since the last call or join.
     recent_globals: Option<clif::Value>,
     /// The last scalar load in the block, and its address.
@@ -115,7 +119,7 @@ struct Translator<'a> {
     array_frame: Option<clif::Value>,
     /// Where operands are put for a helper.
     operand_buffer: Option<clif::StackSlot>,
-    callees: FxHashMap<(Symbol, Vec<clif::Type>), clif::FuncRef>,
+    callees: FxHashMap<(Symbol, Signature), clif::FuncRef>,
     data: FxHashMap<Symbol, clif::GlobalValue>,
 }
 
@@ -138,6 +142,9 @@ impl<'a> Translator<'a> {
             self.split_loops = SplitLoops::of(function, &self.plan);
         }
         for &block in &function.layout {
+            if self.absorbed.contains(block) {
+                continue;
+            }
             self.recent_globals = inherited[block];
             self.start_block(block);
             for &value in &function[block].instructions {
@@ -218,6 +225,7 @@ impl<'a> Translator<'a> {
                 let (target, arguments) = self.edge(edge);
                 self.ins().jump(target, &arguments);
             }
+            Terminator::Branch { .. } if self.switch() => {}
             Terminator::Branch { condition, edges, .. } => {
                 // Cranelift places the second target next, and jumps to the first.
                 let falls_if_true = self.appeal(&edges[0]) >= self.appeal(&edges[1]);

@@ -7,7 +7,7 @@ use loupec_ir::{Scalar, Shape, Value};
 
 use super::Translator;
 use super::values::{Parts, register_of, scalar_type};
-use crate::jit::helpers::Helper;
+use crate::jit::symbol::Symbol;
 
 impl Translator<'_> {
     pub(super) fn scalar(
@@ -56,8 +56,8 @@ impl Translator<'_> {
             }
             (_, &[x]) if opcode.shape() == Shape::Convert => self.convert_scalar(opcode, scalar, x),
             _ if opcode.is_library_call() => {
-                let helper = Helper::for_math(opcode, scalar);
-                self.call_helper(helper, inputs, Some(scalar_type(scalar)))[0]
+                let function = Symbol::Mathematics(opcode, scalar);
+                self.call_symbol(function, inputs, &[scalar_type(scalar)])[0]
             }
             _ => self.direct(opcode, inputs),
         }

@@ -133,6 +133,7 @@ pub(super) fn calls(subject: &Subject) -> Table {
         let others = [
             (footprint.is_incomplete, "(more globals)"),
             (footprint.has_arguments, "(its arguments)"),
+            (footprint.is_unbounded, "(whatever a pointer leads to)"),
         ];
         Cell::Set(named.chain(words_if(others)).collect())
     };

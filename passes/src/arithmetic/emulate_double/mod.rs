@@ -7,7 +7,7 @@ pub(super) mod pair;
 
 use loupec_ir::Opcode::{self, *};
 use loupec_ir::{
-    Builder, Definition, Function, Global, Module, Operands, Scalar, Shape, Type, Value, format,
+    Builder, Definition, Function, Global, Module, Operands, Scalar, Shape, Texts, Type, Value,
 };
 
 use self::pair::{Pair, Pairs, split_constant};
@@ -47,12 +47,8 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
             });
         }
         changed |= retype(function);
-        changed |= rewrite(function, |builder, value| match builder.function.operation(value) {
-            Some((Scan, &[text, ..]))
-                if let Definition::Text(text) = builder.function[text].definition =>
-            {
-                Pairs(builder).scan(value, &module.texts[text])
-            }
+        changed |= rewrite(function, |builder, value| match builder.function.opcode(value) {
+            Some(opcode @ (Scan | ScanFrom)) => Pairs(builder).scan(opcode, value, &module.texts),
             _ => Pairs(builder).instruction(value),
         });
         for block in function.layout.clone() {
@@ -132,6 +128,10 @@ impl Pairs<'_, '_> {
                 let count = self.doubled(count);
                 self.0.instruction(Allocate(Scalar::F32), ty, &[count])
             }
+            (Malloc(Scalar::F64), &[count, lock]) => {
+                let count = self.doubled(count);
+                self.0.instruction(Malloc(Scalar::F32), ty, &[count, lock])
+            }
             _ if ty != Type::F64 && !takes_pairs => return Outcome::Keep,
             (Store, [stored, access @ ..]) => {
                 let stored = self.unpack(*stored);
@@ -143,7 +143,7 @@ impl Pairs<'_, '_> {
                     operands.iter().map(|&operand| self.as_operand(operand)).collect();
                 self.0.instruction(opcode, if ty == Type::F64 { PAIR } else { ty }, &operands)
             }
-            (Print, _) => self.call_library(opcode, ty, &operands),
+            (Print | PrintTo | PrintInto, _) => self.call_library(opcode, ty, &operands),
             _ if ty == Type::F64 => {
                 let pair = self.compute(opcode, &operands);
                 self.pack(pair)
@@ -201,17 +201,12 @@ impl Pairs<'_, '_> {
     }
 
     /// `scanf` reads each double into a slot of its own, which starts with the target's value.
-    fn scan(&mut self, value: Value, literal: &[u8]) -> Outcome {
-        let Ok(pieces) = format::parse(literal, format::Direction::Input) else {
-            return Outcome::Keep;
-        };
+    fn scan(&mut self, opcode: Opcode, value: Value, texts: &Texts) -> Outcome {
         let mut operands = self.0.function.operands(value).to_vec();
         let mut detours = Vec::new();
-        for (conversion, target) in format::conversions(&pieces)
-            .filter(|conversion| !conversion.is_discarded)
-            .zip(&mut operands[1..])
-        {
-            if conversion.scalar == Scalar::F64 {
+        for (position, scalar) in self.0.function.formatted_targets(value, texts) {
+            if scalar == Scalar::F64 {
+                let target = &mut operands[position];
                 let (slot, before) =
                     (self.0.function.add_slot("scanned", Scalar::F64, 1), self.load(&[*target]));
                 let before = self.join(before);
@@ -222,7 +217,7 @@ impl Pairs<'_, '_> {
         if detours.is_empty() {
             return Outcome::Keep;
         }
-        let count = self.0.instruction(Scan, Type::I32, &operands);
+        let count = self.0.instruction(opcode, Type::I32, &operands);
         for (slot, target) in detours {
             let scanned = self.0.load(Type::F64, &[slot]);
             let pair = self.of_double(scanned);

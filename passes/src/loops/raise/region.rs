@@ -123,6 +123,9 @@ impl<'a> Region<'a> {
                 &format!("it calls `{}`", self.around.module.functions[callee].source_name())
             }
             Some(Exit) => "it may `exit`",
+            Some(Volatile) => "it reads or writes a `volatile` variable",
+            Some(Random | Seed) => "it calls `rand`, whose order must stay",
+            Some(Reserve | Malloc(_) | Free) => "it takes memory from the heap, or frees it",
             Some(opcode) if opcode.shape() == Shape::InputOutput => {
                 "it does input or output, whose order must stay"
             }
@@ -133,6 +136,9 @@ impl<'a> Region<'a> {
                 "it has vectors already"
             }
             Some(Element(_)) => return Ok(()),
+            Some(Store) if function.type_of(function.operands(value)[0]) == Type::POINTER => {
+                "it changes a pointer"
+            }
             opcode if opcode == Some(Address) || function.type_of(value) == Type::POINTER => {
                 "it computes with addresses"
             }
