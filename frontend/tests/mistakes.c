@@ -121,7 +121,7 @@ int main(void) {
 // ---- functions
 int later(int);
 int never(void);
-int main(int argc, char **argv) { return 0; } // error: `main` takes no parameters
+int main(double argc) { return 0; } // error: `main`
 int f(void) {
     never(); // error: never defined
     below(); // error: used before it is declared
@@ -132,48 +132,81 @@ int f(void) {
 int later(long x) { return 0; } // error: parameter 1 differs
 void below(void) { return 1; } // error: cannot return a value
 void below(void) {} // error: defined twice
-int g(void) { return below() + f; } // error: has no value // error: can only be called
+int g(void) { return below() + 1; } // error: has no value
+int h(void) { return f + 1; } // error: can only be called
 // ---- a faulty heading silences the calls
-int *find(int a[]) { return &a[0]; } // error: cannot return a pointer
+int **find(int a[]) { return 0; } // error: pointers to pointers
 int other(void) { return 1; }
 int main(void) { int a[1]; find(a); return other(); }
-// ---- what the language leaves out
-struct point { int x, y; }; // error: `struct` is not supported
+// ---- a union
 union number { int i; }; // error: `union` is not supported
-enum colour { red }; // error: `enum` is not supported
-typedef int length; // error: `typedef` is not supported
-extern int errno; // error: `extern` is not supported
-volatile int flag; // error: `volatile` is not supported
-int main(void) {
-    struct point p;
-    switch (p.x) { // error: `switch` is not supported
-        case 1: goto end; // error: `goto` is not supported
-        default: break;
-    }
-end:
-    return 0;
-}
-// ---- pointers and strings
-void sort(int (*less)(int, int)); // error: pointers to functions
-void rows(int **m); // error: pointers to pointers
+// ---- what else the language leaves out
+struct flags { int is_set : 1; }; // error: bit fields
+struct node { int value; struct node *next; }; // error: pointers in arrays and structs
+void arrange(int (*less)(int, int)); // error: pointers to functions
+typedef int (*order)(int, int); // error: pointers to functions
+void rows(double **m); // error: double (*a)[n]
+int *table[4]; // error: pointers in arrays and structs
+void any(void *p); // error: `void *` is not supported
 int sum(int n, ...); // error: variable number of arguments
-int f(int *v) {
-    int x, *p = &x; // error: pointer variables
-    *p = 1;
-    int &r = x; // error: can only be a parameter
-    char *s = "a"; // error: strings are not supported
-    char t[] = "a"; // error: strings are not supported
+int main(void) {
     long double d; // error: `long double`
-    int a[3] = {[1] = 2}; // error: designated initializers
-    v++; // error: pointer arithmetic
-    f(v + 1); // error: pointer arithmetic
-    x = *(v + 1); // error: pointer arithmetic
-    x = (int *)v; // error: pointer types
-    free(v); // error: no heap
+    FILE *file = fopen("a", "r"); // error: there are no files
+    qsort(0, 0, 0, 0); // error: pointer to a function
+}
+// ---- pointers
+int f(int *v, const int *fixed, double *d) {
+    int x, *p = &x;
+    int &r = x; // error: can only be a parameter
+    p = (int *)d; // error: cast
+    p = d; // error: holds `double`
+    p = 1; // error: pointer is needed
+    p = fixed; // error: `const`
+    *fixed = 1; // error: `const`
+    x = p + v; // error: a single value
+    x = p - d; // error: `double`
+    x = *x; // error: not an array or a pointer
+    x = malloc(4); // error: this is a pointer
     return v; // error: `v[i]` or `*v`
 }
-// ---- the heap
-int main(void) { int a[1]; a[0] = malloc(4); } // error: `malloc` is not supported
+// ---- tables of strings
+const char *names[2] = {"one", "two"};
+void f(void) {
+    char own[4];
+    names[0] = own; // error: except to literals
+}
+// ---- structs
+struct point { int x, y; };
+struct point { int z; }; // error: defined twice
+struct twice { int x, x; }; // error: the member `x`
+struct other { int x, y; } other;
+int f(struct point p, struct point *q) {
+    struct unknown u; // error: not known here
+    p.z = 1; // error: no member
+    q.x = 1; // error: `->`
+    p->x = 1; // error: `.`
+    p = other; // error: `struct other`
+    struct point r = {.w = 1}; // error: no member
+    return p; // error: members
+}
+// ---- switches and labels
+void f(int x, double d) {
+    switch (x) {
+        case 1: case 1: break; // error: already
+        case x: break; // error: constant
+        default: default: continue; // error: already // error: not inside a loop
+    }
+    switch (d) {} // error: must be an integer
+    case 2: x++; // error: not inside a `switch`
+    again: again: x++; // error: defined twice
+    goto away; // error: no label `away`
+}
+// ---- a definition that is promised, and another that is repeated
+extern int missing; // error: never defined
+int twice = 1;
+int twice = 2; // error: twice
+int tentative, tentative, tentative = 3;
+int f(void) { return missing; }
 // ---- formats
 int main(void) {
     int i; long l; double d; float f; bool b; char s[9];
@@ -185,12 +218,12 @@ int main(void) {
     printf("100%"); // error: `%%`
     printf("%p", i); // error: `%p` is not a conversion
     printf(i); // error: must be a string literal
-    printf("%s", s); // error: must be a string literal
+    printf("%s", i); // error: `%d` is the conversion
     scanf("%d", i); // error: put `&` before it
     scanf("%f", &d); // error: `%lf` is the conversion
     scanf("%d", &b); // error: read an `int`
-    scanf("%s", s); // error: `%s` is not a conversion
-    scanf("%[a-z]", s); // error: with `getchar`
+    scanf("%s", &d); // error: `%s` does not fit
+    scanf("%8s %[a-z]", s, s);
     scanf("%*[^]"); // error: needs a `]`
     scanf("%2c", s); // error: takes no width
     scanf("%n", &l); // error: `%n` does not fit
@@ -213,14 +246,14 @@ int main(void) {
     int g[]; // error: needs an extent
     int h[-1]; // error: negative
     int k[2] = 0; // error: must be a list
-    a[0] = 1; // error: needs 2 subscripts
+    a[0] = 1; // error: as a whole
     a[0][1][2] = 1; // error: too many subscripts
     a[0][1.0] = 1; // error: must be an integer
-    x[0] = 1; // error: not an array
-    write(table); // error: `const` parameter
+    x[0] = 1; // error: not an array or a pointer
+    write(table); // error: parameter that is `const`
     write(d); // error: holds `double`
     write(x); // error: put `&` before it
-    rows(a); // error: `int[][3]`, but the parameter is `int[][8]`
+    rows(a); // error: `int[][3]`, but `int[][8]` is needed
     swap(1); // error: must be a variable
     table[0] = 1; // error: is `const`
 }
@@ -259,10 +292,10 @@ int x; /* // error: never closed
 int x; // warning: ends in a backslash \
 int x;
 // ---- directives
-#include "mine.h" // error: only standard headers
+#include "mine.h" // error: cannot find the header
 #inclde <stdio.h> // error: did you mean `include`?
-#define NAME(x) #x // error: `#` operator
-#define GLUE(x) x ## x // error: `##` operator
+#define NAME(x) #y // error: `#`
+#define GLUE(x) x ## // error: `##`
 #define TWICE(x, x) x // error: two parameters
 #define N 1
 #define N 2 // warning: redefined
@@ -312,11 +345,11 @@ include <stdio.h> // error: a `#` is missing
 int f(int x) {
     if (x and x) return 1; // error: write `&&`
     x = 2;
-    ssize_t n = 0; // error: use `long`
-    return (int[3])x; // error: expected `)`
 }
-// ---- mathematics that the library lacks
-double f(double x) { return tan(x) + 2 ** 3; } // error: `sin(x) / cos(x)` // error: use `pow(x, y)`
+// ---- a cast to an array
+int f(int x) { return (int[3])x; } // error: `int[3]` is needed
+// ---- a power
+double f(double x) { return tan(x) + 2 ** 3; } // error: use `pow(x, y)`
 // ---- a pragma in the wrong place
 int main(void) {
     int x;
@@ -357,12 +390,10 @@ int length(int a[8]) { return sizeof a / sizeof a[0]; } // warning: size of a po
 // ---- slips around a format
 int main(void) {
     int x, count;
-    char s[9];
     scanf("%d" &x); // error: is a `,` missing
     printf("100%\n"); // error: `%%` is a percent sign
-    scanf("%s", s); // error: with `getchar`
     cout = 1; // error: did you mean `count`?
-    x = atan(1.0); // error: is not supported
+    x = drand48(); // error: use `rand`
 }
 // ---- a full stop for a comma
 int main(void) { printf("%d". 1); } // error: separated by `,`

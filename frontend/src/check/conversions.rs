@@ -39,7 +39,7 @@ impl<'a> Checker<'a, '_> {
             found => {
                 let hint =
                     found.target().filter(|it| it.agrees_with(ty)).map(|_| "put `*` before it");
-                self.error(span, format!("this is a `{found}`, but a `{ty}` is needed"))
+                self.error(span, format!("this has type `{found}`, but `{ty}` is needed"))
                     .maybe_hint(hint)
                     .fail()
             }
@@ -72,7 +72,7 @@ impl<'a> Checker<'a, '_> {
                 return self.error(span, "this is `void`: it has no value to use").fail();
             }
             Operand::Place(place) => (
-                format!("this is a `{}`, but a number is needed here", place.ty),
+                format!("this has type `{}`, but a number is needed here", place.ty),
                 "name one of its members".into(),
             ),
             Operand::Pointer(pointer) => self.describe_misplaced(&pointer),
@@ -108,7 +108,7 @@ impl<'a> Checker<'a, '_> {
         };
         let rank = given.unwrap_or(0) + 1 + pointer.target.extents.len();
         let message = match given {
-            None => format!("`{name}` is a `{ty}`, but a single value is needed here"),
+            None => format!("`{name}` has type `{ty}`, but a single value is needed here"),
             Some(0) => format!("`{name}` is an array, but a single value is needed here"),
             Some(given) => {
                 format!(
@@ -141,7 +141,7 @@ impl<'a> Checker<'a, '_> {
             }
         };
         let message =
-            format!("this is a `{}`, but an array or a pointer is needed here", operand.ty());
+            format!("this has type `{}`, but an array or a pointer is needed here", operand.ty());
         self.error(span, message).maybe_hint(hint).fail()
     }
 
@@ -176,7 +176,7 @@ impl<'a> Checker<'a, '_> {
                 Licence::Cast => (
                     "casts between pointer types are not supported".into(),
                     Some(format!(
-                        "convert each `{held}` to a `{needed}`, or copy their bytes with `memcpy`"
+                        "convert each `{held}` to `{needed}`, or copy their bytes with `memcpy`"
                     )),
                 ),
                 _ => (format!("`{}` holds `{held}`, but `{needed}` is needed here", name()), None),

@@ -256,15 +256,13 @@ impl<'a> Checker<'a, '_> {
     fn format(&mut self, written: &ast::Expression<'a>, direction: Direction) -> Checked<Format> {
         let span = written.span;
         let Some(bytes) = self.literal_bytes(written).transpose()?.map(terminated) else {
-            let hint = match self.operand(written) {
-                _ if self.text[span.range()].starts_with('"') => {
-                    "is a `,` missing after the string?"
-                }
-                Err(reported) => return Err(reported),
+            let starts_as_literal = self.text[span.range()].starts_with('"');
+            let hint = match (!starts_as_literal).then(|| self.operand(written)).transpose()? {
+                None => "is a `,` missing after the string?",
                 _ if matches!(written.kind, Written::Character(_)) => {
                     "a string takes double quotes"
                 }
-                Ok(Operand::Pointer(_)) => {
+                Some(Operand::Pointer(_)) => {
                     "a string is printed through a format, as in `printf(\"%s\", s)`"
                 }
                 _ => "a value is printed through a format, as in `printf(\"%d\\n\", x)`",

@@ -170,7 +170,7 @@ impl<'a> Checker<'a, '_> {
         match designator {
             Designator::Member(name) => Ok(self.member_named(ty, *name)?.1 as u64),
             Designator::Element(index) if !ty.is_array() => self
-                .error(index.span, format!("this is for a `{ty}`, which is not an array"))
+                .error(index.span, format!("this is for the type `{ty}`, which is not an array"))
                 .fail(),
             Designator::Element(index) => {
                 let number = self.constant_integer(index, "a designator")?;

@@ -168,7 +168,7 @@ impl<'a> Checker<'a, '_> {
                     "." if is_pointer => Some("write `->` after a pointer"),
                     _ => ty.structure().map(|_| "write `.` after a `struct` itself"),
                 };
-                let message = format!("`{written}` does not work on a `{ty}`");
+                let message = format!("`{written}` does not work on the type `{ty}`");
                 return self.error(operator.span, message).maybe_hint(hint).fail();
             }
         };

@@ -38,7 +38,7 @@ impl Footprint {
         self.is_incomplete || self.globals.binary_search(&global).is_ok()
     }
 
-    fn add(&mut self, module: &Module, object: Object, unknown: &Unknown) {
+    fn add(&mut self, module: &Module, object: Object, unknown: &Whereabouts) {
         if let Object::Unknown(_) = object {
             self.is_unbounded |= unknown.is_unbounded;
             unknown.globals.iter().for_each(|&id| self.add(module, Object::Global(id), unknown));
@@ -55,7 +55,7 @@ impl Footprint {
         }
     }
 
-    fn add_call(&mut self, module: &Module, callee: &Self, passed: &[Object], unknown: &Unknown) {
+    fn add_call(&mut self, module: &Module, callee: &Self, passed: &[Object], unknown: &Whereabouts) {
         callee.globals.iter().for_each(|&global| self.add(module, Object::Global(global), unknown));
         self.is_incomplete |= callee.is_incomplete;
         self.is_unbounded |= callee.is_unbounded;
@@ -68,14 +68,14 @@ impl Footprint {
 /// What the [unknown](Object::Unknown) pointers of one function may lead to, beside its arguments
 /// and its own memory.
 #[derive(Default)]
-struct Unknown {
+struct Whereabouts {
     /// The globals that it chooses between, by a merge or a `select`.
     globals: Vec<GlobalId>,
     /// Whether it gets a pointer from memory or from a call.
     is_unbounded: bool,
 }
 
-impl Unknown {
+impl Whereabouts {
     fn of(function: &Function) -> Self {
         let mut unknown = Self::default();
         let is_pointer = |&value: &Value| function[value].ty == Type::POINTER;
@@ -167,7 +167,7 @@ impl Effects {
 
     fn add_function(&mut self, module: &Module, function: &Function, summary: &mut Summary) {
         summary.may_not_end |= has_loop(function);
-        let unknown = Unknown::of(function);
+        let unknown = Whereabouts::of(function);
         for value in function.instructions() {
             self.add_instruction(module, (function, &unknown), value, summary);
         }
@@ -181,7 +181,7 @@ impl Effects {
     fn add_instruction(
         &mut self,
         module: &Module,
-        (function, unknown): (&Function, &Unknown),
+        (function, unknown): (&Function, &Whereabouts),
         value: Value,
         summary: &mut Summary,
     ) {

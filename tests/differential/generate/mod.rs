@@ -12,16 +12,21 @@ mod functions;
 mod identities;
 mod idioms;
 mod idle_nests;
+mod jumps;
+mod library;
 mod loops;
 mod nests;
+mod pointers;
 mod recursion;
 mod relaxations;
 mod scalars;
 mod statements;
+mod structs;
 mod subscripts;
 
 use functions::Callee;
 use scalars::{INT, Type};
+use structs::Record;
 
 /// What every program is given as its input.
 pub const INPUT: &str = "0 7 -3 2147483647 12 x 5\n";
@@ -32,8 +37,7 @@ const MOST_TRIPS: i64 = 150_000;
 /// Arrays are this much longer than the loops over them, to leave room for offsets.
 const MARGIN: i64 = 6;
 
-const HEADERS: [&str; 8] =
-    ["assert", "float", "limits", "math", "stdbool", "stdint", "stdio", "stdlib"];
+const HEADERS: &str = "assert ctype float limits math stdbool stdint stdio stdlib string time";
 
 pub struct Generated {
     pub text: String,
@@ -94,6 +98,13 @@ struct Generator {
     /// `n`, `m` and `t`, from the largest to the smallest.
     sizes: [Counter; 3],
     callees: Vec<Callee>,
+    /// Whether the program has pointers, structs, jumps and strings, and not only arrays and loops.
+    is_wide: bool,
+    record: Option<Record>,
+    /// For some types, a function that returns a pointer to one.
+    choosers: Vec<(Type, String)>,
+    /// The statements that give the global pointers their blocks.
+    allocations: Vec<String>,
     /// About how many statements the present function runs.
     work: i64,
     is_portable: bool,
@@ -126,6 +137,10 @@ impl Generator {
         let is_portable = sizes[0].high < 40 && random.u8(..3) == 0;
         let risk = if is_portable { 0 } else { random.choice([0, 0, 0, 0, 0, 2, 6]).unwrap() };
         Self {
+            is_wide: random.bool(),
+            record: None,
+            choosers: Vec::new(),
+            allocations: Vec::new(),
             random,
             text: String::new(),
             indent: 0,
@@ -141,9 +156,14 @@ impl Generator {
 
     fn program(&mut self) {
         if self.is_portable {
-            HEADERS.iter().for_each(|header| self.line(format!("#include <{header}.h>")));
+            HEADERS.split(' ').for_each(|header| self.line(format!("#include <{header}.h>")));
         }
         self.globals();
+        if self.is_wide {
+            self.pointer_choosers();
+            self.library_globals();
+            self.define_record();
+        }
         let has_nests = self.chance(65);
         for _ in 0..self.between(0, if has_nests { 1 } else { 4 }) {
             if self.chance(30) { self.recursive_function() } else { self.function() }
@@ -168,9 +188,10 @@ impl Generator {
             calls.for_each(|call| this.line(INT.print(&call)));
             crowded_call.into_iter().for_each(|(call, kind)| this.line(kind.print(&call)));
             this.callees.truncate(first_kernel);
-            let count = this.between(0, if has_nests { 2 } else { 8 });
+            let count = this.between(0, if has_nests && !this.is_wide { 2 } else { 8 });
             this.statements(count, 3);
             this.print_all(&globals);
+            this.print_records();
             let status = this.expression(INT, 1);
             this.line(format!("return {status} & 63;"));
         });
@@ -200,8 +221,15 @@ impl Generator {
             }
             let kind = if self.chance(80) { common } else { self.any_type() };
             let name = self.name("a");
-            self.line(format!("{kind} {name}{};", brackets(&extents)));
-            self.scope.arrays.push(Array { name, kind, extents, is_writable: true });
+            let array = Array { name: name.clone(), kind, extents, is_writable: true };
+            if self.is_wide && self.chance(35) {
+                self.line(format!("{};", pointers::pointer_to(&array, &name)));
+                let allocation = self.allocation(&array);
+                self.allocations.push(format!("{name} = {allocation};"));
+            } else {
+                self.line(format!("{kind} {name}{};", brackets(&array.extents)));
+            }
+            self.scope.arrays.push(array);
         }
         if self.chance(30) {
             self.initialized_array("const ");
@@ -210,6 +238,7 @@ impl Generator {
 
     /// Fills the arrays, and hides the values of the sizes from the compiler.
     fn prologue(&mut self) {
+        std::mem::take(&mut self.allocations).into_iter().for_each(|line| self.line(line));
         if self.chance(30) && !self.text.contains("const int n") {
             self.line("int zero = 1;");
             self.line(r#"scanf("%d", &zero);"#);

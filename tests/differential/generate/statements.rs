@@ -9,7 +9,7 @@ impl Generator {
     /// Writes `count` statements, nested at most `depth` deep.
     pub(super) fn statements(&mut self, count: i64, depth: i64) {
         for _ in 0..count {
-            match self.below(31) {
+            match self.below(if self.is_wide { 48 } else { 31 }) {
                 0..5 => self.declaration(),
                 5..9 if depth > 0 => self.branch(depth - 1),
                 9..13 if depth > 0 => self.any_loop(depth - 1),
@@ -26,6 +26,11 @@ impl Generator {
                 23 if self.chance(25) => self.long_run(),
                 24 if let Some((target, kind)) = self.target() => self.identity(&target, kind),
                 25 if depth > 0 => self.partial_redundancy(),
+                31..38 => self.pointer_statement(depth),
+                38..42 => self.struct_statement(depth),
+                42..45 => self.library_statement(),
+                45 | 46 if depth > 0 => self.switch(depth - 1),
+                47 if depth > 0 => self.gotos(depth - 1),
                 _ => self.assignment(),
             }
         }
