@@ -70,6 +70,7 @@ fn races() -> Vec<Race> {
         race("idioms", &["idioms"], &on_idioms),
         race("more-idioms", &["more-idioms"], &on_idioms),
         race("scalar", &["scalar"], &on_scalars),
+        race("pointers", &["loops/matmul.c", "loops/jacobi-2d.c", "pointers"], &on_scalars),
         race("levels", all, &levels),
         race("compile", &["loops", "scalar"], &compilers.map(Racer::compiling_only)),
         race("division", &["claims/invariant-division.c"], &against_gcc("--threads 1")),

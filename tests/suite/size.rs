@@ -25,6 +25,24 @@ fn an_expression_of_12_000_operators() {
 }
 
 #[test]
+fn deep_pointers_members_and_calls_of_the_library() {
+    let walk = format!("{}a{}", "(1 + ".repeat(6000), " - 1)".repeat(6000));
+    prints("int a[] = {5};", &format!("x = *{walk};"), "5");
+    prints("int a[] = {5};", &format!("x = *{}a;", "&*".repeat(6000)), "5");
+    let member = format!("{}0{}", "s[".repeat(3000), "].next".repeat(3000));
+    prints("struct { int next; } s[] = {{1}, {0}};", &format!("x = {member};"), "0");
+    prints("", &format!("x = {}'a'{};", "toupper(".repeat(1000), ")".repeat(1000)), "65");
+}
+
+#[test]
+fn two_thousand_cases_and_labels() {
+    let cases = joined(2000, "\n", |case| format!("case {case} - 1500: x = {case}; break;"));
+    prints("", &format!("switch (x) {{ {cases} }}"), "1499");
+    let step = |label| format!("L{label}: if (++x < 3000) goto L{};", (label * 7 + 3) % 2000);
+    prints("", &format!("{} x = x >= 3000;", joined(2000, "\n", step)), "1");
+}
+
+#[test]
 fn two_hundred_nested_blocks() {
     let opening = joined(200, "\n", |depth| format!("if (x < {depth}) {{ int y = x + 1; x = y;"));
     prints("", &(opening + &"}".repeat(200)), "199");

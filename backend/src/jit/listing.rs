@@ -130,8 +130,11 @@ fn assembly_lines(
             operands += &symbol.name(module);
         } else if instruction.is_ip_rel_memory_operand() {
             let address = instruction.ip_rel_memory_address();
-            operands = operands
-                .replace(&format!("[{address}]"), &format!("[.constants+{}]", address - pool));
+            let name = match address.checked_sub(pool) {
+                Some(offset) => format!("[.constants+{offset}]"),
+                None => "[.cases]".into(),
+            };
+            operands = operands.replace(&format!("[{address}]"), &name);
         }
         let text = format!("    {mnemonic:<11} {operands}").trim_end().into();
         let earlier = &origins[..origins.partition_point(|&(start, _)| u64::from(start) <= at)];

@@ -55,7 +55,13 @@ impl Footprint {
         }
     }
 
-    fn add_call(&mut self, module: &Module, callee: &Self, passed: &[Object], unknown: &Whereabouts) {
+    fn add_call(
+        &mut self,
+        module: &Module,
+        callee: &Self,
+        passed: &[Object],
+        unknown: &Whereabouts,
+    ) {
         callee.globals.iter().for_each(|&global| self.add(module, Object::Global(global), unknown));
         self.is_incomplete |= callee.is_incomplete;
         self.is_unbounded |= callee.is_unbounded;

@@ -110,17 +110,27 @@ fn take_accesses(
     elements: &SecondaryMap<Value, Vec<Variable>>,
     variables: &mut Variables,
 ) {
+    let mut received = function.value_table::<Option<Value>>();
     for block in function.layout.clone() {
         for value in std::mem::take(&mut function[block].instructions) {
             let variable =
                 |slot: Value| elements[slot].get(position(function, value)? as usize).copied();
             match function.operation(value) {
                 Some((Opcode::Load, &[slot, ..])) if let Some(variable) = variable(slot) => {
+                    // A block that an inlined call returns goes by its name in the caller.
+                    if let Some((block, stem)) =
+                        received[slot].zip(function[value].name().stem.clone())
+                    {
+                        function.rename(block, &stem);
+                    }
                     variables.read_as(block, variable, value);
                 }
                 Some((Opcode::Store, &[stored, slot, ..]))
                     if let Some(variable) = variable(slot) =>
                 {
+                    if let Some(Opcode::Malloc(_)) = function.opcode(stored) {
+                        received[slot] = Some(stored);
+                    }
                     function.inherit_name(stored, slot);
                     variables.write(block, variable, stored);
                 }

@@ -21,7 +21,11 @@ impl Generator {
         // The parentheses keep its address from being taken.
         self.scope.variables.push(Variable { name: format!("({name})"), kind, is_writable: true });
         for name in ["JOIN(MID, DLE)", "HIGH"] {
-            self.scope.variables.push(Variable { name: name.into(), kind: INT, is_writable: false });
+            self.scope.variables.push(Variable {
+                name: name.into(),
+                kind: INT,
+                is_writable: false,
+            });
         }
     }
 
@@ -71,7 +75,8 @@ impl Generator {
             1 => format!("(n < {count} ? n : {count}) * sizeof({kind})"),
             _ => format!("{count} * sizeof({kind})"),
         };
-        let [to, from] = [(target, first), (source, second)].map(|it| format!("{} + {}", it.0.name, it.1));
+        let [to, from] =
+            [(target, first), (source, second)].map(|it| format!("{} + {}", it.0.name, it.1));
         match self.below(4) {
             0 => {
                 let byte = self.word("0 0 1 0x3f");

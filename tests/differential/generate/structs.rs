@@ -106,7 +106,8 @@ impl Generator {
             let [target, source] = [(); 2].map(|()| self.element(&record.table));
             let [written, read] = [(); 2].map(|()| self.random.usize(..SCALARS.len()));
             let (kind, operator) = (record.kinds[written], self.word("= += -="));
-            let read = if record.kinds[read].is_float() == kind.is_float() { read } else { written };
+            let read =
+                if record.kinds[read].is_float() == kind.is_float() { read } else { written };
             let (written, read, value) = (SCALARS[written], SCALARS[read], self.leaf(kind));
             self.line(format!("{target}.{written} {operator} {source}.{read} + {value};"));
         }

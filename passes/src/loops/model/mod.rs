@@ -69,6 +69,8 @@ pub(crate) struct Nest {
     pub(crate) invariants: Vec<Value>,
     /// How many run-time checks the guard stands in for.
     pub(crate) guarded_checks: usize,
+    /// Whether the source branches many ways on one value. The model has a `?:` for each way.
+    pub(crate) has_switch: bool,
 }
 
 /// A loop of the source. Its iterations are numbered by `Symbol::Iteration`.

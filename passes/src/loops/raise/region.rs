@@ -5,7 +5,7 @@ use cranelift_entity::PrimaryMap;
 use loupec_ir::{
     Block, Definition, Edge, Function, Location, LoopMark, Opcode, Shape, Terminator, Type, Value,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Refusal, Surroundings, refuse};
 use crate::analysis::{Induction, Loop, LoopData, ValueRange, Wording, object_of, root_pointer};
@@ -16,6 +16,9 @@ const MOST_INSTRUCTIONS: usize = 1200;
 const MOST_BLOCKS: usize = 200;
 const MOST_LOOPS: usize = 16;
 const GREATEST_DEPTH: usize = 8;
+
+/// So many tests of one value become a table of jumps.
+const CASES_OF_A_SWITCH: usize = 5;
 
 /// An edge, as the block that it leaves and its position there.
 pub(super) type EdgeId = (Block, usize);
@@ -182,6 +185,19 @@ impl<'a> Region<'a> {
     pub(super) fn instructions(&self) -> impl Iterator<Item = Value> + use<'a> {
         let (function, blocks) = (self.function, &self.around.induction.forest[self.root].blocks);
         blocks.iter().flat_map(move |&block| function[block].instructions.iter().copied())
+    }
+
+    pub(super) fn has_switch(&self) -> bool {
+        let (function, mut cases) = (self.function, FxHashMap::<Value, usize>::default());
+        for &block in &self.around.induction.forest[self.root].blocks {
+            if let Terminator::Branch { condition, .. } = function[block].terminator
+                && let Some((Opcode::Equal, &[tested, constant])) = function.operation(condition)
+                && function.as_constant(constant).is_some()
+            {
+                *cases.entry(tested).or_default() += 1;
+            }
+        }
+        cases.values().any(|&count| count >= CASES_OF_A_SWITCH)
     }
 
     /// The parameters and instructions of `block`.

@@ -366,6 +366,7 @@ pub(super) fn bare_nest(Raised { forms, domains, accesses }: Raised, guard: Guar
         preheader: region.loops[LoopId::OUTERMOST].preheader,
         invariants: region.invariants.clone(),
         guarded_checks: accesses.guarded.len(),
+        has_switch: region.has_switch(),
     }
 }
 

@@ -48,7 +48,11 @@ fn hoist(editor: &mut PlanEditor) {
     if hoisted == 0 || editor.plan.status != Status::Original {
         return;
     }
-    if is_short {
+    if editor.plan.nest.has_switch {
+        editor.missed(|_| {
+            "the checks stay: a new nest would compute every case of the `switch`".into()
+        });
+    } else if is_short {
         editor.missed(|_| "the nest is too short to pay for a guard".into());
     // New code has no guarded checks, whatever its schedule.
     } else if editor.propose(|_| {}).is_ok() {
