@@ -150,6 +150,14 @@ impl Program {
         Resources { threads, timeout: options.timeout, memory: options.maximum_memory }
     }
 
+    /// A location of the IR as `FILE:LINE:COLUMN`, where the file may be a header.
+    pub(crate) fn place(&self, location: Location) -> String {
+        match self.source.file_at(location) {
+            (_, within) if within == location => format!("{}:{location}", self.module.source_name),
+            (header, within) => format!("{}:{within}", header.name()),
+        }
+    }
+
     /// Shows a failure of the back end on the source.
     pub(crate) fn explain(&self, failure: Failure) -> Error {
         let message = failure.to_string();

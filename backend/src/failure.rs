@@ -117,7 +117,7 @@ fn stray_pointer(pointer: &str, index: i64, range: Range<i64>) -> String {
         0 if range.start == DANGLING => format!(
             "`{pointer}` is dangling: what it pointed to has been freed, or its scope has ended"
         ),
-        0 => format!("`{pointer}` is NULL, or points to no elements"),
+        0 => format!("`{pointer}` is NULL, or points to a block too small for one element"),
         _ => format!(
             "`{pointer}` is out of bounds: this is element {element} of the array that it points \
              into, whose length is {length}"

@@ -173,8 +173,23 @@ int f(int *v, const int *fixed, double *d) {
 const char *names[2] = {"one", "two"};
 void f(void) {
     char own[4];
+    const char *kept = names[0], *either = own[0] ? "three" : own;
     names[0] = own; // error: except to literals
+    names[1] = kept;
+    names[1] = either; // error: except to literals
 }
+// ---- a struct without its semicolon
+struct pair { int x, y; } // error: a `;` is missing
+int main(void) { return 0; }
+// ---- static assertions
+enum { COUNT = 4 };
+_Static_assert(COUNT == 4, "four");
+void f(int n) {
+    static_assert(sizeof(long) == COUNT, "four " "bytes"); // error: is false
+    _Static_assert(n, "n"); // error: constant
+}
+// ---- a misspelt default
+void f(int x) { switch (x) { case 1: again: break; defualt: x++; } } // warning: did you mean `default`?
 // ---- structs
 struct point { int x, y; };
 struct point { int z; }; // error: defined twice

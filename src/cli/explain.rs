@@ -118,9 +118,7 @@ fn listing(program: &Program, remarks: &[&Remark]) -> String {
     };
     for remarks in remarks.chunk_by(share_heading) {
         let Remark { location, function, .. } = remarks[0];
-        let (file, within) = program.source().file_at(*location);
-        let name = if within == *location { &program.module().source_name } else { file.name() };
-        let place = format!("{name}:{within}");
+        let (place, (_, within)) = (program.place(*location), program.source().file_at(*location));
         let owner = if function.is_empty() { String::new() } else { format!(" in {function}") };
         page.text += &format!("{}{owner}\n", styled(BOLD, normalize_untrusted_str(&place)));
         let line: Vec<_> =

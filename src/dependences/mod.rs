@@ -54,7 +54,8 @@ pub(crate) struct View {
 /// colour, which is empty if there is no loop.
 #[derive(Debug)]
 pub struct Dependences {
-    file: String,
+    /// Where each nest starts.
+    places: Vec<String>,
     nests: Vec<NestReport>,
     view: View,
 }
@@ -81,7 +82,8 @@ impl Dependences {
         {
             nest.assumptions.clear();
         }
-        Ok(Self { file: normalize_untrusted_str(&program.module().source_name), nests, view })
+        let place = |nest: &NestReport| normalize_untrusted_str(&program.place(nest.location));
+        Ok(Self { places: nests.iter().map(place).collect(), nests, view })
     }
 
     /// What `loupec deps --format json` prints.
@@ -91,12 +93,13 @@ impl Dependences {
     }
 
     pub(crate) fn document(&self) -> Document {
-        self.nests.iter().flat_map(|nest| text::of(&self.file, nest, self.view)).collect()
+        let nests = self.places.iter().zip(&self.nests);
+        nests.flat_map(|(place, nest)| text::of(place, nest, self.view)).collect()
     }
 
     /// The iteration spaces, as SVG.
     pub(crate) fn picture(&self) -> String {
-        picture::of(&self.file, &self.nests, self.view)
+        picture::of(&self.places, &self.nests, self.view)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -6,8 +6,8 @@ use super::{View, direction};
 use crate::document::{Block, Column, Rows, Table};
 use crate::style::{BAD, GOOD, styled};
 
-/// All that is known of a nest in `file`. A section with nothing to say is left out.
-pub(super) fn of(file: &str, nest: &NestReport, view: View) -> Vec<Block> {
+/// All that is known of a nest that starts at `place`. A section with nothing to say is left out.
+pub(super) fn of(place: &str, nest: &NestReport, view: View) -> Vec<Block> {
     let sections = [
         ("not modelled", paragraphs(nest.obstacle.clone())),
         ("loops", loops(nest)),
@@ -21,7 +21,7 @@ pub(super) fn of(file: &str, nest: &NestReport, view: View) -> Vec<Block> {
         ("steps", code(nest.working.clone())),
         ("transformation", nest.transform.as_ref().map(verdict).unwrap_or_default()),
     ];
-    let mut blocks = vec![Block::Title(title(file, nest))];
+    let mut blocks = vec![Block::Title(title(place, nest))];
     for (heading, contents) in sections {
         if !contents.is_empty() {
             blocks.push(Block::Section(heading.into()));
@@ -31,8 +31,8 @@ pub(super) fn of(file: &str, nest: &NestReport, view: View) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn title(file: &str, nest: &NestReport) -> String {
-    format!("{file}:{} in {}", nest.location, nest.function)
+pub(super) fn title(place: &str, nest: &NestReport) -> String {
+    format!("{place} in {}", nest.function)
 }
 
 /// The vector of a dependence, as distances or as directions.

@@ -533,3 +533,28 @@ fn a_column_chooses_among_the_nests_of_one_line() {
     assert_eq!(as_written.json()["nests"][0]["loops"], json!(["j"]));
     on_source("deps --snippet --nest 1:9", source).fails(2, &["at 1:9", "has 1:1, 1:35"]);
 }
+
+#[test]
+fn members_and_pointer_walks_are_modelled_under_their_own_names() {
+    let source = "struct point { double x, y; } all[9];
+        double *matrix(int n) { return malloc(n * n * sizeof(double)); }
+        void shift(struct point *p, int n) { for (int i = 1; i < n; i++) p[i].x = p[i - 1].y; }
+        void sum(struct point t) { for (int i = 0; i < 9; i++) t.x += all[i].y, all[i].x = t.x; }
+        void copy(int n, int *to, int *from) { for (int i = 0; i < n; i++) *to++ = *from++; }
+        int main(void) {
+            double *a = matrix(9), *b = matrix(9);
+            for (int i = 0; i < 81; i++) a[i] = b[i] + 1;
+            return a[getchar()];
+        }";
+    let statements =
+        ["p.x[i] = p.y[i - 1];", "t.x += all.y[i];", "to[i] = from[i];", "a[i] = b[i] + 1.0;"];
+    assert_has(&on_source("deps", source).text(), &statements);
+}
+
+#[test]
+fn a_search_has_the_counter_of_its_enclosing_loop_before_the_step() {
+    let source = "int g[9], o[2][9]; void f(void) {
+        for (int r = 0; r < 2; r++) { int k = getchar(); for (int c = 0; g[c]; c++) o[r][c] = k; }
+    }";
+    assert_has(&on_source("emit loops", source).text(), &["o[r][c] = k;"]);
+}

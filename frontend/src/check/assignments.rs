@@ -36,7 +36,7 @@ impl<'a> Checker<'a, '_> {
                 Operand::Scalar(Expression::new(Kind::Assign(place, Box::new(value)), ty, span))
             }
             Operand::Pointer(pointer) => {
-                self.store_pointer(place.as_variable(), &pointer, written)?;
+                self.store_pointer(place.as_variable(), &pointer, written);
                 Operand::Pointer(pointer.wrapped(|pointer| PointerKind::Assign(place, pointer)))
             }
             Operand::Place(source) => {

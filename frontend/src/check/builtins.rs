@@ -92,6 +92,14 @@ impl<'a> Checker<'a, '_> {
             }
             (Builtin::IsInfinite, [value]) => node(Kind::IsInfinite(self.any_float(value)?), Int),
             (Builtin::Assert, [condition]) => self.claim(Opcode::CheckAssert, condition, span)?,
+            (Builtin::Abort, []) => {
+                let message = Expression::text("the program has called `abort`", span);
+                instruction(
+                    Opcode::CheckUse,
+                    vec![Expression::integer(0, Bool, span), message],
+                    Void,
+                )
+            }
             (Builtin::Print(medium), _) => self.print(medium, name, arguments)?,
             (Builtin::Scan(medium), _) => self.scan(medium, name, arguments)?,
             (Builtin::Puts, [line]) => self.puts(line, span)?,
@@ -130,7 +138,7 @@ impl<'a> Checker<'a, '_> {
             _ => {
                 let expected = match builtin {
                     Builtin::Instruction(_, _, arity, _) | Builtin::Overloaded(_, arity) => arity,
-                    Builtin::GetCharacter | Builtin::Get(_) => 0,
+                    Builtin::Abort | Builtin::GetCharacter | Builtin::Get(_) => 0,
                     Builtin::PutArray(_) | Builtin::Minimum | Builtin::Maximum | Builtin::Swap => 2,
                     _ => 1,
                 };

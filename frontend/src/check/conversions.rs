@@ -175,9 +175,14 @@ impl<'a> Checker<'a, '_> {
             match licence {
                 Licence::Cast => (
                     "casts between pointer types are not supported".into(),
-                    Some(format!(
-                        "convert each `{held}` to `{needed}`, or copy their bytes with `memcpy`"
-                    )),
+                    Some(match needed.is_character() {
+                        true => {
+                            "`free`, `memcpy` and their kin take any pointer without a cast".into()
+                        }
+                        false => format!(
+                            "convert each `{held}` to `{needed}`, or copy their bytes with `memcpy`"
+                        ),
+                    }),
                 ),
                 _ => (format!("`{}` holds `{held}`, but `{needed}` is needed here", name()), None),
             }

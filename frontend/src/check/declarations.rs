@@ -14,6 +14,16 @@ use crate::types::Type;
 impl<'a> Checker<'a, '_> {
     /// The code that runs where `declaration` stands.
     pub(super) fn declaration(&mut self, declaration: &Declaration<'a>) -> Checked<Statement> {
+        if let [keyword @ Word { text: "_Static_assert", .. }] = declaration.specifiers.words[..]
+            && let [(_, Some(Initializer::Value(condition)))] = &declaration.declarators[..]
+        {
+            return match self.constant_integer(condition, "a static assertion")? {
+                0 => self
+                    .error(keyword.span.to(condition.span), "this static assertion is false")
+                    .fail(),
+                _ => Ok(Statement::NOTHING),
+            };
+        }
         let first = declaration.declarators.first().map(|(first, _)| first.name.text);
         let alias = first.filter(|_| declaration.specifiers.has("typedef"));
         let specifiers = self.specifiers(&declaration.specifiers, alias);
@@ -44,6 +54,10 @@ impl<'a> Checker<'a, '_> {
             true => Storage::Static,
             false => Storage::Local,
         };
+        let is_shared = storage == Storage::Static && self.expansion.is_some();
+        if is_shared && let Some(&earlier) = self.library_symbols.get(name.text) {
+            return self.declare(name, earlier).map(|()| Statement::NOTHING);
+        }
         let role = if storage == Storage::Local { Role::Other } else { Role::Lasting };
         let ty = self.declared_type(specifiers, declarator, role)?;
         let opening =
@@ -73,6 +87,9 @@ impl<'a> Checker<'a, '_> {
                     Storage::Global => self.global(name, ty, is_defined, initializer.is_some())?,
                     _ => self.add_variable(name, ty, storage)?,
                 };
+                if is_shared {
+                    self.library_symbols.insert(name.text, Symbol::Variable(index));
+                }
                 if initializer.is_none()
                     && (!is_defined || self.globals.has_value_for(name.text, storage))
                 {

@@ -59,12 +59,9 @@ impl<'a> Checker<'a, '_> {
             self.arena.alloc_str(&format!("{}.end", name.text.trim_start_matches('_'))),
         );
         let (scopes, jumps) = (std::mem::take(&mut self.scopes), std::mem::take(&mut self.jumps));
-        let outer = (
-            self.expansion,
-            std::mem::replace(&mut self.dialect, Dialect::C),
-            self.diagnostics.warning_count(),
-        );
-        let caller = self.scope;
+        let (expansion, dialect) =
+            (self.expansion, std::mem::replace(&mut self.dialect, Dialect::C));
+        let (caller, warnings) = (self.scope, self.diagnostics.warning_count());
         let expanded = self.in_scope(|checker, scope| {
             checker.name_type(Some(Word { text: "REAL", ..name }), real.into())?;
             let arguments = checker.bind_types(&declarator, arguments)?;
@@ -81,8 +78,9 @@ impl<'a> Checker<'a, '_> {
             statements.extend(checker.statements(&body.statements)?);
             Ok((result, Statement::Block(scope, Some(Flags::default()), statements)))
         });
-        (self.scopes, self.jumps, self.expansion, self.dialect) = (scopes, jumps, outer.0, outer.1);
-        self.diagnostics.keep_warnings(outer.2);
+        (self.scopes, self.jumps, self.expansion, self.dialect) =
+            (scopes, jumps, expansion, dialect);
+        self.diagnostics.keep_warnings(warnings);
         let (result, block) = expanded?;
         let statement = Statement::Sequence(vec![block, Statement::Label(end)]);
         let run = Expression::new(Kind::Run(Box::new(statement)), Void, name.span);

@@ -261,7 +261,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<Operand> {
         let value = self.converted(operand, ty, span)?;
         if let Operand::Pointer(pointer) = &value {
-            self.store_pointer(path.is_empty().then_some(variable), pointer, span)?;
+            self.store_pointer(path.is_empty().then_some(variable), pointer, span);
         }
         Ok(value)
     }

@@ -20,8 +20,18 @@ pub(super) fn find(program: &Program<'_>, flows: &Flows, graph: &Graph) -> Lifet
     if flows.frees.is_empty() && graph.edges.iter().all(|edge| edge.callee.is_some()) {
         return lifetimes;
     }
-    let mut targets = BTreeMap::<VariableIndex, Sites>::new();
-    let mut seen = FxHashSet::default();
+    let targets = find_targets(&mut lifetimes, program, graph);
+    find_frees(&mut lifetimes, flows, &targets);
+    choose_keys(&mut lifetimes, program, graph, targets);
+    lifetimes
+}
+
+/// For each pointer, the blocks and scopes that it may lead into and outlive.
+type Targets = BTreeMap<VariableIndex, Sites>;
+
+/// Finds those, and so the scopes that need a lock.
+fn find_targets(lifetimes: &mut Lifetimes, program: &Program<'_>, graph: &Graph) -> Targets {
+    let (mut targets, mut seen) = (Targets::new(), FxHashSet::default());
     for source in graph.edges.iter().map(|edge| edge.from).filter(|&source| seen.insert(source)) {
         let site = match source {
             Source::Block(number) => Site::Block(number),
@@ -41,18 +51,28 @@ pub(super) fn find(program: &Program<'_>, flows: &Flows, graph: &Graph) -> Lifet
             }
             lifetimes.locked.insert(scope);
         }
-        edges.iter().for_each(|edge| _ = targets.entry(edge.to).or_default().insert(site));
+        for edge in edges {
+            targets.entry(edge.to).or_default().insert(site);
+        }
     }
-    find_frees(&mut lifetimes, flows, &targets);
+    targets
+}
+
+/// A pointer needs its key if it is there when its memory goes, or is copied to one that does.
+fn choose_keys(
+    lifetimes: &mut Lifetimes,
+    program: &Program<'_>,
+    graph: &Graph,
+    mut targets: Targets,
+) {
     let mut ended_in = lifetimes.freed_by_call.clone();
     for &scope in &lifetimes.locked {
-        program.scopes[scope]
-            .function
-            .inspect(|&function| _ = ended_in[function].insert(Site::Scope(scope)));
+        if let Some(function) = program.scopes[scope].function {
+            ended_in[function].insert(Site::Scope(scope));
+        }
     }
     let ended: Sites = ended_in.iter().flatten().copied().collect();
     targets.retain(|_, sites| !sites.is_disjoint(&ended));
-    // A pointer needs its key if it is there when its memory goes, or is copied to one that does.
     let is_endangered = |(&variable, sites): (&VariableIndex, &Sites)| {
         let function = program.scopes[program.variables[variable].scope].function;
         let is_shared =
@@ -71,11 +91,10 @@ pub(super) fn find(program: &Program<'_>, flows: &Flows, graph: &Graph) -> Lifet
             }
         }
     }
-    lifetimes
 }
 
 /// Finds the blocks that each `free` may free, and each function with those that it calls.
-fn find_frees(lifetimes: &mut Lifetimes, flows: &Flows, targets: &BTreeMap<VariableIndex, Sites>) {
+fn find_frees(lifetimes: &mut Lifetimes, flows: &Flows, targets: &Targets) {
     for (function, sources) in &flows.frees {
         let mut freed = Sites::new();
         for source in sources {

@@ -62,7 +62,7 @@ pub(crate) fn check<'a>(
         functions: FxHashMap::default(),
         globals: Globals::default(),
         named_types: Vec::new(),
-        library_structs: FxHashMap::default(),
+        library_symbols: FxHashMap::default(),
         flows: Flows::default(),
         current_function: 0,
         scope: FILE_SCOPE,
@@ -88,6 +88,7 @@ pub(crate) fn check<'a>(
     checker.finish_globals();
     let graph = checker.flows.graph(&checker.program);
     checker.refuse_writes_to_constants(&graph);
+    checker.refuse_stored_pointers(&graph);
     checker.diagnostics.status()?;
     checker.program.lifetimes = lifetimes::find(&checker.program, &checker.flows, &graph);
     Ok(checker.program)
@@ -103,7 +104,8 @@ struct Checker<'a, 'd> {
     globals: Globals<'a>,
     /// What each `typedef` and each tag stands for.
     named_types: Vec<Type>,
-    library_structs: FxHashMap<&'a str, Symbol>,
+    /// The structs and `static` variables of the library, once they have been needed.
+    library_symbols: FxHashMap<&'a str, Symbol>,
     flows: Flows,
     current_function: FunctionIndex,
     scope: ScopeIndex,

@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Checked, Checker};
+use super::Checker;
 use crate::span::Span;
 use crate::typed::{
     Argument, FunctionIndex, Operand, Origin, Place, Pointer, PointerKind, Program, Root,
@@ -36,6 +36,8 @@ enum Sink {
 #[derive(Default)]
 pub(super) struct Flows {
     copies: Vec<(Source, Sink, Span)>,
+    /// What goes into an array or a `struct`.
+    stored: Vec<(Source, Span)>,
     /// Each place where memory is written.
     pub writes: Vec<(Source, Span)>,
     /// For each `free`, the function that has it and what it is given.
@@ -150,27 +152,42 @@ impl Checker<'_, '_> {
         variable: Option<VariableIndex>,
         pointer: &Pointer,
         span: Span,
-    ) -> Checked<()> {
+    ) {
         for source in self.sources(pointer) {
-            match (variable, source) {
-                (Some(variable), _) => {
-                    self.flows.copies.push((source, Sink::Variable(variable), span))
-                }
-                // What becomes of it there is not followed, so it may be written.
-                (None, Source::Object(literal))
-                    if self.program.variables[literal].origin == Origin::Literal =>
-                {
-                    self.program.variables[literal].ty.is_const = false;
-                }
-                _ if self.expansion.is_some() => {}
-                _ => {
-                    return (self.error(span, "pointers in arrays and structs are not supported, except to literals"))
-                        .hint("keep the characters themselves, as in `char names[10][20]`, and copy with `strcpy`")
-                        .fail();
+            match variable {
+                Some(variable) => self.flows.copies.push((source, Sink::Variable(variable), span)),
+                // The library fills `argv` with blocks that last.
+                None if self.expansion.is_some() => {}
+                None => self.flows.stored.push((source, span)),
+            }
+        }
+    }
+
+    /// Only a literal, which lasts for ever, may be reached from an array or a `struct`.
+    pub(super) fn refuse_stored_pointers(&mut self, graph: &Graph) {
+        let mut seen = FxHashSet::default();
+        for (stored, span) in std::mem::take(&mut self.flows.stored) {
+            let mut pending = vec![stored];
+            while let Some(source) = pending.pop() {
+                match source {
+                    Source::Pointer(variable) if seen.insert(variable) => {
+                        pending.extend(graph.edges_into(variable).iter().map(|edge| edge.from))
+                    }
+                    Source::Pointer(_) => {}
+                    // What becomes of it there is not followed, so it may be written.
+                    Source::Object(it) if self.program.variables[it].origin == Origin::Literal => {
+                        self.program.variables[it].ty.is_const = false
+                    }
+                    _ => {
+                        let message =
+                            "pointers in arrays and structs are not supported, except to literals";
+                        let hint = "keep the characters themselves, as in `char names[10][20]`, and copy with `strcpy`";
+                        self.error(span, message).hint(hint);
+                        break;
+                    }
                 }
             }
         }
-        Ok(())
     }
 
     /// Notes what goes to the parameter at a position.

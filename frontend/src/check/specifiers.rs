@@ -53,6 +53,13 @@ impl<'a> Checker<'a, '_> {
                     .hint("use `double`")
                     .fail();
             }
+            _ if let Some(tagged) = written.tagged.as_ref().filter(|it| it.body.is_some())
+                && sign.len() + sizes.len() + bases.len() > 1 =>
+            {
+                let message =
+                    format!("a `;` is missing after the `}}` of this `{}`", tagged.keyword.text);
+                return self.error(tagged.keyword.span, message).fail();
+            }
             ([_, _, ..], _, _) => None,
             (_, [], ["char"]) => integer(Char, UnsignedChar),
             (_, ["short"], [] | ["int"]) => integer(Short, UnsignedShort),

@@ -65,15 +65,15 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn library_struct(&mut self, tag: Word<'a>) -> Option<Symbol> {
-        if !self.library_structs.contains_key(tag.text) {
+        if !self.library_symbols.contains_key(tag.text) {
             let text = source::structure(tag.text.strip_prefix("struct ")?)?;
             let Item::Declaration(definition) = source::parse(text, tag.span) else { return None };
             let outer = std::mem::take(&mut self.scopes);
             _ = self.specifiers(&definition.specifiers, None);
             let symbol = std::mem::replace(&mut self.scopes, outer).get(tag.text)?;
-            self.library_structs.insert(tag.text, symbol);
+            self.library_symbols.insert(tag.text, symbol);
         }
-        Some(self.library_structs[tag.text])
+        Some(self.library_symbols[tag.text])
     }
 
     /// Declares the constants, and returns their type. As under gcc, that is unsigned if it can be.

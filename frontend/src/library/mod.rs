@@ -25,6 +25,7 @@ pub(crate) enum Builtin {
     IsNan,
     IsInfinite,
     Assert,
+    Abort,
     Print(Medium),
     Scan(Medium),
     Puts,
@@ -131,6 +132,7 @@ const STANDARD: &[(&str, Builtin)] = &[
     ("getchar", Instruction(Opcode::GetCharacter, Void, 0, Int)),
     ("exit", Instruction(Opcode::Exit, Int, 1, Void)),
     ("assert", Assert),
+    ("abort", Abort),
     ("abs", Instruction(Opcode::Absolute, Int, 1, Int)),
     ("labs", Instruction(Opcode::Absolute, Long, 1, Long)),
     ("llabs", Instruction(Opcode::Absolute, Long, 1, Long)),
@@ -236,10 +238,7 @@ pub(crate) fn substitute(name: &str) -> Option<&'static str> {
         "qsort" | "bsearch" => {
             "it needs a pointer to a function; write the loops for your own type"
         }
-        "strtok" => "walk the string with `strspn` and `strcspn`, or use `sscanf`",
         "gets" => "use `fgets(line, sizeof line, stdin)`",
-        "abort" => "use `exit(1)` or `assert(0)`",
-        "perror" => "use `fprintf(stderr, ...)`",
         "random" | "srandom" | "drand48" | "srand48" => "use `rand` and `srand`",
         "localtime" | "gmtime" | "strftime" => "print a date with `ctime`",
         "system" | "sleep" | "usleep" | "setbuf" | "setvbuf" => "leave it out",
@@ -249,9 +248,10 @@ pub(crate) fn substitute(name: &str) -> Option<&'static str> {
             "this is C++; use functions, structs and arrays"
         }
         "and" | "or" | "not" => "write `&&`, `||` and `!`",
-        "fopen" | "fclose" | "freopen" | "fread" | "fwrite" | "fseek" | "rewind" => {
+        "fopen" | "fclose" | "freopen" | "fseek" | "rewind" => {
             "there are no files; use standard input and output, and redirect those with `<` and `>`"
         }
+        "fread" | "fwrite" => "use `getchar` or `fgets`, and `putchar` or `printf`",
         "feof" => "test what `scanf`, `getchar` or `fgets` returns",
         "scanf_s" => "use `scanf`",
         "min" | "max" => "define it, as in `#define max(a, b) ((a) > (b) ? (a) : (b))`",

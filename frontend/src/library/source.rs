@@ -11,12 +11,14 @@
 //! | `IS_STRUCT`, `IS_FLOAT` | whether `T` is one |
 //! | `ARE_ALIKE` | whether `T` and `U` are the same |
 //! | `IS_WHOLE` | whether the last argument is evidently a multiple of `sizeof(T)` |
+//! | `__min(x, y)`, `__scale(x, n)` | the lesser, and `x` times 2 to the `n` |
 //! | `__room(p)` | the number of elements that `p`'s array has from there on |
 //! | `__require(c, p, "text")` | a run-time error about `p`, unless `c` holds |
 //! | `__each_member(f, s, size, bytes)` | `f` of each member of `s`, with its share of `size` and `bytes` |
 //!
 //! Of an `if` whose condition is a constant, only one branch is looked at. A `for` is optimized as
-//! any loop is, and a `while` is not worth that. Definitions are separated by empty lines.
+//! any loop is, and a `while` is not worth that. All calls share a `static` variable, by its name.
+//! Definitions are separated by empty lines, so none may have one inside.
 
 use std::sync::LazyLock;
 

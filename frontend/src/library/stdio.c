@@ -28,3 +28,6 @@ int fflush(T stream) {
     __flush();
     return 0;
 }
+
+// Only a lack of memory makes a function of the library fail.
+void perror(const char *s) { fprintf(stderr, "%s: Cannot allocate memory\n", s); }

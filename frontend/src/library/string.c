@@ -80,3 +80,18 @@ size_t strcspn(const char *s, const char *set) {
     while (!strchr(set, s[length])) length++;
     return length;
 }
+
+char *strtok(char *s, const char *separators) {
+    static char *rest;
+    if (!s) s = rest;
+    s += strspn(s, separators);
+    rest = s + strcspn(s, separators);
+    if (rest == s) return NULL;
+    if (*rest) *rest++ = '\0';
+    return s;
+}
+
+char *memchr(const char *s, char c, size_t size) {
+    while (size-- > 0) if (*s++ == c) return (char *)s - 1;
+    return NULL;
+}

@@ -4,6 +4,8 @@ struct timespec { time_t tv_sec; long tv_nsec; };
 
 struct timeval { time_t tv_sec; suseconds_t tv_usec; };
 
+struct timezone { int tz_minuteswest, tz_dsttime; };
+
 clock_t clock(void) { return __clock(false) / (1000000000 / CLOCKS_PER_SEC); }
 
 double omp_get_wtime(void) { return __clock(false) / 1e9; }

@@ -11,7 +11,7 @@ use crate::{Dialect, library, limits};
 const SYSY_KEYWORDS: [&str; 10] =
     ["int", "if", "return", "else", "while", "const", "float", "void", "break", "continue"];
 
-const OTHER_KEYWORDS: [&str; 26] = [
+const OTHER_KEYWORDS: [&str; 27] = [
     "for",
     "do",
     "sizeof",
@@ -38,6 +38,7 @@ const OTHER_KEYWORDS: [&str; 26] = [
     "case",
     "default",
     "goto",
+    "_Static_assert",
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static str> {
@@ -51,16 +52,14 @@ fn refusal(text: &str) -> Option<(&'static str, &'static str)> {
         "auto" => ("`auto`", "write the variable's type"),
         "asm" | "__asm__" => ("inline assembly", "write it in C"),
         "_Complex" => ("`_Complex`", "keep the real and imaginary parts in two variables"),
-        "_Static_assert" | "static_assert" => {
-            ("`static_assert`", "use `assert`, or `#if` with `#error`")
-        }
+        "offsetof" => ("`offsetof`", "a `struct` is its members, so name the one that you need"),
         _ => return None,
     })
 }
 
 /// Whether `word` is reserved here, but not in the language that the program was written in.
 pub(super) fn may_be_a_name(word: &str, dialect: Dialect) -> bool {
-    matches!(word, "constexpr" | "asm" | "static_assert")
+    matches!(word, "constexpr" | "asm" | "static_assert" | "offsetof")
         || dialect == Dialect::SysY && (OTHER_KEYWORDS.contains(&word) || refusal(word).is_some())
 }
 
@@ -82,6 +81,9 @@ pub(crate) fn classify<'a>(
         let is_of_interest = token.kind == Kind::Name || matches!(token.text, "{" | "}");
         if !is_of_interest || own_names.contains(token.text) {
             continue;
+        }
+        if token.text == "static_assert" {
+            token.text = "_Static_assert";
         }
         if keywords.contains(token.text) || library::type_named(token.text).is_some() {
             token.kind = Kind::Keyword;

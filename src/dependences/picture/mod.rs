@@ -14,11 +14,11 @@ use panel::{Axis, Panel, Style};
 /// A matrix with a larger entry would scatter the points beyond any page.
 const LARGEST_ENTRY: u64 = 1000;
 
-pub(super) fn of(file: &str, nests: &[NestReport], view: View) -> String {
+pub(super) fn of(places: &[String], nests: &[NestReport], view: View) -> String {
     let mut canvas = Canvas::default();
-    for nest in nests {
+    for (place, nest) in places.iter().zip(nests) {
         canvas.skip(MARGIN);
-        canvas.text([MARGIN, canvas.next_line()], BOLD, &text::title(file, nest));
+        canvas.text([MARGIN, canvas.next_line()], BOLD, &text::title(place, nest));
         match &nest.obstacle {
             Some(reason) => canvas.paragraph(PLAIN, &format!("Not modelled: {reason}.")),
             None => Picture::new(nest, view).draw(&mut canvas),

@@ -41,9 +41,13 @@ impl Speller<'_> {
     ) -> Spelled {
         let function = self.vocabulary.function;
         let (name, mut origin) = match function.access(base) {
+            Some(_) if function.opcode(base) == Some(Opcode::Load) => {
+                return subscripted(&self.accessed_cell(base).text, subscripts);
+            }
             Some(_) => (self.accessed_cell(base).text, Vec::new()),
             None => {
-                let name = self.vocabulary.stem(base).unwrap_or("array").to_owned();
+                let name = self.vocabulary.stem(base).or(function[base].name().stem.as_deref());
+                let name = name.unwrap_or("array").to_owned();
                 match self.vocabulary.rank(base) {
                     Some(1..) | None if subscripts.is_empty() => {
                         let stars = "*".repeat(self.vocabulary.rank(base).unwrap_or(1));

@@ -40,7 +40,10 @@ impl Speller<'_> {
             );
             form.filter(|_| self.remembered(user).1)
         };
-        if self.remembered(value).1 { None } else { function.instructions().find_map(form) }
+        // The step of an enclosing loop stands before the nest in the source, but runs after it.
+        let header = self.nest.outermost().header;
+        let mut earlier = self.vocabulary.values().take_while(|&(block, _)| block != header);
+        if self.remembered(value).1 { None } else { earlier.find_map(|(_, user)| form(user)) }
     }
 
     fn remembered(&self, value: Value) -> (Typed, bool) {

@@ -110,7 +110,11 @@ impl Speller<'_> {
     }
 
     fn variable_stem(&self, id: VariableId) -> &str {
-        self.nest.variables[id].name.split('.').next().unwrap_or_default()
+        let name = &self.nest.variables[id].name;
+        match name.split_once('.') {
+            Some((stem, _)) if !self.vocabulary.is_declared(name) => stem,
+            _ => name,
+        }
     }
 
     /// Whether the variable is the source's own of that name. Two of one name that are alive

@@ -77,12 +77,21 @@ impl<'a> Vocabulary<'a> {
         CType { scalar, is_unsigned: declared.is_some_and(|known| known.is_unsigned) }
     }
 
-    /// The source's name for `value`. One with a dot is made up, but for a second `static` local.
+    /// The source's name for `value`. One with a dot is made up, unless it is a member of a `struct`.
     pub(super) fn stem(&self, value: Value) -> Option<&'a str> {
         match self.function[value].definition {
-            Definition::Global(global) => self.module.globals[global].name.split('.').next(),
-            _ => self.function[value].name().stem.as_deref().filter(|stem| !stem.contains('.')),
+            // A second `static` local of one name has a number.
+            Definition::Global(global) => match self.module.globals[global].name.rsplit_once('.') {
+                Some((stem, number)) if number.parse::<u32>().is_ok() => Some(stem),
+                _ => Some(&self.module.globals[global].name),
+            },
+            _ => (self.function[value].name().stem.as_deref())
+                .filter(|stem| !stem.contains('.') || self.is_declared(stem)),
         }
+    }
+
+    pub(super) fn is_declared(&self, name: &str) -> bool {
+        self.module.declarations.iter().any(|known| known.name == name)
     }
 
     /// The array parameter that `value` is a bound of, under one of the front end's names for those.
@@ -100,7 +109,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// Every parameter and instruction with its block, each after those that dominate it.
-    fn values(&self) -> impl Iterator<Item = (Block, Value)> {
+    pub(super) fn values(&self) -> impl Iterator<Item = (Block, Value)> {
         self.function.layout.iter().flat_map(|&block| {
             let data = &self.function[block];
             data.parameters.iter().chain(&data.instructions).map(move |&value| (block, value))
