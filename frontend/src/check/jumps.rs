@@ -51,7 +51,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn label(&mut self, name: Word<'a>) -> Checked<Statement> {
         let is_in_switch =
             !self.jumps.switches.is_empty() && !self.jumps.labels.contains_key(name.text);
-        if is_in_switch && let Some(hint) = suggestion(name.text, ["default"].into_iter()) {
+        if is_in_switch && let Some(hint) = suggestion(name.text, ["default"]) {
             self.diagnostics
                 .warning(name.span, "this is a label for `goto`, not a case")
                 .hint(hint);
