@@ -67,6 +67,26 @@ test("for every example, the IR, the remarks and the dependences are the native 
   }
 });
 
+test("programs with pointers, structs and the library run, and their faults are caught", async () => {
+  const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
+  const run = (path) =>
+    printedBy({
+      words: ["run", "program.c"],
+      files: { "program.c": read(path) },
+      input: read(path.replace(/c$/, "in")),
+    });
+  const programs = ["everyday", "styles"]
+    .map((name) => join(root, "tests/programs", name))
+    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
+    .filter((path) => path.endsWith(".c"));
+  for (const path of programs) {
+    const [, output, errors] = await run(path);
+    if (errors.includes("cannot find the header")) assert.match(read(path), /#include "/);
+    else assert.equal(output, read(path.replace(/c$/, "out")), `${path}: ${errors}`);
+  }
+  assert.match((await run(join(root, "tests/programs/errors/double-free.c")))[2], /dangling/);
+});
+
 test("each command of the course prints in the playground what its lesson shows", async () => {
   const unescaped = (html) => html.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
   let commands = 0;

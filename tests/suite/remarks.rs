@@ -72,7 +72,12 @@ fn quotes_only_the_source(remarks: &[Value], source: &str) -> Verdict {
     // `ssa` and the back end show their working on the IR, and `i@12` is the `i` of the loop on line 12.
     for remark in remarks.iter().filter(|it| it["pass"] != "ssa" && it["pass"] != "backend") {
         let mut quoted = text(remark, "message").split('`').skip(1).step_by(2).flat_map(words);
-        if let Some(name) = quoted.find(|name| !known.contains(name)) {
+        // A member of an array of structs is `a.x[i]`, and where a pointer has got to is `p.offset`.
+        let is_known = |name: &str| {
+            let mut parts = name.strip_suffix(".offset").unwrap_or(name).split('.');
+            known.contains(name) || parts.all(|part| known.contains(part))
+        };
+        if let Some(name) = quoted.find(|name| !is_known(name)) {
             return Err(format!("the program has no `{name}`: {remark}"));
         }
     }
@@ -114,7 +119,7 @@ fn remarks_on_whole_programs_are_sound() {
 
 #[test]
 fn a_made_up_name_is_noticed() {
-    for name in ["%12", "carried", "x.1", "_t1", "splat(x)"] {
+    for name in ["%12", "carried", "x.1", "x.low", "_t1", "splat(x)"] {
         let remark =
             serde_json::json!({ "pass": "licm", "message": format!("moved `x % {name}`") });
         assert!(quotes_only_the_source(&[remark], "int x;").is_err(), "{name}");

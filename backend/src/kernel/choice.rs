@@ -108,6 +108,7 @@ pub(super) fn admit(module: &Module, function: &Function) -> Result<(), Declined
             Opcode::Call(callee) => format!("calls `{}`", module.functions[callee].name),
             Opcode::Parallel(_) => "calls the run time to start threads".into(),
             Opcode::Allocate(_) | Opcode::Release => "calls the run time for an array".into(),
+            Opcode::Reserve => "calls `malloc`".into(),
             _ => format!("calls `{}`", opcode.mnemonic()),
         };
         return decline(format!("it {deed}, and a kernel calls nothing"), function[call].location);

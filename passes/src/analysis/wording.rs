@@ -233,7 +233,13 @@ impl<'a> Wording<'a> {
                 };
                 Spelled::operation(opcode, scalar, &Vec::from_iter(operands.iter().map(operand)))
             }
-            _ => Spelled::atom(format!("{}(...)", opcode.mnemonic())),
+            _ => {
+                // The library is made of these, so the source need not have them.
+                if matches!(opcode, Reserve | Argument | ScanFrom | Volatile) {
+                    self.note_made_up_name();
+                }
+                Spelled::atom(format!("{}(...)", opcode.mnemonic()))
+            }
         })
     }
 }

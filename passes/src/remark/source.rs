@@ -57,6 +57,10 @@ impl SourceIndex {
         let mut index = Self { module: module.clone(), instructions, array_stores, names, extents };
         index.names.extend(module.globals.values().map(|global| global.name.clone()));
         module.functions.iter().for_each(|(id, function)| index.add_function(id, function));
+        // Where the front end has said what the source declares, the library's variables are not among that.
+        if !module.declarations.is_empty() {
+            index.names = module.declarations.iter().map(|known| known.name.clone()).collect();
+        }
         index.extents.sort_by_key(|(extent, _)| *extent.start());
         index
     }
