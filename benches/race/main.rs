@@ -60,6 +60,7 @@ fn races() -> Vec<Race> {
     let on_scalars =
         [loupec(""), loupec("--unchecked"), peer("gcc -O2"), peer("gcc -O3"), peer("clang -O3")];
     let on_idioms = [loupec("--threads 1"), peer("gcc -O2"), peer("gcc -O3"), peer("clang -O3")];
+    let on_pointers = [loupec(""), loupec("--threads 1"), peer("gcc -O3")];
     let levels = ["", "--threads 1", "-O1", "-O0"].map(loupec);
     let all = &["loops", "assorted", "idioms", "more-idioms", "scalar", "claims", "no-slower"];
     let compilers = [loupec(""), peer("gcc -O0"), peer("gcc -O2"), peer("clang -O3")];
@@ -70,7 +71,7 @@ fn races() -> Vec<Race> {
         race("idioms", &["idioms"], &on_idioms),
         race("more-idioms", &["more-idioms"], &on_idioms),
         race("scalar", &["scalar"], &on_scalars),
-        race("pointers", &["loops/matmul.c", "loops/jacobi-2d.c", "pointers"], &on_scalars),
+        race("pointers", &["loops/matmul.c", "loops/jacobi-2d.c", "pointers"], &on_pointers),
         race("levels", all, &levels),
         race("compile", &["loops", "scalar"], &compilers.map(Racer::compiling_only)),
         race("division", &["claims/invariant-division.c"], &against_gcc("--threads 1")),
