@@ -28,13 +28,21 @@ pub(super) struct Arguments {
     resources: ResourceArguments,
     #[command(flatten)]
     input: FileArguments,
-    /// What the program's `main` gets in `argv`
-    #[arg(last = true, value_name = "ARGUMENT", help_heading = None)]
+    /// After `--`, what the program's `main` gets in `argv`
+    #[arg(value_name = "ARGUMENT", help_heading = None)]
     words: Vec<OsString>,
 }
 
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error> {
     let FileArguments { file, compile } = &arguments.input;
+    // Clap could demand the `--` itself, but would then refuse `run -- FILE`.
+    let after_dashes =
+        loupec_system::arguments().into_iter().skip_while(|word| word != "--").skip(1);
+    if after_dashes.count() < arguments.words.len() {
+        return Err(Error::Usage(
+            "`run` takes one file; the program's own arguments go after `--`".into(),
+        ));
+    }
     compile.require_text("run")?;
     compile.require_program("run")?;
     let mut session = Session::new(compile, catalog)?;

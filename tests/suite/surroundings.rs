@@ -19,6 +19,15 @@ fn the_words_after_two_dashes_are_the_arguments() {
 }
 
 #[test]
+fn the_file_may_follow_the_dashes_and_a_second_file_is_no_argument() {
+    let folder = folder(&[("-a.c", "int main(int argc, char **argv) { return 10 + argc; }")]);
+    let run = |words| finish(command(words).current_dir(folder.path()), b"");
+    assert_eq!(run("run -- -a.c").status, Some(11));
+    assert_eq!(run("run -- -a.c x y").status, Some(13));
+    run("run ./-a.c b.c").fails(2, &["after `--`"]);
+}
+
+#[test]
 fn check_blames_no_pass_for_the_time() {
     let source = r#"int main(void) {
         struct timespec now;
