@@ -36,8 +36,8 @@ pub(super) struct Arguments {
 pub(super) fn main(arguments: &Arguments, catalog: &Catalog) -> Result<u8, Error> {
     let FileArguments { file, compile } = &arguments.input;
     // Clap could demand the `--` itself, but would then refuse `run -- FILE`.
-    let after_dashes =
-        loupec_system::arguments().into_iter().skip_while(|word| word != "--").skip(1);
+    let typed = Vec::from_iter(loupec_system::arguments());
+    let after_dashes = typed.iter().skip_while(|&word| word != "--").skip(1);
     if after_dashes.count() < arguments.words.len() {
         return Err(Error::Usage(
             "`run` takes one file; the program's own arguments go after `--`".into(),
