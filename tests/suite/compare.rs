@@ -178,7 +178,9 @@ fn a_program_that_never_ends_has_no_score() {
 #[test]
 #[cfg(all(feature = "jit", target_arch = "x86_64", unix))]
 fn a_program_that_is_too_long_to_interpret_is_timed() {
-    let source = "int main(void) { int x = 1; for (int i = 0; i < 100000000; i++) x += x >> 3 ^ i;
+    // A processor overlaps these operations and the interpreter cannot, so the limit is far from both.
+    let source = "int main(void) { int x = 1;
+        for (int i = 0; i < 400000000; i++) x += (i >> 3 ^ i) + (i << 2 | i) + (i >> 5 & i);
         printf(\"%d\", x); }";
     let comparison = as_json("- -O1 --timeout 2", "-O1 -D UNUSED", source);
     assert_eq!(comparison["behaviour"], "same");
