@@ -5,7 +5,7 @@ use std::ptr::{self, NonNull};
 
 use smallvec::SmallVec;
 
-use super::host;
+use super::host::AlignedMemory;
 use crate::Failure;
 use crate::runtime::{Budget, PAGE, refused, wrong_free};
 
@@ -21,16 +21,42 @@ pub(super) struct Lock {
 }
 
 struct Block {
-    memory: NonNull<u8>,
-    layout: Layout,
+    _memory: Memory,
     /// Where the program's elements begin.
     start: *mut u8,
 }
 
-impl Drop for Block {
+enum Memory {
+    Allocated(NonNull<u8>, Layout),
+    /// Boxed, since most blocks are small.
+    Mapped(Box<AlignedMemory>),
+}
+
+impl Memory {
+    fn zeroed(bytes: u64) -> Option<Self> {
+        if AlignedMemory::suits_block(bytes) {
+            return AlignedMemory::for_block(bytes).ok().map(|pages| Self::Mapped(pages.into()));
+        }
+        // The allocator leaves fresh pages untouched only if it is asked for no special alignment.
+        let layout = Layout::from_size_align(bytes.max(1) as usize, 8).ok()?;
+        // SAFETY: the size is not zero.
+        NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).map(|it| Self::Allocated(it, layout))
+    }
+
+    fn start(&mut self) -> *mut u8 {
+        match self {
+            Self::Allocated(start, _) => start.as_ptr(),
+            Self::Mapped(pages) => pages.bytes().as_mut_ptr(),
+        }
+    }
+}
+
+impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { alloc::dealloc(self.memory.as_ptr(), self.layout) }
+        if let Self::Allocated(start, layout) = self {
+            // SAFETY: it was allocated with this layout.
+            unsafe { alloc::dealloc(start.as_ptr(), *layout) }
+        }
     }
 }
 
@@ -69,15 +95,11 @@ impl Heap {
             stagger = self.large_blocks * 5 * CACHE_LINE % PAGE as usize;
         }
         let alignment = if bytes < 4 * CACHE_LINE as u64 { 1 } else { CACHE_LINE };
-        // The allocator leaves fresh pages untouched only if it is asked for no special alignment.
-        let size = (bytes as usize).saturating_add(stagger + alignment);
-        let layout = Layout::from_size_align(size, 8).map_err(|cause| refused(bytes, cause))?;
-        // SAFETY: the size is not zero.
-        let memory = NonNull::new(unsafe { alloc::alloc_zeroed(layout) });
-        let memory = memory.ok_or_else(|| refused(bytes, "the host has no more"))?;
-        let start = memory.as_ptr().wrapping_add(memory.align_offset(alignment) + stagger);
-        host::ask_for_huge_pages(start, bytes);
-        lock.blocks.push(Block { memory, layout, start });
+        let memory = Memory::zeroed(bytes.saturating_add((stagger + alignment) as u64));
+        let mut memory = memory.ok_or_else(|| refused(bytes, "the host has no more"))?;
+        let first = memory.start();
+        let start = first.wrapping_add(first.align_offset(alignment) + stagger);
+        lock.blocks.push(Block { _memory: memory, start });
         Ok(start)
     }
 

@@ -36,27 +36,32 @@ impl AlignedMemory {
         if !WORTH_HUGE_PAGES.contains(&bytes) {
             return Self::new(bytes, 1);
         }
-        let bytes = bytes.next_multiple_of(HUGE_PAGE);
+        Self::in_huge_pages(bytes.next_multiple_of(HUGE_PAGE))
+    }
+
+    /// Whether a block of the heap is better off here than with the host's allocator.
+    pub fn suits_block(bytes: u64) -> bool {
+        bytes >= HUGE_PAGE && WORTH_HUGE_PAGES.contains(&bytes)
+    }
+
+    /// There may be many blocks, so the last huge page is one only if half of it is used.
+    pub fn for_block(bytes: u64) -> Result<Self, Failure> {
+        Self::in_huge_pages(bytes.max((bytes - HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE)))
+    }
+
+    fn in_huge_pages(bytes: u64) -> Result<Self, Failure> {
         let mut memory = Self::new(bytes, HUGE_PAGE)?;
-        ask_for_huge_pages(memory.bytes().as_mut_ptr(), bytes);
+        let _start = memory.bytes().as_mut_ptr();
+        // SAFETY: this advice changes no contents. The kernel may not know it, which does no harm.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(_start.cast(), bytes as usize, libc::MADV_HUGEPAGE)
+        };
         Ok(memory)
     }
 
     pub fn bytes(&mut self) -> &mut [u8] {
         &mut self.mapping[self.range.clone()]
-    }
-}
-
-/// Asks for them if the size is worth it. It is only advice, which the kernel may not know.
-pub(super) fn ask_for_huge_pages(start: *mut u8, bytes: u64) {
-    let skipped = start.align_offset(PAGE as usize);
-    if WORTH_HUGE_PAGES.contains(&bytes) {
-        let (_pages, _length) = (start.wrapping_add(skipped), bytes as usize - skipped);
-        // SAFETY: this advice changes no contents.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            libc::madvise(_pages.cast(), _length, libc::MADV_HUGEPAGE)
-        };
     }
 }
 
