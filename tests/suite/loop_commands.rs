@@ -558,3 +558,15 @@ fn a_search_has_the_counter_of_its_enclosing_loop_before_the_step() {
     }";
     assert_has(&on_source("emit loops", source).text(), &["o[r][c] = k;"]);
 }
+
+#[test]
+fn a_guard_names_the_block_that_a_function_has_returned() {
+    let source = "double *make(int n) { return malloc(n * sizeof(double)); }
+        int main(void) {
+            int n = getchar(), m = getchar();
+            double *row = make(n);
+            for (int i = 0; i < m; i++) row[i] = i;
+            return row[0];
+        }";
+    assert_has(&on_source("emit loops", source).text(), &["in_bounds(row[m - 1])"]);
+}

@@ -37,6 +37,7 @@ pub(crate) use scoped::Scoped;
 pub use tables::{ANALYSES, Analysis, Appendix, Cell, Naming, Table};
 pub(crate) use uses::{incoming_arguments, size_of, use_counts, uses_in};
 pub use wording::Wording;
+pub(crate) use wording::is_made_up;
 
 /// The former name of [`ValueRange`].
 #[deprecated = "use `ValueRange`"]

@@ -1,7 +1,7 @@
 //! Values in the source's words, for remarks: `a[i + 1]` rather than `%17`.
 
 use loupec_ir::Opcode::{self, *};
-use loupec_ir::{Definition, Function, Shape, Value};
+use loupec_ir::{Definition, Function, Module, Shape, Value};
 
 use super::Globals;
 use super::c_syntax::{Spelled, operator};
@@ -11,6 +11,12 @@ use crate::remark::{Mentions, SourceIndex};
 const DEPTH: u32 = 4;
 /// And of one that is quoted from the source, which a reader knows.
 const QUOTED_DEPTH: u32 = 7;
+
+/// Whether the front end has made `name` up, as it does the bounds `a.low` and `a.high` of a pointer.
+/// A member of a `struct` has a dot too, but the source declares it.
+pub(crate) fn is_made_up(module: &Module, name: &str) -> bool {
+    name.contains('.') && !module.declarations.iter().any(|known| known.name == name)
+}
 
 /// Spells the values of one function.
 #[derive(Clone, Copy)]

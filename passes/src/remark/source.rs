@@ -11,6 +11,8 @@ use loupec_ir::Opcode::{self, *};
 use loupec_ir::{Function, FunctionId, Location, Module, Scalar, Shape, Terminator, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::is_made_up;
+
 /// What an instruction does, as far as no rewrite changes it: `x - 1` becomes `x + -1`, a comparison
 /// is turned round, and a division loses its sign.
 pub(super) type OperationKind = &'static str;
@@ -26,9 +28,20 @@ pub(super) fn kind_of(opcode: Opcode) -> OperationKind {
     representative.mnemonic()
 }
 
-/// Whether the front end has made `value` up, as it does the bounds `a.low` and `a.high` of a pointer.
-fn is_unseen(function: &Function, value: Value) -> bool {
-    function[value].name().stem.as_deref().is_some_and(|stem| stem.contains('.'))
+/// The source's names. A `.ir` file declares none, so there they are those of its values.
+fn names_in(module: &Module) -> FxHashSet<String> {
+    if !module.declarations.is_empty() {
+        return module.declarations.iter().map(|known| known.name.clone()).collect();
+    }
+    let stems = module.functions.values().flat_map(|function| {
+        named_values(function).filter_map(|value| function[value].name().stem.as_deref())
+    });
+    let globals = module.globals.values().map(|global| &*global.name);
+    stems.filter(|stem| !is_made_up(module, stem)).chain(globals).map(String::from).collect()
+}
+
+fn named_values(function: &Function) -> impl Iterator<Item = Value> {
+    function.slots.iter().chain(function.parameters()).copied().chain(function.instructions())
 }
 
 /// What a message has mentioned.
@@ -53,14 +66,9 @@ pub(crate) struct SourceIndex {
 
 impl SourceIndex {
     pub(super) fn new(module: &Module) -> Self {
-        let (instructions, array_stores, names, extents) = Default::default();
+        let (names, (instructions, array_stores, extents)) = (names_in(module), Default::default());
         let mut index = Self { module: module.clone(), instructions, array_stores, names, extents };
-        index.names.extend(module.globals.values().map(|global| global.name.clone()));
         module.functions.iter().for_each(|(id, function)| index.add_function(id, function));
-        // Where the front end has said what the source declares, the library's variables are not among that.
-        if !module.declarations.is_empty() {
-            index.names = module.declarations.iter().map(|known| known.name.clone()).collect();
-        }
         index.extents.sort_by_key(|(extent, _)| *extent.start());
         index
     }
@@ -86,13 +94,7 @@ impl SourceIndex {
             }
             end = end.max(function[block].location);
         }
-        let named = function.slots.iter().chain(function.parameters()).copied();
-        for value in named.chain(function.instructions()) {
-            let stem =
-                function[value].name().stem.as_deref().filter(|_| !is_unseen(function, value));
-            self.names.extend(stem.map(str::to_owned));
-            end = end.max(function[value].location);
-        }
+        end = named_values(function).map(|value| function[value].location).fold(end, Ord::max);
         self.extents.push((function.location..=Location { column: u32::MAX, ..end }, id));
     }
 
@@ -119,7 +121,10 @@ impl SourceIndex {
     pub(crate) fn written_arguments(&self, callee: FunctionId, arguments: &[Value]) -> Vec<Value> {
         let callee = &self.module.functions[callee];
         let pairs = arguments.iter().zip(callee.parameters());
-        pairs.filter(|&(_, &parameter)| !is_unseen(callee, parameter)).map(|(&it, _)| it).collect()
+        let is_written = |parameter: Value| {
+            callee[parameter].name().stem.as_deref().is_none_or(|it| !is_made_up(&self.module, it))
+        };
+        pairs.filter(|&(_, &parameter)| is_written(parameter)).map(|(&it, _)| it).collect()
     }
 
     pub(crate) fn has_name(&self, name: &str) -> bool {

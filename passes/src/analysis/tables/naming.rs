@@ -6,6 +6,7 @@ use loupec_ir::{Definition, Function, Module, Printer, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Subject;
+use crate::analysis::is_made_up;
 
 /// The way that a table names things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,10 +78,7 @@ impl Subject<'_> {
         let is_in_source = |value: &Value| match self.function[*value].definition {
             Definition::Slot { .. } => true,
             Definition::Global(_) => mentioned.contains(value),
-            _ => {
-                stem(value).is_some_and(|stem| !slots.contains(stem))
-                    && !is_made_up(self.function, *value)
-            }
+            _ => stem(value).is_some_and(|it| !slots.contains(it) && !is_made_up(self.module, it)),
         };
         let is_shown = |value: &Value| self.naming != Naming::Source || is_in_source(value);
         values.iter().map(|value| is_shown(value).then(|| self.name(*value))).collect()
@@ -110,9 +108,4 @@ impl Subject<'_> {
             _ => format!("line {}", location.line),
         }
     }
-}
-
-/// Whether a value has a name that C could not spell, as the bounds of an array parameter do.
-pub(super) fn is_made_up(function: &Function, value: Value) -> bool {
-    function[value].name().stem.as_ref().is_some_and(|stem| stem.contains('.'))
 }

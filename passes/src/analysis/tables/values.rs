@@ -5,10 +5,9 @@ use loupec_ir::meaning::evaluate;
 use loupec_ir::{Constant, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::naming::is_made_up;
 use super::{Cell, Naming, Subject, Table};
 use crate::analysis::c_syntax::operator;
-use crate::analysis::{Alias, Induction, Loop, Ranges};
+use crate::analysis::{Alias, Induction, Loop, Ranges, is_made_up};
 
 pub(super) fn aliases(subject: &Subject) -> Table {
     let function = subject.function;
@@ -45,10 +44,11 @@ pub(super) fn ranges(subject: &Subject) -> Table {
     Ranges::new(function).visit(|known, block, value| {
         let is_integer =
             matches!(function.type_of(value), Type::I8 | Type::I16 | Type::I32 | Type::I64);
-        if is_integer && !(subject.naming == Naming::Source && is_made_up(function, value)) {
+        let (stem, is_for_c) =
+            (function[value].name().stem.as_deref(), subject.naming == Naming::Source);
+        if is_integer && !(is_for_c && stem.is_some_and(|it| is_made_up(subject.module, it))) {
             let (source, range) = (subject.words().expression(value), known.range(value));
-            let has_name =
-                function[value].name().stem.is_some() || subject.naming != Naming::Source;
+            let has_name = stem.is_some() || !is_for_c;
             rows.push(vec![
                 subject.block(block),
                 if has_name { Cell::Text(subject.name(value)) } else { Cell::Nothing },

@@ -10,6 +10,7 @@ use super::domains::Domain;
 use super::lessons::{Holding, Reliance, Version};
 use super::region::Region;
 use super::statements::{Cut, Cutter, Raised};
+use crate::analysis::is_made_up;
 use crate::loops::math::{Affine, Formula, LoopId, Polynomial};
 use crate::loops::model::Outcomes;
 use crate::loops::model::{ArrayCell, ExpressionId, Kind, Place, Subscript};
@@ -102,8 +103,8 @@ impl<'a, 'b> Evaluation<'a, 'b> {
 
     fn forwarded(&mut self, value: Value, holding: Option<Holding>) -> ExpressionId {
         let (function, name) = (self.region.function, self.region.name(value, ""));
-        // A name with a dot is one that the front end has made up.
-        if !name.is_empty() && !name.contains('.') && !self.cut.forwarded.contains(&name) {
+        let is_written = !name.is_empty() && !is_made_up(self.region.around.module, &name);
+        if is_written && !self.cut.forwarded.contains(&name) {
             self.cut.forwarded.push(name);
         }
         let Some((opcode, operands)) = function.operation(value) else { return self.merge(value) };

@@ -7,7 +7,7 @@ use loupec_ir::{Opcode, Scalar, Type, Value};
 use super::Speller;
 use super::typed::{CType, Typed};
 use crate::analysis::c_syntax::Spelled;
-use crate::analysis::root_pointer;
+use crate::analysis::{is_made_up, root_pointer};
 use crate::loops::math::LoopId;
 use crate::loops::model::{ExpressionId, Memory, Place, Start, VariableId};
 
@@ -112,7 +112,7 @@ impl Speller<'_> {
     fn variable_stem(&self, id: VariableId) -> &str {
         let name = &self.nest.variables[id].name;
         match name.split_once('.') {
-            Some((stem, _)) if !self.vocabulary.is_declared(name) => stem,
+            Some((stem, _)) if is_made_up(self.vocabulary.module, name) => stem,
             _ => name,
         }
     }

@@ -4,12 +4,12 @@ use std::cell::{OnceCell, RefCell};
 
 use loupec_ir::{
     Block, ControlFlowGraph, Declaration, Definition, DominatorTree, Function, Location, Module,
-    Scalar, Type, Value,
+    Opcode, Scalar, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
 use super::typed::{CType, Typed};
-use crate::analysis::LoopForest;
+use crate::analysis::{LoopForest, is_made_up};
 use crate::loops::model::Nest;
 
 pub(crate) struct Vocabulary<'a> {
@@ -77,7 +77,7 @@ impl<'a> Vocabulary<'a> {
         CType { scalar, is_unsigned: declared.is_some_and(|known| known.is_unsigned) }
     }
 
-    /// The source's name for `value`. One with a dot is made up, unless it is a member of a `struct`.
+    /// The source's name for `value`.
     pub(super) fn stem(&self, value: Value) -> Option<&'a str> {
         match self.function[value].definition {
             // A second `static` local of one name has a number.
@@ -86,18 +86,17 @@ impl<'a> Vocabulary<'a> {
                 _ => Some(&self.module.globals[global].name),
             },
             _ => (self.function[value].name().stem.as_deref())
-                .filter(|stem| !stem.contains('.') || self.is_declared(stem)),
+                .filter(|stem| !is_made_up(self.module, stem)),
         }
     }
 
-    pub(super) fn is_declared(&self, name: &str) -> bool {
-        self.module.declarations.iter().any(|known| known.name == name)
-    }
-
-    /// The array parameter that `value` is a bound of, under one of the front end's names for those.
+    /// The array that `value` is a bound of, under one of the front end's names for those.
     pub(super) fn bounded_array(&self, value: Value) -> Option<&'a str> {
         let (array, end) = self.function[value].name().stem.as_deref()?.split_once('.')?;
-        matches!(end, "low" | "high" | "first" | "end").then_some(array)
+        // The length of a block is named after the first pointer to it, such as a function's result.
+        let is_its_block = |&block: &Value| matches!(self.function.operation(block), Some((Opcode::Malloc(_), &[length, _])) if length == value);
+        let block = || self.stem(self.function.instructions().find(is_its_block)?);
+        matches!(end, "low" | "high" | "first" | "end").then(|| block().unwrap_or(array))
     }
 
     /// Whether `bound` counts the elements of a parameter whose first subscript counts rows.
