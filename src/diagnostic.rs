@@ -18,6 +18,8 @@ pub struct Diagnostic {
     pub location: Location,
     /// The same as the IR has it, whose lines count on through the headers.
     pub(crate) place: Location,
+    /// The header that it is in, if it is in one.
+    header: Option<String>,
     /// What its labels and hints say.
     details: Vec<String>,
     /// The whole report, with a terminal's styles.
@@ -25,6 +27,15 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// `LINE:COLUMN`, after the name of its header if it is in one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn whereabouts(&self) -> String {
+        match &self.header {
+            Some(header) => format!("{header}:{}", self.location),
+            None => self.location.to_string(),
+        }
+    }
+
     /// The message, then a line for each label and hint.
     pub(crate) fn full_message(&self) -> String {
         [std::slice::from_ref(&self.message), &self.details].concat().join("\n")
@@ -98,10 +109,11 @@ impl<'a> Draft<'a> {
         let styled = Renderer::styled().render(&[group]);
         let details = self.labels.iter().filter_map(|&(_, _, text)| text).chain(self.hints);
         let details = details.map(String::from).collect();
-        let lines_before =
-            self.labels.first().map_or(0, |&(file, ..)| self.source.lines_before(file));
-        let place = Location { line: self.location.line + lines_before, ..self.location };
-        Diagnostic { message: self.message.into(), location: self.location, place, details, styled }
+        let file = self.labels.first().map_or(self.source, |&(file, ..)| file);
+        let (location, lines_before) = (self.location, self.source.lines_before(file));
+        let place = Location { line: location.line + lines_before, ..location };
+        let header = (lines_before > 0).then(|| file.name().into());
+        Diagnostic { message: self.message.into(), location, place, header, details, styled }
     }
 
     fn origin(&self) -> Origin<'a> {

@@ -119,7 +119,7 @@ impl Behaviour {
         match &self.ending {
             Ending::Status(status) => format!("exit status {status}"),
             Ending::Error(fault) => {
-                format!("a run-time error at {}: {}", fault.location, fault.message)
+                format!("a run-time error at {}: {}", fault.whereabouts(), fault.message)
             }
             Ending::CutShort(reason) => reason.clone(),
         }

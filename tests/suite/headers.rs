@@ -45,6 +45,7 @@ fn errors_are_placed_in_the_header() {
     let root = project(&[("main.c", main), ("a.h", header)]);
     within(&root, "run own/main.c").fails(1, &["`DIVISOR` is not declared", "a.h:2:"]);
     within(&root, "run -D DIVISOR=x own/main.c").fails(70, &["by zero", "a.h:2:", "int third"]);
+    assert_has(&within(&root, "check -D DIVISOR=x own/main.c").output, &["error at", "a.h:2:"]);
 }
 
 #[test]
