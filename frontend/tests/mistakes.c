@@ -138,10 +138,17 @@ int h(void) { return f + 1; } // error: can only be called
 int **find(int a[]) { return 0; } // error: pointers to pointers
 int other(void) { return 1; }
 int main(void) { int a[1]; find(a); return other(); }
+// ---- a tag without its keyword, as C++ allows
+struct point { int x, y; };
+point origin; // error: write `struct point`
+// ---- the end of a number
+long parse(char *text) { char *end; return strtol(text, &end, 10); } // error: `NULL` for the end
 // ---- a union
 union number { int i; }; // error: `union` is not supported
 // ---- what else the language leaves out
 struct flags { int is_set : 1; }; // error: bit fields
+struct shape { struct { int x, y; }; int size; }; // error: members without a name
+struct buffer { int length; char bytes[]; }; // error: flexible array members
 struct node { int value; struct node *next; }; // error: pointers in arrays and structs
 void arrange(int (*less)(int, int)); // error: pointers to functions
 typedef int (*order)(int, int); // error: pointers to functions

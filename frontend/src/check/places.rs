@@ -208,7 +208,10 @@ impl<'a> Checker<'a, '_> {
         if place.as_variable().is_some() && place.ty.target().is_some() {
             let name = self.program.name_of_place(&place.root, &[]);
             return (self.error(span, "pointers to pointers are not supported"))
-                .hint(format!("`{name}` is an address already; to change it, return its new value"))
+                .hint(format!(
+                    "`{name}` is an address already; to change it, return its new value. \
+                     `strtol` and `strtod` take `NULL` for the end"
+                ))
                 .fail();
         }
         self.require_size(&place.ty, span)?;

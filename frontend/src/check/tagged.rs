@@ -11,7 +11,7 @@ use super::{Checked, Checker, all};
 use crate::library::source;
 use crate::limits;
 use crate::syntax::ast::{self, Declaration, Item, Tagged, TaggedBody, Word};
-use crate::types::{Element, Layout, Primitive, Struct, Type};
+use crate::types::{Element, Extent, Layout, Primitive, Struct, Type};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn tagged(&mut self, tagged: &Tagged<'a>, alias: Option<&str>) -> Checked<Type> {
@@ -113,9 +113,14 @@ impl<'a> Checker<'a, '_> {
 
     fn add_members(&mut self, layout: &mut Layout, declaration: &Declaration<'a>) -> Checked<()> {
         let specifiers = self.specifiers(&declaration.specifiers, None)?;
+        let start = declaration.specifiers.words[0].span;
         if specifiers.is_static || specifiers.is_extern || specifiers.is_typedef {
             let message = "a member cannot be `static`, `extern` or a `typedef`";
-            return self.error(declaration.specifiers.words[0].span, message).fail();
+            return self.error(start, message).fail();
+        } else if declaration.declarators.is_empty() {
+            return (self.error(start, "members without a name are not supported"))
+                .hint("name it, as in `struct { int x, y; } position;`")
+                .fail();
         }
         for (declarator, width) in &declaration.declarators {
             let Word { text: name, span } = declarator.name;
@@ -125,6 +130,11 @@ impl<'a> Checker<'a, '_> {
                     .fail();
             }
             let ty = self.declared_type(&specifiers, declarator, Role::Member)?;
+            if ty.extents.first() == Some(&Extent::Open) {
+                return (self.error(span, "flexible array members are not supported"))
+                    .hint("give it an extent, or keep the array beside the `struct`")
+                    .fail();
+            }
             self.require_size(&ty, span)?;
             let bytes = ty.count().unwrap_or(0).saturating_mul(ty.element.bytes().unwrap_or(0));
             let leaves = ty.element.leaves();

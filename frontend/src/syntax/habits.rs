@@ -70,7 +70,11 @@ impl Site<'_, '_> {
         if word.kind != Kind::Name || !opens || !follows || !self.share_a_line(word, next) {
             return None;
         }
-        let advice = library::substitute(word.text).map(String::from);
+        let tagged = self.tokens[..start].array_windows().find(|[keyword, tag]| {
+            matches!(keyword.text, "struct" | "enum") && tag.text == word.text
+        });
+        let advice = tagged.map(|[keyword, tag]| format!("write `{} {}`", keyword.text, tag.text));
+        let advice = advice.or_else(|| library::substitute(word.text).map(String::from));
         let advice = advice.or_else(|| suggestion(word.text, keywords::all()));
         let edit = self.best(["int", "return"].map(|keyword| Edit::keyword(start, keyword)));
         if edit.is_none() && (advice.is_none() || matches!(previous, "(" | ",")) {
