@@ -13,6 +13,7 @@ use loupec::CommandLine;
 use loupec::passes::analysis::ANALYSES;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
+use crate::generate::HEADER_FOLDER;
 use crate::trial::Symptom;
 
 #[global_allocator]
@@ -77,7 +78,8 @@ pub fn run(words: &str, text: &str) -> Result<(), (Symptom, String)> {
     fs::write(&file, text).expect("it can be written");
     let budget = BYTES_PER_BYTE * text.len().max(LEAST_LENGTH);
     let mut command = Command::new(env::current_exe().expect("this program has a path"));
-    command.args(words.split(' ')).arg(file.path()).env(BUDGET, budget.to_string());
+    command.args(words.split(' ')).args(["-I", HEADER_FOLDER]).arg(file.path());
+    command.env(BUDGET, budget.to_string());
     let finished = command.stdout(Stdio::null()).output().expect("this program can start");
     let errors = String::from_utf8_lossy(&finished.stderr);
     match finished.status.code() {

@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::process::Command;
 
-use crate::generate::INPUT;
+use crate::generate::{ARGUMENTS, HEADER_FOLDER, INPUT};
 
 /// The language's meaning, and a trap wherever C defines none.
 const OPTIONS: &str = "-O0 -w -fwrapv -ffp-contract=off -fno-builtin -frounding-math \
@@ -23,9 +23,11 @@ pub fn run(text: &str) -> Option<(String, u8)> {
         ["program.c", "input", "program"].map(|it| folder.path().join(it));
     fs::write(&source, text).and_then(|()| fs::write(&input, INPUT)).ok()?;
     let mut gcc = Command::new("gcc");
-    gcc.args(OPTIONS.split_whitespace()).arg(source).arg("-o").arg(&binary).arg("-lm");
+    gcc.args(OPTIONS.split_whitespace()).args(["-I", HEADER_FOLDER]);
+    gcc.arg(source).arg("-o").arg(&binary).arg("-lm");
     gcc.output().ok().filter(|finished| finished.status.success())?;
-    let finished = Command::new(binary).stdin(File::open(input).ok()?).output().ok()?;
+    let finished =
+        Command::new(binary).args(ARGUMENTS).stdin(File::open(input).ok()?).output().ok()?;
     let output = String::from_utf8_lossy(&finished.stdout);
     Some((output.replace("-nan", "nan").replace("-NAN", "NAN"), finished.status.code()? as u8))
 }

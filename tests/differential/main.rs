@@ -113,7 +113,7 @@ fn explain(seed: u64, text: String, failure: Failure, patience: Duration) -> io:
     fs::write(file.with_extension("in"), generate::INPUT)?;
     println!("\n{text}\nseed {seed}: {:?}, in {}", failure.symptom, shrinker.culprit()?);
     println!("{}", failure.details);
-    let (arguments, input) = (failure.setup.arguments(text), file.with_extension("in"));
-    println!("loupec {arguments} {} < {}\n", file.display(), input.display());
+    let (arguments, input) = (failure.setup.arguments(text, &file), file.with_extension("in"));
+    println!("loupec {arguments} < {}\n", input.display());
     Ok(())
 }

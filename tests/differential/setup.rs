@@ -1,9 +1,13 @@
 //! The ways in which a program is compiled and run.
 
+use std::path::Path;
+
 use loupec::ir::Target;
 use loupec::passes::{CacheSizes, Level, PASSES, pipeline};
 use loupec::{Backend, Options};
 use serde::{Deserialize, Serialize};
+
+use crate::generate::{ARGUMENTS, HEADER_FOLDER};
 
 /// The comment on the nest that `--transform` is tried on. Unlike a line number, it outlasts shrinking.
 const MARK: &str = "// transformed";
@@ -69,6 +73,7 @@ impl Setup {
         let mut options = Options::default();
         let named = |name: &String| loupec::passes::Pass::named(name).expect("the pass exists");
         options.passes = Some(self.passes.iter().map(named).collect());
+        options.include_folders = vec![HEADER_FOLDER.into()];
         options.caches = Some(CacheSizes { first: self.caches[0], second: self.caches[1] });
         let Machine { vector_bits, backend, registers } = &self.machine;
         options.target = Some(if *vector_bits == 128 { Target::BASELINE } else { Target::AVX2 });
@@ -88,10 +93,11 @@ impl Setup {
         options
     }
 
-    /// The arguments of `loupec` that do the same.
-    pub fn arguments(&self, text: &str) -> String {
+    /// The arguments of `loupec` that do the same with `file`, which holds `text`.
+    pub fn arguments(&self, text: &str, file: &Path) -> String {
+        let program = format!("-I {HEADER_FOLDER} {}", file.display());
         let engine = match &self.engines[0] {
-            Engine::Command(words) => return words.clone(),
+            Engine::Command(words) => return format!("{words} {program}"),
             Engine::Jit(threads) => format!("--threads {threads}"),
             Engine::Interpreter | Engine::Gcc => "--interpret".into(),
         };
@@ -105,7 +111,7 @@ impl Setup {
             words += &format!(" --nest {line}");
             words.extend(self.transformations.iter().map(|step| format!(" --transform '{step}'")));
         }
-        words
+        format!("{words} {program} -- {}", ARGUMENTS.join(" "))
     }
 }
 

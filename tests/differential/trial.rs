@@ -16,7 +16,7 @@ use loupec::passes::Verdict;
 use loupec::{Diagnostic, Error, Program, RunOptions, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::generate::INPUT;
+use crate::generate::{ARGUMENTS, INPUT};
 use crate::setup::{Engine, Setup};
 use crate::{commands, gcc};
 
@@ -187,6 +187,12 @@ fn symptom(error: Error) -> (Symptom, String) {
     (symptom, error.to_string())
 }
 
+fn run_options(memory: u64) -> RunOptions {
+    let mut options = RunOptions::default();
+    (options.maximum_memory, options.arguments) = (Some(memory), ARGUMENTS.map(Vec::from).into());
+    options
+}
+
 struct Behaviour {
     output: String,
     /// The exit status, or the run-time error.
@@ -195,9 +201,8 @@ struct Behaviour {
 
 impl Behaviour {
     fn of_reference(program: &Program) -> Result<Option<Self>, Error> {
-        let (mut options, mut output) = (RunOptions::default(), Vec::new());
+        let (mut options, mut output) = (run_options(REFERENCE_MEMORY), Vec::new());
         options.maximum_operations = Some(MOST_OPERATIONS);
-        options.maximum_memory = Some(REFERENCE_MEMORY);
         match program.measure(&options, &mut INPUT.as_bytes(), &mut output).0 {
             Err(Error::Limit(_)) => Ok(None),
             status => Self::new(status, &output).map(Some),
@@ -205,8 +210,7 @@ impl Behaviour {
     }
 
     fn of(program: &Program, engine: &Engine) -> Result<Self, Error> {
-        let (mut options, mut output) = (RunOptions::default(), Vec::new());
-        options.maximum_memory = Some(4 * REFERENCE_MEMORY);
+        let (mut options, mut output) = (run_options(4 * REFERENCE_MEMORY), Vec::new());
         match *engine {
             Engine::Jit(threads) => options.threads = NonZeroUsize::new(threads),
             _ => options.interprets = true,

@@ -1,7 +1,7 @@
 //! Calls of the library, and the declarations and macros that stand for something plainer.
 
 use super::scalars::{DOUBLE, INT};
-use super::{Array, Generator, Variable};
+use super::{ARGUMENTS, Array, Generator, Variable};
 
 const TEXTS: &str = r#""" "a" "loop" "lookup" "-42" "3.5e2x" "\xe9t\xe9" QUOTE(a+b) __func__"#;
 
@@ -9,9 +9,7 @@ const MATHEMATICS: &str = "tan asin acos atan sinh cosh tanh exp2 expm1 log2 log
 
 impl Generator {
     pub(super) fn library_globals(&mut self) {
-        self.line("#define QUOTE(x) #x");
-        self.line("#define JOIN(x, y) x##y");
-        self.line(r#"const char *const words[] = {"zero", "one", "two", "three"};"#);
+        (0..self.between(1, 2)).for_each(|_| self.line(r#"#include "own.h""#));
         let second = self.between(-5, 300);
         self.line(format!("enum level {{ LOW, MIDDLE = {second}, HIGH }};"));
         let (kind, name) = (self.any_type(), self.name("g"));
@@ -27,6 +25,20 @@ impl Generator {
                 is_writable: false,
             });
         }
+    }
+
+    /// Lets the rest of `main` use what its arguments say.
+    pub(super) fn read_arguments(&mut self) {
+        let last = ARGUMENTS.len() as i64 + if self.takes_risk() { 2 } else { 0 };
+        let (number, name) = (self.between(1, last), self.name("argument"));
+        let value = match self.below(4) {
+            0 => format!("argc > {number} ? atoi(argv[{number}]) : 0"),
+            1 => format!("strlen(argv[{number}]) + (argv[argc] == NULL)"),
+            2 => format!("weigh(argv[{number}], 1)"),
+            _ => format!(r#"strcmp(argv[argc - 1], "-x") == 0 ? argc : *argv[{number}]"#),
+        };
+        self.line(format!("int {name} = {value};"));
+        self.scope.variables.push(Variable { name, kind: INT, is_writable: true });
     }
 
     pub(super) fn library_statement(&mut self) {
@@ -94,19 +106,21 @@ impl Generator {
         let [first, second] = [(); 2].map(|()| self.word(TEXTS));
         let room = if self.takes_risk() { 4 } else { 48 };
         self.line(format!(r#"char {name}[{room}] = "abcd";"#));
-        let change = match self.below(5) {
+        let change = match self.below(6) {
             0 => format!("strcpy({name}, {first})"),
             1 => format!("strcat({name}, words[{index} & 3])"),
             2 => format!(r#"snprintf({name}, 9, "%d%s", (int){number}, {first})"#),
             3 => format!("strncpy({name} + 1, {first}, 2)"),
+            4 if !self.scope.is_pure => format!("fgets({name}, {number} & 7, stdin)"),
             _ => format!("{name}[{index} & 3] = {number}"),
         };
         self.line(format!("{change};"));
-        let question = match self.below(5) {
+        let question = match self.below(6) {
             0 => format!("(strcmp({name}, {second}) < 0)"),
             1 => format!("atoi({name})"),
             2 => format!("(strchr({name}, 'o') != NULL)"),
             3 if self.may_print() => format!(r#"printf("%5.3s|", words[{index} & 3])"#),
+            4 => format!("weigh({name}, {index} & 31)"),
             _ => format!("strlen({name})"),
         };
         self.consume(&question, INT);

@@ -31,6 +31,12 @@ use structs::Record;
 /// What every program is given as its input.
 pub const INPUT: &str = "0 7 -3 2147483647 12 x 5\n";
 
+/// And as its arguments.
+pub const ARGUMENTS: [&str; 3] = ["12", "-7.5", "-x"];
+
+/// Where it finds `own.h`.
+pub const HEADER_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/differential/generate");
+
 /// About the most times that any one statement runs.
 const MOST_TRIPS: i64 = 150_000;
 
@@ -177,8 +183,13 @@ impl Generator {
         let crowded_call = self.chance(15).then(|| self.crowded_loop());
         let idiom_call = self.chance(45).then(|| self.idiom());
         let globals = self.scope.clone();
-        self.block("int main(void)", |this| {
+        let has_arguments = self.is_wide && self.chance(40);
+        let parameters = if has_arguments { "int argc, char **argv" } else { "void" };
+        self.block(format!("int main({parameters})"), |this| {
             this.prologue();
+            if has_arguments {
+                this.read_arguments();
+            }
             for index in 0..this.callees.len() {
                 for _ in 0..this.between(1, 2) {
                     this.call_statement(index);
