@@ -570,3 +570,14 @@ fn a_guard_names_the_block_that_a_function_has_returned() {
         }";
     assert_has(&on_source("emit loops", source).text(), &["in_bounds(row[m - 1])"]);
 }
+
+#[test]
+fn a_loop_that_swaps_its_buffers_is_modelled_from_the_next_one_in() {
+    let source = "void relax(int n, double *old, double *new) {
+            for (int t = 0; t < n; t++) {
+                for (int i = 1; i < n; i++) new[i] = old[i - 1] + old[i];
+                double *kept = old; old = new; new = kept;
+            }
+        }";
+    assert_has(&on_source("deps", source).text(), &["it changes a pointer", "i  parallel"]);
+}

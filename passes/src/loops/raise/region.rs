@@ -142,6 +142,7 @@ impl<'a> Region<'a> {
             Some(Store) if function.type_of(function.operands(value)[0]) == Type::POINTER => {
                 "it changes a pointer"
             }
+            None if function.type_of(value) == Type::POINTER => "it changes a pointer",
             opcode if opcode == Some(Address) || function.type_of(value) == Type::POINTER => {
                 "it computes with addresses"
             }
