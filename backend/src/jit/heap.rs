@@ -1,11 +1,12 @@
 //! The heap of machine code: locks, and the blocks that they hold.
 
 use std::alloc::{self, Layout};
+use std::ops::Range;
 use std::ptr::{self, NonNull};
 
 use smallvec::SmallVec;
 
-use super::host::AlignedMemory;
+use super::host::{self, Mapping};
 use crate::Failure;
 use crate::runtime::{Budget, PAGE, refused, wrong_free};
 
@@ -21,32 +22,30 @@ pub(super) struct Lock {
 }
 
 struct Block {
-    _memory: Memory,
+    memory: Memory,
     /// Where the program's elements begin.
     start: *mut u8,
 }
 
 enum Memory {
     Allocated(NonNull<u8>, Layout),
-    /// Boxed, since most blocks are small.
-    Mapped(Box<AlignedMemory>),
+    Mapped(Mapping),
 }
 
 impl Memory {
-    fn zeroed(bytes: u64) -> Option<Self> {
-        if AlignedMemory::suits_block(bytes) {
-            return AlignedMemory::for_block(bytes).ok().map(|pages| Self::Mapped(pages.into()));
-        }
+    fn allocated(bytes: u64) -> Option<Self> {
         // The allocator leaves fresh pages untouched only if it is asked for no special alignment.
         let layout = Layout::from_size_align(bytes.max(1) as usize, 8).ok()?;
         // SAFETY: the size is not zero.
         NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).map(|it| Self::Allocated(it, layout))
     }
 
-    fn start(&mut self) -> *mut u8 {
+    fn range(&self) -> Range<*mut u8> {
         match self {
-            Self::Allocated(start, _) => start.as_ptr(),
-            Self::Mapped(pages) => pages.bytes().as_mut_ptr(),
+            Self::Allocated(start, layout) => {
+                start.as_ptr()..start.as_ptr().wrapping_add(layout.size())
+            }
+            Self::Mapped(mapping) => mapping.range(),
         }
     }
 }
@@ -67,6 +66,8 @@ pub(super) struct Heap {
     spare_locks: Vec<*mut Lock>,
     last_key: u64,
     large_blocks: usize,
+    /// A program that frees a huge block may do so often, and the host's allocator reuses memory.
+    has_freed_mapping: bool,
 }
 
 // SAFETY: it owns the locks, as a `Box` would.
@@ -95,11 +96,14 @@ impl Heap {
             stagger = self.large_blocks * 5 * CACHE_LINE % PAGE as usize;
         }
         let alignment = if bytes < 4 * CACHE_LINE as u64 { 1 } else { CACHE_LINE };
-        let memory = Memory::zeroed(bytes.saturating_add((stagger + alignment) as u64));
-        let mut memory = memory.ok_or_else(|| refused(bytes, "the host has no more"))?;
-        let first = memory.start();
-        let start = first.wrapping_add(first.align_offset(alignment) + stagger);
-        lock.blocks.push(Block { _memory: memory, start });
+        let size = bytes.saturating_add((stagger + alignment) as u64);
+        let mapping = if self.has_freed_mapping { None } else { Mapping::for_block(size) };
+        let memory = mapping.map(Memory::Mapped).or_else(|| Memory::allocated(size));
+        let memory = memory.ok_or_else(|| refused(bytes, "the host has no more"))?;
+        let Range { start, end } = memory.range();
+        host::ask_for_huge_pages(start, (end.addr() - start.addr()) as u64);
+        let start = start.wrapping_add(start.align_offset(alignment) + stagger);
+        lock.blocks.push(Block { memory, start });
         Ok(start)
     }
 
@@ -117,6 +121,8 @@ impl Heap {
             return Err(wrong_free());
         }
         if let Some(held) = held {
+            let is_mapped = |block: &Block| matches!(block.memory, Memory::Mapped(_));
+            self.has_freed_mapping |= held.blocks.iter().any(is_mapped);
             budget.give_back(std::mem::take(held).cost);
             self.spare_locks.push(lock);
         }

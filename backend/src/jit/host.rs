@@ -36,32 +36,27 @@ impl AlignedMemory {
         if !WORTH_HUGE_PAGES.contains(&bytes) {
             return Self::new(bytes, 1);
         }
-        Self::in_huge_pages(bytes.next_multiple_of(HUGE_PAGE))
-    }
-
-    /// Whether a block of the heap is better off here than with the host's allocator.
-    pub fn suits_block(bytes: u64) -> bool {
-        bytes >= HUGE_PAGE && WORTH_HUGE_PAGES.contains(&bytes)
-    }
-
-    /// There may be many blocks, so the last huge page is one only if half of it is used.
-    pub fn for_block(bytes: u64) -> Result<Self, Failure> {
-        Self::in_huge_pages(bytes.max((bytes - HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE)))
-    }
-
-    fn in_huge_pages(bytes: u64) -> Result<Self, Failure> {
+        let bytes = bytes.next_multiple_of(HUGE_PAGE);
         let mut memory = Self::new(bytes, HUGE_PAGE)?;
-        let _start = memory.bytes().as_mut_ptr();
-        // SAFETY: this advice changes no contents. The kernel may not know it, which does no harm.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            libc::madvise(_start.cast(), bytes as usize, libc::MADV_HUGEPAGE)
-        };
+        ask_for_huge_pages(memory.bytes().as_mut_ptr(), bytes);
         Ok(memory)
     }
 
     pub fn bytes(&mut self) -> &mut [u8] {
         &mut self.mapping[self.range.clone()]
+    }
+}
+
+/// Asks for them if the size is worth it. It is only advice, which the kernel may not know.
+pub(super) fn ask_for_huge_pages(start: *mut u8, bytes: u64) {
+    let skipped = start.align_offset(PAGE as usize);
+    if WORTH_HUGE_PAGES.contains(&bytes) {
+        let (_pages, _length) = (start.wrapping_add(skipped), bytes as usize - skipped);
+        // SAFETY: this advice changes no contents.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(_pages.cast(), _length, libc::MADV_HUGEPAGE)
+        };
     }
 }
 
@@ -84,6 +79,22 @@ impl Mapping {
     pub fn near(address: usize, bytes: u64) -> io::Result<Self> {
         let length = bytes as usize;
         Ok(Self { start: native::map(address, length)?, length })
+    }
+
+    /// Memory that starts on a huge page, if the size is worth that and the host has it. There may be
+    /// many such blocks, so the last huge page is filled up only if half of it is used.
+    pub fn for_block(bytes: u64) -> Option<Self> {
+        if bytes < HUGE_PAGE || !WORTH_HUGE_PAGES.contains(&bytes) {
+            return None;
+        }
+        let bytes = bytes.max((bytes - HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE));
+        let mut mapping = Self::near(0, bytes + HUGE_PAGE).ok()?;
+        let skipped = mapping.start.align_offset(HUGE_PAGE as usize);
+        let start = mapping.start.wrapping_add(skipped);
+        let mut block = Self { start, length: mapping.length - skipped };
+        mapping.length = skipped;
+        block.truncate(bytes);
+        Some(block)
     }
 
     pub fn range(&self) -> Range<*mut u8> {

@@ -2,17 +2,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// All the blocks are alive before the first is freed.
+void fill(long bytes, int count) {
+    if (count == 0) return;
+    char *block = calloc(bytes, 1);
+    int before = block[0] + block[bytes - 1];
+    block[0] = block[bytes - 1] = count;
+    fill(bytes + (count % 3 == 1 ? (1 << 19) - 8192 : 4096), count - 1);
+    printf("%d:%d:%d ", before, block[0], block[bytes - 1]);
+    free(block);
+}
+
 int main(void) {
-    for (long half = 3; half <= 8; half++) {
-        for (long bytes = (half << 19) - 4096; bytes <= (half << 19) + 4096; bytes += 2048) {
-            char *first = calloc(bytes, 1), *second = calloc(bytes, 1);
-            int before = first[0] + first[bytes - 1] + second[0] + second[bytes - 1];
-            first[0] = first[bytes - 1] = 1;
-            second[0] = second[bytes - 1] = 2;
-            printf("%d%d%d%d%d ", before, first[0], first[bytes - 1], second[0], second[bytes - 1]);
-            free(first);
-            free(second);
-        }
+    for (int round = 0; round < 2; round++) {
+        fill((2 << 20) - 6000, 12);
         printf("\n");
     }
     return 0;
