@@ -6,6 +6,7 @@ use crate::analysis::Effects;
 use crate::arithmetic::{
     emulate_double, induction, invariant_division, liberties, narrow, ranges, slp, strength, widen,
 };
+use crate::edit::detach_wrong_accesses;
 use crate::loops::driver::{self, PlanEditor};
 use crate::loops::request;
 use crate::loops::tune::{
@@ -96,6 +97,7 @@ impl Pass {
         };
         if changed {
             module.functions.values_mut().for_each(|function| function.normalize());
+            detach_wrong_accesses(module);
         }
         if changed && !self.edits_plans() {
             context.note_change();

@@ -143,7 +143,7 @@ impl Subject<'_> {
 fn next_function<'a>(lines: &[&'a str]) -> Option<&'a str> {
     let code = lines.iter().map(|line| line.split("//").next().unwrap_or_default().trim_end());
     let mut headings = code.filter(|code| !code.starts_with(['#', ' ']) && !code.ends_with(';'));
-    headings.find_map(|code| code.split_once('(')?.0.split_whitespace().next_back())
+    headings.find_map(|code| code.split_once('(')?.0.trim_end().rsplit([' ', '@']).next())
 }
 
 /// A listing's lines without what comes from the source: its text, its places and functions' names.

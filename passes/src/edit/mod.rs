@@ -19,7 +19,7 @@ pub(crate) use frame::{LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes};
 pub use module::FreshNames;
 pub(crate) use module::emptied;
 pub(crate) use outline::outline;
-pub(crate) use pointees::misuse;
+pub(crate) use pointees::detach_wrong_accesses;
 pub use rewrite::{Outcome, rewrite, rewrite_repeatedly};
 pub use scope::{Scope, each_function};
 pub(crate) use scope::{all_functions, is_within_budget};

@@ -8,8 +8,8 @@ use loupec_ir::{
 
 use super::dce::delete_functions;
 use super::simplify_cfg::merge_blocks;
-use crate::analysis::{CallGraph, LoopForest, Object, has_loop, object_of, size_of};
-use crate::edit::{Copier, LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes, misuse};
+use crate::analysis::{CallGraph, LoopForest, has_loop, size_of};
+use crate::edit::{Copier, LARGEST_RECURSIVE_GROWTH, clear_slots, frame_bytes};
 use crate::remark::Versions;
 use crate::{Action, Context, Level, Pass};
 
@@ -136,8 +136,6 @@ fn choose(
                 refuse(&|| format!("its size is {size}, and this call's budget is {budget}"));
             } else if size > room {
                 refuse(&|| "its caller has grown enough".into());
-            } else if let Some(why) = misuse(module, callee, &pointees(function, call)) {
-                refuse(&|| why.clone());
             } else {
                 context.remarks.applied(function, at, || {
                     format!(
@@ -151,16 +149,6 @@ fn choose(
         }
     }
     chosen
-}
-
-/// Each argument of `call` that leads into a global or a local, with its position.
-fn pointees(function: &Function, call: Value) -> Vec<(usize, Definition)> {
-    let pointee = |(position, &argument): (usize, &Value)| match object_of(function, argument) {
-        Object::Global(global) => Some((position, Definition::Global(global))),
-        Object::Local(local) => Some((position, function[local].definition.clone())),
-        _ => None,
-    };
-    function.operands(call).iter().enumerate().filter_map(pointee).collect()
 }
 
 fn budget(function: &Function, call: Value, callee: Profile, is_hot: bool) -> usize {

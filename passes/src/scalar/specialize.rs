@@ -6,7 +6,7 @@ use loupec_ir::{Definition, FunctionId, Module, Opcode, Replacements, Value};
 use crate::analysis::{
     CallGraph, Effects, Object, has_loop, object_of, size_of, use_counts, writes_through_operands,
 };
-use crate::edit::{FreshNames, Scope, misuse};
+use crate::edit::{FreshNames, Scope};
 use crate::{Action, Context, Level, Pass};
 
 pub(crate) static PASS: Pass = Pass {
@@ -29,14 +29,8 @@ fn run(module: &mut Module, context: &mut Context) -> bool {
     for members in graph.components().iter().rev() {
         let mut specialized = None;
         if let [id] = members[..] {
-            let mut known = agreed_arguments(module, id, &calls[id]);
+            let known = agreed_arguments(module, id, &calls[id]);
             let function = &module.functions[id];
-            if let Some(why) = misuse(module, id, &known) {
-                context.remarks.missed(function, function.location, || {
-                    format!("`{}` keeps its parameters: {why}", function.source_name())
-                });
-                known.clear();
-            }
             let is_worth_copying = || {
                 (has_loop(function) || graph.is_recursive(id))
                     && size_of(function, &function.layout) <= LARGEST_COPY
