@@ -141,6 +141,9 @@ int main(void) { int a[1]; find(a); return other(); }
 // ---- a tag without its keyword, as C++ allows
 struct point { int x, y; };
 point origin; // error: write `struct point`
+// ---- the same for a pointer, which reads as a product
+struct point { int x, y; };
+int f(int q) { point *q; return 0; } // error: write `struct point`
 // ---- the end of a number
 long parse(char *text) { char *end; return strtol(text, &end, 10); } // error: `NULL` for the end
 // ---- a union

@@ -207,10 +207,12 @@ impl<'a> Checker<'a, '_> {
         };
         if place.as_variable().is_some() && place.ty.target().is_some() {
             let name = self.program.name_of_place(&place.root, &[]);
+            let is_string = place.ty.target().is_some_and(|it| it.element.is_character());
+            let end =
+                if is_string { ". `strtol` and `strtod` take `NULL` for the end" } else { "" };
             return (self.error(span, "pointers to pointers are not supported"))
                 .hint(format!(
-                    "`{name}` is an address already; to change it, return its new value. \
-                     `strtol` and `strtod` take `NULL` for the end"
+                    "`{name}` is an address already; to change it, return its new value{end}"
                 ))
                 .fail();
         }

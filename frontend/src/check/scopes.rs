@@ -161,6 +161,9 @@ impl<'a> Checker<'a, '_> {
         let hint = match substitute {
             _ if ended.is_some() || self.diagnostics.is_full() => None,
             Some(substitute) => Some(substitute.into()),
+            None if self.scopes.get(&format!("struct {name}")).is_some() => {
+                Some(format!("write `struct {name}`"))
+            }
             None if library::function(name, crate::Dialect::SysY).is_some() => {
                 Some("it belongs to SysY, whose files end in `.sy`".into())
             }
