@@ -185,6 +185,19 @@ fn a_remainder_has_the_same_pieces_wherever_it_is_used() {
 }
 
 #[test]
+fn the_working_counts_the_pieces_that_are_too_many_to_list() {
+    let working = |arms| {
+        let body = joined(arms, " ", |at| format!("if (b[i] > {at}) a[(i + k) % 2 + 1] -= 2;"));
+        let loops = "for (int i = 0; i < 19; i++) for (int k = -19; k < 19; k++)";
+        let source = format!("double a[3], b[19]; void f(void) {{ {loops} {{ {body} }} }}");
+        on_source("deps --steps", source).text()
+    };
+    let [long, short] = [15, 2].map(working);
+    assert!(long.contains("pieces, too many to list") && !long.contains(" or: "));
+    assert!(short.contains(" or: ") && !short.contains("too many"));
+}
+
+#[test]
 fn a_simple_condition_is_exact_after_a_long_chain_of_choices() {
     let chain = joined(16, " ", |at| format!("if (c < t) c += {at} + 1; else c = t - c;"));
     let has_dependence = |distance| {

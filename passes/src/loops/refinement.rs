@@ -8,10 +8,12 @@
 //! i = 2q and i′ = 2q′, and then there is no solution in integers. Where an access has several cases,
 //! each is tried with each of the other's.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::loops::dependence::{Dependence, Precision, StaticAccess};
-use crate::loops::math::{Affine, LoopId, Polyhedron, Search};
+use crate::loops::math::{Affine, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::{Nest, Piecewise, Subscript};
 
 /// With more parts than this, a dependence learns nothing further.
@@ -21,6 +23,9 @@ const MOST_PARTS: usize = 200;
 const MOST_CUTS: usize = 10 * MOST_PARTS;
 const FEW_PARTS: usize = 4;
 
+/// Trying this many polyhedra counts as a cut, even if none of them becomes a part.
+const TRIES_PER_CUT: usize = 10;
+
 /// Two subscripts with more pairs of pieces are not tried. Too many of those would be parts.
 const MOST_MEETINGS: usize = 5 * MOST_PARTS;
 
@@ -29,9 +34,43 @@ pub(crate) const TOO_MANY_PIECES: &str = "there are too many pieces to try";
 /// Lists of polyhedra. The pairs in which two accesses meet lie in some polyhedron of each.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Alternatives {
-    pub(crate) lists: Vec<Vec<Polyhedron>>,
+    pub(crate) lists: Vec<CaseList>,
     /// Whether a list was too long to make.
     skips_pieces: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum CaseList {
+    Given(Vec<Polyhedron>),
+    /// The [`meetings`] of two subscripts. They can be many, so they are made only to be used.
+    Meetings([Arc<Piecewise>; 2]),
+}
+
+impl CaseList {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Given(cases) => cases.len(),
+            Self::Meetings([firsts, seconds]) => firsts.len() * seconds.len(),
+        }
+    }
+
+    pub(crate) fn cases(&self) -> Vec<Polyhedron> {
+        match self {
+            Self::Given(cases) => cases.clone(),
+            Self::Meetings([firsts, seconds]) => meetings(firsts, seconds),
+        }
+    }
+
+    /// The symbols of the cases or the pieces, with repetitions.
+    pub(crate) fn symbols(&self) -> Vec<Symbol> {
+        let forms: Vec<Affine> = match self {
+            Self::Given(cases) => cases.iter().flat_map(Polyhedron::constraints).collect(),
+            Self::Meetings(subscripts) => (subscripts.iter().flat_map(|pieces| pieces.iter()))
+                .flat_map(|(part, form)| part.constraints().chain([form.clone()]))
+                .collect(),
+        };
+        forms.iter().flat_map(Affine::symbols).collect()
+    }
 }
 
 /// Polyhedra that hold all the pairs in which two accesses meet.
@@ -148,7 +187,7 @@ impl Alternatives {
                 && let Some((firsts, seconds)) = pieces(nest, first).zip(pieces(nest, second))
             {
                 match firsts.len() * seconds.len() {
-                    ..=MOST_MEETINGS => lists.push(meetings(&firsts, &seconds)),
+                    ..=MOST_MEETINGS => lists.push(CaseList::Meetings([firsts, seconds])),
                     _ => skips_pieces = true,
                 }
             }
@@ -156,14 +195,14 @@ impl Alternatives {
         let cases = |end: &StaticAccess| {
             nest.statements[end.statement].cases.as_ref().filter(|_| end.is_conditional(nest))
         };
-        lists.extend(cases(from).cloned());
-        lists.extend(cases(to).map(|cases| cases.iter().map(of_later_instance).collect()));
+        let later = cases(to).map(|cases| cases.iter().map(of_later_instance).collect());
+        lists.extend(cases(from).cloned().into_iter().chain(later).map(CaseList::Given));
         let is_concerned = |form: Affine| {
             form.symbols().any(|symbol| pairs.constraints().any(|bound| bound.mentions(symbol)))
         };
         let parameters = &nest.pieces.parameters;
         if parameters.iter().any(|case| !lists.is_empty() || case.constraints().any(is_concerned)) {
-            lists.push(parameters.clone());
+            lists.push(CaseList::Given(parameters.clone()));
         }
         Self { lists, skips_pieces }
     }
@@ -172,11 +211,14 @@ impl Alternatives {
     /// among the nest's `cuts`.
     pub(crate) fn parts(&self, pairs: &Polyhedron, cuts: &mut usize) -> Parts {
         let (mut parts, mut skips_pieces) = (vec![pairs.clone()], self.skips_pieces);
-        let ways = self.lists.iter().map(Vec::len).fold(1, usize::saturating_mul);
+        let ways = self.lists.iter().map(CaseList::len).fold(1, usize::saturating_mul);
         let is_affordable = *cuts < MOST_CUTS || ways <= FEW_PARTS;
         for list in &self.lists {
-            let is_possible = |case: &&Polyhedron| !both(pairs, case).is_empty();
-            let list = is_affordable.then(|| Vec::from_iter(list.iter().filter(is_possible)));
+            let is_possible = |case: &Polyhedron| !both(pairs, case).is_empty();
+            let list = is_affordable.then(|| {
+                *cuts += list.len() / TRIES_PER_CUT;
+                Vec::from_iter(list.cases().into_iter().filter(is_possible))
+            });
             match list.filter(|list| parts.len() * list.len() <= MOST_PARTS) {
                 Some(list) => {
                     let with_each = |part| list.iter().map(move |case| both(part, case));
@@ -191,9 +233,9 @@ impl Alternatives {
     }
 }
 
-fn pieces(nest: &Nest, subscript: &Subscript) -> Option<Piecewise> {
+fn pieces(nest: &Nest, subscript: &Subscript) -> Option<Arc<Piecewise>> {
     match subscript {
-        Subscript::Affine(form) => Some(vec![(Polyhedron::default(), form.clone())]),
+        Subscript::Affine(form) => Some(vec![(Polyhedron::default(), form.clone())].into()),
         Subscript::Computed(index) => nest.pieces.of(*index).cloned(),
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::loops::dependence::{Dependence, distance_in};
 use crate::loops::math::{Affine, Interval, LoopId, Point, Polyhedron, Search, Symbol};
 use crate::loops::model::{SourceLoop, Speller, StatementId};
-use crate::loops::refinement::{Alternatives, Parts, TOO_MANY_PIECES};
+use crate::loops::refinement::{Alternatives, CaseList, Parts, TOO_MANY_PIECES};
 
 const MOST_POINTS: usize = 100;
 const LONGEST_SIDE: usize = 16;
@@ -95,10 +95,12 @@ impl Instances {
         let dependences = Vec::from_iter(shown.iter().copied().map(sampled));
         let domains =
             Vec::from_iter(statements.iter().map(|&id| nest.statements[id].domain.clone()));
-        let cases = dependences.iter().flat_map(|it| it.alternatives.lists.iter().flatten());
-        let polyhedra = domains.iter().chain(shown.iter().map(|found| &found.pairs)).chain(cases);
+        let lists: FxHashSet<_> =
+            dependences.iter().flat_map(|it| &it.alternatives.lists).collect();
+        let polyhedra = domains.iter().chain(shown.iter().map(|found| &found.pairs));
         let forms = polyhedra.flat_map(Polyhedron::constraints);
-        let symbols: BTreeSet<_> = forms.flat_map(|form| Vec::from_iter(form.symbols())).collect();
+        let mut symbols = BTreeSet::from_iter(lists.into_iter().flat_map(CaseList::symbols));
+        forms.for_each(|form| symbols.extend(form.symbols()));
         let parameters = symbols.into_iter().filter(|symbol| symbol.is_parameter());
         Self {
             loops: loops.iter().map(sampled_loop).collect(),

@@ -17,7 +17,10 @@ use self::notation::Blackboard;
 use crate::loops::dependence::{Dependence, Dependences, Precision, StaticAccess, distance_in};
 use crate::loops::math::{Affine, Elimination, LoopId, Polyhedron, Search, Symbol};
 use crate::loops::model::{Speller, StatementId};
-use crate::loops::refinement::{Alternatives, are_in_opposite_arms};
+use crate::loops::refinement::{Alternatives, CaseList, are_in_opposite_arms};
+
+/// Nobody reads a longer list of pieces, and each pair of accesses would repeat it.
+const MOST_LISTED: usize = 64;
 
 /// How the first instance's iteration compares with the second's, in the outermost common loops.
 type Directions = [(LoopId, Ordering)];
@@ -179,15 +182,18 @@ impl<'a> Worksheet<'a> {
         self.write(1, format!("the system: {}", self.board.system(pairs)));
         pieces.lists.iter().for_each(|list| self.write_pieces(list, pairs));
         let is_auxiliary = |at| matches!(at, Symbol::Auxiliary(_) | Symbol::LaterAuxiliary(_));
-        let mut forms = pieces.lists.iter().flatten().flat_map(Polyhedron::constraints);
-        if forms.any(|form| form.symbols().any(is_auxiliary)) {
+        let listed = pieces.lists.iter().filter(|list| list.len() <= MOST_LISTED);
+        if listed.flat_map(CaseList::symbols).any(is_auxiliary) {
             self.write(1, "where each `_q` is an integer: a quotient, a remainder or a choice");
         }
     }
 
     /// What each case of a quotient or a condition adds to `pairs`.
-    fn write_pieces(&mut self, cases: &[Polyhedron], pairs: &Polyhedron) {
-        for (position, case) in cases.iter().enumerate() {
+    fn write_pieces(&mut self, list: &CaseList, pairs: &Polyhedron) {
+        if list.len() > MOST_LISTED {
+            return self.write(1, format!("and in {} pieces, too many to list", list.len()));
+        }
+        for (position, case) in list.cases().iter().enumerate() {
             let is_new =
                 |form: &Affine| !pairs.constraints().any(|known| form.follows_from(&known));
             let system = self.board.system(&Polyhedron::new(case.constraints().filter(is_new)));

@@ -94,7 +94,10 @@ impl<'a> Vocabulary<'a> {
     pub(super) fn bounded_array(&self, value: Value) -> Option<&'a str> {
         let (array, end) = self.function[value].name().stem.as_deref()?.split_once('.')?;
         // The length of a block is named after the first pointer to it, such as a function's result.
-        let is_its_block = |&block: &Value| matches!(self.function.operation(block), Some((Opcode::Malloc(_), &[length, _])) if length == value);
+        let is_its_block = |&block: &Value| match self.function.operation(block) {
+            Some((Opcode::Malloc(_), &[length, _])) => length == value,
+            _ => false,
+        };
         let block = || self.stem(self.function.instructions().find(is_its_block)?);
         matches!(end, "low" | "high" | "first" | "end").then(|| block().unwrap_or(array))
     }
