@@ -176,25 +176,41 @@ fn a_nest_has_one_budget_for_the_pieces_of_all_its_dependences() {
 
 #[test]
 fn a_remainder_has_the_same_pieces_wherever_it_is_used() {
-    let body = joined(40, " ", |at| format!("if (b[i] > {at}) a[i % 2] += {at};"));
-    let source =
-        format!("int a[2], b[99]; void f(void) {{ for (int i = 0; i < 99; i++) {{ {body} }} }}");
-    let working = on_source("deps --steps --as-written", source).text();
-    assert!(working.contains("and in pieces:") && !working.contains(" or: "));
-    assert!(!working.contains("too many pieces"));
+    for (command, arms, remainder) in
+        [("deps --steps --as-written", 40, "i % 2"), ("deps --steps", 15, "(i + k) % 2")]
+    {
+        let body = joined(arms, " ", |at| format!("if (b[i] > {at}) a[{remainder}] += {at};"));
+        let loops = "for (int i = 0; i < 99; i++) for (int k = 0; k < 9; k++)";
+        let source = format!("double a[2], b[99]; void f(void) {{ {loops} {{ {body} }} }}");
+        let working = on_source(command, source).text();
+        assert!(working.contains("and in pieces:") && !working.contains(" or: "));
+        assert!(!working.contains("too many"));
+    }
 }
 
 #[test]
-fn the_working_counts_the_pieces_that_are_too_many_to_list() {
-    let working = |arms| {
-        let body = joined(arms, " ", |at| format!("if (b[i] > {at}) a[(i + k) % 2 + 1] -= 2;"));
-        let loops = "for (int i = 0; i < 19; i++) for (int k = -19; k < 19; k++)";
-        let source = format!("double a[3], b[19]; void f(void) {{ {loops} {{ {body} }} }}");
+fn only_equal_divisions_share_their_pieces() {
+    let meet = |other| {
+        let body = format!("if (b[i]) a[i % 2][0] = 1; if (c[i]) d[i] = a[{other}][0];");
+        let source = format!(
+            "int a[9][1], b[9], c[9], d[9]; void f(void) {{ for (int i = 4; i < 6; i++) {{ {body} }} }}"
+        );
+        on_source("deps --as-written", source).text().contains("loop-independent")
+    };
+    assert!(meet("i % 2") && meet("i % 4"));
+    assert!(!meet("(i + 1) % 2") && !meet("i % 3") && !meet("i / 2"));
+}
+
+#[test]
+fn the_working_counts_the_cases_that_are_too_many_to_list() {
+    let working = |subscript| {
+        let loops = "for (int i = -9; i < 9; i++) for (int k = -9; k < 9; k++)";
+        let source = format!("int a[99]; void f(void) {{ {loops} a[{subscript}] = k; }}");
         on_source("deps --steps", source).text()
     };
-    let [long, short] = [15, 2].map(working);
-    assert!(long.contains("pieces, too many to list") && !long.contains(" or: "));
-    assert!(short.contains(" or: ") && !short.contains("too many"));
+    let [long, short] = ["abs(i) + abs(k) + abs(i + k - 3) + abs(i - k)", "abs(i)"].map(working);
+    assert!(long.contains("cases, too many to list") && long.contains("where each `_q`"));
+    assert!(!long.contains(" or: ") && short.contains(" or: ") && !short.contains("too many"));
 }
 
 #[test]

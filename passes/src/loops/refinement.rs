@@ -23,7 +23,7 @@ const MOST_PARTS: usize = 200;
 const MOST_CUTS: usize = 10 * MOST_PARTS;
 const FEW_PARTS: usize = 4;
 
-/// Trying this many polyhedra counts as a cut, even if none of them becomes a part.
+/// Trying this many polyhedra of one list counts as a cut, even if none of them becomes a part.
 const TRIES_PER_CUT: usize = 10;
 
 /// Two subscripts with more pairs of pieces are not tried. Too many of those would be parts.
@@ -61,7 +61,7 @@ impl CaseList {
         }
     }
 
-    /// The symbols of the cases or the pieces, with repetitions.
+    /// The symbols that the list is made from, with repetitions. The later subscript's are not primed.
     pub(crate) fn symbols(&self) -> Vec<Symbol> {
         let forms: Vec<Affine> = match self {
             Self::Given(cases) => cases.iter().flat_map(Polyhedron::constraints).collect(),
@@ -208,25 +208,23 @@ impl Alternatives {
     }
 
     /// The parts of `pairs` that each take one polyhedron of every list. Each but the first counts
-    /// among the nest's `cuts`.
+    /// among the nest's `cuts`, and so does the trying of a long list.
     pub(crate) fn parts(&self, pairs: &Polyhedron, cuts: &mut usize) -> Parts {
         let (mut parts, mut skips_pieces) = (vec![pairs.clone()], self.skips_pieces);
         let ways = self.lists.iter().map(CaseList::len).fold(1, usize::saturating_mul);
-        let is_affordable = *cuts < MOST_CUTS || ways <= FEW_PARTS;
+        if *cuts >= MOST_CUTS && ways > FEW_PARTS {
+            return Parts { polyhedra: parts, skips_pieces: true };
+        }
         for list in &self.lists {
-            let is_possible = |case: &Polyhedron| !both(pairs, case).is_empty();
-            let list = is_affordable.then(|| {
-                *cuts += list.len() / TRIES_PER_CUT;
-                Vec::from_iter(list.cases().into_iter().filter(is_possible))
-            });
-            match list.filter(|list| parts.len() * list.len() <= MOST_PARTS) {
-                Some(list) => {
-                    let with_each = |part| list.iter().map(move |case| both(part, case));
-                    parts =
-                        parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
-                }
-                None => skips_pieces = true,
+            *cuts += list.len() / TRIES_PER_CUT;
+            let mut cases = list.cases();
+            cases.retain(|case| !both(pairs, case).is_empty());
+            if parts.len() * cases.len() > MOST_PARTS {
+                skips_pieces = true;
+                continue;
             }
+            let with_each = |part| cases.iter().map(move |case| both(part, case));
+            parts = parts.iter().flat_map(with_each).filter(|part| !part.is_empty()).collect();
         }
         *cuts += parts.len().saturating_sub(1);
         Parts { polyhedra: parts, skips_pieces }
@@ -262,4 +260,23 @@ fn both(first: &Polyhedron, second: &Polyhedron) -> Polyhedron {
     second.equations().iter().for_each(|form| both.equate(form.clone()));
     both.extend(second.constraints());
     both
+}
+
+#[cfg(test)]
+mod tests {
+    use cranelift_entity::EntityRef;
+
+    use super::*;
+
+    #[test]
+    fn a_long_list_spends_the_budget_even_if_it_leaves_one_part() {
+        let counter = Affine::from(LoopId::new(0));
+        let at = |value: i64| Polyhedron::new([counter.clone() - value, -counter.clone() + value]);
+        let is_ever_skipped = |cases| {
+            let lists = vec![CaseList::Given((0..cases).map(at).collect())];
+            let (alternatives, mut cuts) = (Alternatives { lists, skips_pieces: false }, 0);
+            (0..100).any(|_| alternatives.parts(&at(0), &mut cuts).skips_pieces)
+        };
+        assert!(is_ever_skipped(500) && !is_ever_skipped(50));
+    }
 }

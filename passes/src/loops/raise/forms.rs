@@ -24,7 +24,7 @@ use crate::loops::model::guard::{Guard, LARGEST_PARAMETER};
 const GREATEST_DEPTH: usize = 24;
 
 /// A formula, and what it takes for the formula to be right.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Form {
     pub(super) polynomial: Polynomial,
     /// Each must be at least zero wherever the formula is relied on.
@@ -43,6 +43,8 @@ pub(super) struct Forms<'a> {
     /// The parameters of loop headers that grow by the same in each iteration.
     pub(super) counters: FxHashMap<Value, Polynomial>,
     pub(super) auxiliaries: PrimaryMap<AuxiliaryId, Value>,
+    /// One symbol for each quotient or remainder, however many arms of branches compute it.
+    divisions: FxHashMap<(Opcode, Type, Form, i64), Symbol>,
     /// The quotient that goes with each remainder. If each use had its own, no pieces would be equal.
     quotients: FxHashMap<Symbol, Symbol>,
     /// The parameters that may be affine in pieces, such as `n / 2`.
@@ -93,6 +95,7 @@ impl<'a> Forms<'a> {
             region,
             counters,
             auxiliaries,
+            divisions: FxHashMap::default(),
             quotients: FxHashMap::default(),
             derived_parameters,
             known,
@@ -172,10 +175,14 @@ impl<'a> Forms<'a> {
             (SignExtend, &[operand]) => self.exactly(operand, true),
             (ZeroExtend, &[operand]) if varies => self.exactly(operand, false),
             (Truncate, &[operand]) if varies => self.of(operand),
-            _ if varies && let Some(division) = Division::of(function, value) => {
+            (opcode, _) if varies && let Some(division) = Division::of(function, value) => {
                 let dividend = self.exactly(division.dividend, division.is_signed)?;
-                let result = division.as_affine(&dividend.polynomial.as_affine()?)?;
-                Some(Form { polynomial: result.into(), ..dividend })
+                if let Some(result) = division.as_affine(&dividend.polynomial.as_affine()?) {
+                    return Some(Form { polynomial: result.into(), ..dividend });
+                }
+                let key = (opcode, function.type_of(value), dividend, division.divisor);
+                let add = || Symbol::Auxiliary(self.auxiliaries.push(value));
+                Some(Affine::from(*self.divisions.entry(key).or_insert_with(add)).into())
             }
             _ => None,
         }

@@ -182,8 +182,7 @@ impl<'a> Worksheet<'a> {
         self.write(1, format!("the system: {}", self.board.system(pairs)));
         pieces.lists.iter().for_each(|list| self.write_pieces(list, pairs));
         let is_auxiliary = |at| matches!(at, Symbol::Auxiliary(_) | Symbol::LaterAuxiliary(_));
-        let listed = pieces.lists.iter().filter(|list| list.len() <= MOST_LISTED);
-        if listed.flat_map(CaseList::symbols).any(is_auxiliary) {
+        if pieces.lists.iter().flat_map(CaseList::symbols).any(is_auxiliary) {
             self.write(1, "where each `_q` is an integer: a quotient, a remainder or a choice");
         }
     }
@@ -191,7 +190,7 @@ impl<'a> Worksheet<'a> {
     /// What each case of a quotient or a condition adds to `pairs`.
     fn write_pieces(&mut self, list: &CaseList, pairs: &Polyhedron) {
         if list.len() > MOST_LISTED {
-            return self.write(1, format!("and in {} pieces, too many to list", list.len()));
+            return self.write(1, format!("and in pieces: {} cases, too many to list", list.len()));
         }
         for (position, case) in list.cases().iter().enumerate() {
             let is_new =
