@@ -148,11 +148,15 @@ int f(int q) { point *q; return 0; } // error: write `struct point`
 long parse(char *text) { char *end; return strtol(text, &end, 10); } // error: `NULL` for the end
 // ---- a union
 union number { int i; }; // error: `union` is not supported
+// ---- operators on types
+int alignment = _Alignof(int); // error: so use `sizeof`
+int kind = _Generic(1, int: 1); // error: a function for each type
 // ---- what else the language leaves out
 struct flags { int is_set : 1; }; // error: bit fields
 struct shape { struct { int x, y; }; int size; }; // error: members without a name
 struct buffer { int length; char bytes[]; }; // error: flexible array members
 struct node { int value; struct node *next; }; // error: pointers in arrays and structs
+struct vector { int size, *data; }; // error: in a variable beside the `struct`
 void arrange(int (*less)(int, int)); // error: pointers to functions
 typedef int (*order)(int, int); // error: pointers to functions
 void rows(double **m); // error: double (*a)[n]
@@ -163,6 +167,10 @@ int main(void) {
     long double d; // error: `long double`
     FILE *file = fopen("a", "r"); // error: there are no files
     qsort(0, 0, 0, 0); // error: pointer to a function
+    getopt(0, 0, "v"); // error: loop over `argv`
+    strcasecmp("a", "A"); // error: through `tolower`
+    strpbrk("a b", " "); // error: use `strcspn`
+    return errno; // error: test what the function returns
 }
 // ---- pointers
 int f(int *v, const int *fixed, double *d) {

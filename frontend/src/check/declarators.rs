@@ -80,12 +80,12 @@ impl<'a> Checker<'a, '_> {
         if !extents.is_empty() {
             self.require_size(&ty, name.span)?;
             ty.extents.splice(..0, extents);
-            self.require_storable(&ty.element, name.span)?;
+            self.require_storable(&ty.element, name.span, role)?;
         }
         self.check_size(&ty, *name)?;
         let ty = self.prefixed(ty, after, role)?;
         if role == Role::Member {
-            self.require_storable(&ty.element, name.span)?;
+            self.require_storable(&ty.element, name.span, role)?;
         }
         if matches!(role, Role::Lasting | Role::Member) && ty.is_variably_modified() {
             return self
@@ -107,7 +107,7 @@ impl<'a> Checker<'a, '_> {
                 }
                 "*" if ty.extents.contains(&Extent::Open) => self.require_size(&ty, span)?,
                 "*" => {
-                    self.require_storable(&ty.element, span)?;
+                    self.require_storable(&ty.element, span, role)?;
                     ty = Type::pointer_to(ty);
                 }
                 "const" => ty.is_const = true,
@@ -120,7 +120,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Of all pointers, only those to strings may be in an array or a `struct`, or be pointed to.
-    fn require_storable(&mut self, element: &Element, span: Span) -> Checked<()> {
+    fn require_storable(&mut self, element: &Element, span: Span, role: Role) -> Checked<()> {
         let Element::Pointer(target) = element else { return Ok(()) };
         if target.primitive() == Some(Primitive::Char) {
             return Ok(());
@@ -133,9 +133,14 @@ impl<'a> Checker<'a, '_> {
             Element::Struct(_) => {
                 "keep the structs in one array, and store a subscript for each link".into()
             }
+            _ if role == Role::Member => {
+                "make it an array of a fixed size, or keep the pointer in a variable beside the \
+                 `struct`"
+                    .into()
+            }
             _ => format!(
-                "write a matrix as `{innermost} (*a)[n] = malloc(m * sizeof *a)`; keep an array in \
-                 a `struct` itself, and return a pointer that is to change"
+                "write a matrix as `{innermost} (*a)[n] = malloc(m * sizeof *a)`, and return a \
+                 pointer that is to change"
             ),
         };
         let message = "pointers to pointers, and pointers in arrays and structs, are not supported";

@@ -253,6 +253,10 @@ pub(crate) fn substitute(name: &str) -> Option<&'static str> {
         }
         "fread" | "fwrite" => "use `getchar` or `fgets`, and `putchar` or `printf`",
         "feof" => "test what `scanf`, `getchar` or `fgets` returns",
+        "errno" => "test what the function returns, or its arguments before the call",
+        "getopt" | "getopt_long" => "loop over `argv`, and compare each argument with `strcmp`",
+        "strcasecmp" | "strncasecmp" => "compare the characters in a loop, through `tolower`",
+        "strpbrk" => "use `strcspn`, which gives the position",
         "scanf_s" => "use `scanf`",
         "min" | "max" => "define it, as in `#define max(a, b) ((a) > (b) ? (a) : (b))`",
         _ => return None,

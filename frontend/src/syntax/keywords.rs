@@ -52,6 +52,8 @@ fn refusal(text: &str) -> Option<(&'static str, &'static str)> {
         "auto" => ("`auto`", "write the variable's type"),
         "asm" | "__asm__" => ("inline assembly", "write it in C"),
         "_Complex" => ("`_Complex`", "keep the real and imaginary parts in two variables"),
+        "_Alignof" => ("`_Alignof`", "a scalar is aligned to its size, so use `sizeof`"),
+        "_Generic" => ("`_Generic`", "write a function for each type"),
         "offsetof" => ("`offsetof`", "a `struct` is its members, so name the one that you need"),
         _ => return None,
     })
@@ -59,7 +61,7 @@ fn refusal(text: &str) -> Option<(&'static str, &'static str)> {
 
 /// Whether `word` is reserved here, but not in the language that the program was written in.
 pub(super) fn may_be_a_name(word: &str, dialect: Dialect) -> bool {
-    matches!(word, "constexpr" | "asm" | "static_assert" | "offsetof")
+    matches!(word, "constexpr" | "asm" | "static_assert" | "offsetof" | "_Alignof" | "_Generic")
         || dialect == Dialect::SysY && (OTHER_KEYWORDS.contains(&word) || refusal(word).is_some())
 }
 
